@@ -1,0 +1,17 @@
+alias(
+    name = "cli",
+    actual = "//verify/cli:ibverify",
+    visibility = ["//visibility:public"],
+)
+
+# Checkers are left out on purpose: they must never call what they judge.
+package_group(
+    name = "reference_users",
+    packages = [
+        "//ci/benchmarks/...",
+        "//hw_tests/...",
+        "//property_tests/...",
+        "//src/...",
+        "//verify/cli/...",
+    ],
+)

@@ -1,0 +1,35 @@
+load("//ci:rules.bzl", "ib_library")
+
+package(default_visibility = ["//visibility:public"])
+
+ib_library(
+    name = "ids",
+    hdrs = [
+        "ids.h",
+        "input_error.h",
+    ],
+    deps = ["//third_party:fmt"],
+)
+
+ib_library(
+    name = "fabric",
+    srcs = [
+        "link_rate.cc",
+        "route_walk.cc",
+        "topology.cc",
+        "topology_builder.cc",
+    ],
+    hdrs = [
+        "fabric.h",
+        "link_rate.h",
+        "route_walk.h",
+        "service_levels.h",
+        "topology.h",
+        "topology_builder.h",
+        "unicast_tables.h",
+    ],
+    deps = [
+        ":ids",
+        "//third_party:absl",
+    ],
+)

@@ -1,0 +1,32 @@
+#include "src/fabric/route_walk.h"
+
+#include <algorithm>
+
+namespace ibverify {
+
+Walk WalkRoute(const Topology& topology, const UnicastTables& tables, PortId source, Lid lid) {
+  Walk walk{.last = topology.port(source).node};
+  const auto end = [&](Fate fate) {
+    walk.fate = fate;
+    return std::move(walk);
+  };
+  const auto arrive = [&](PortId at) {
+    return end(at == topology.PortAt(lid) ? Fate::kDelivered : Fate::kMisdelivered);
+  };
+  for (PortId exit = source;;) {
+    if (topology.IsSwitch(walk.last)) {
+      const auto choices = tables.Choices(walk.last, lid);
+      if (choices.empty()) return end(Fate::kNoEntry);
+      exit = topology.PortOf(walk.last, choices.front());
+      if (choices.front() == 0) return arrive(exit);
+      if (std::ranges::find(walk.exits, exit) != walk.exits.end()) return end(Fate::kLoop);
+    }
+    if (exit == kNone || !topology.port(exit).cabled()) return end(Fate::kUncabled);
+    if (!topology.CarriesData(exit)) return end(Fate::kInactive);
+    walk.exits.push_back(exit);
+    walk.last = topology.Neighbour(exit);
+    if (!topology.IsSwitch(walk.last)) return arrive(topology.port(exit).peer);
+  }
+}
+
+}  // namespace ibverify

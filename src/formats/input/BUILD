@@ -1,0 +1,38 @@
+load("//ci:rules.bzl", "ib_library")
+
+package(default_visibility = ["//visibility:public"])
+
+ib_library(
+    name = "input",
+    srcs = [
+        "input.cc",
+        "line_reader.cc",
+        "read_documents.cc",
+        "recognise.cc",
+        "recognise.h",
+        "scanner.cc",
+        "unpack.cc",
+        "unpack.h",
+    ],
+    hdrs = [
+        "format.h",
+        "input.h",
+        "line_reader.h",
+        "read_documents.h",
+        "scanner.h",
+    ],
+    deps = [
+        "//src/fabric:ids",
+        "//third_party:archive",
+        "//third_party:icu",
+        "//third_party:nettle",
+        "//third_party:tbb",
+    ],
+)
+
+ib_library(
+    name = "output_file",
+    srcs = ["output_file.cc"],
+    hdrs = ["output_file.h"],
+    deps = ["//src/fabric:ids"],
+)

@@ -1,0 +1,45 @@
+#include "src/formats/input/input.h"
+
+#include <algorithm>
+#include <cstring>
+
+namespace ibverify {
+namespace {
+
+// Small enough to stay in a core's cache between the copy and the parse.
+constexpr size_t kBlock = 128 << 10;
+
+}  // namespace
+
+Input::Input(std::string name, std::string_view bytes)
+    : Input(std::move(name), [bytes](char* buffer, size_t capacity) mutable {
+        const size_t count = bytes.copy(buffer, capacity);
+        bytes.remove_prefix(count);
+        return count;
+      }) {}
+
+void Input::Fetch(size_t count) {
+  if (ended_) return;
+  buffer_.resize(std::max(buffer_.size(), count + kBlock + kSlack));
+  std::memmove(buffer_.data(), buffer_.data() + begin_, end_ - begin_);
+  end_ -= begin_;
+  begin_ = 0;
+  while (end_ < count && !ended_) {
+    const size_t fetched = source_(buffer_.data() + end_, kBlock);
+    ended_ = fetched == 0;
+    end_ += fetched;
+  }
+}
+
+size_t Input::Read(char* to, size_t capacity) {
+  if (begin_ == end_ && !ended_) {
+    const size_t fetched = source_(to, capacity);
+    ended_ = fetched == 0;
+    return fetched;
+  }
+  const size_t count = Peek(0).copy(to, capacity);
+  Consume(count);
+  return count;
+}
+
+}  // namespace ibverify

@@ -1,0 +1,72 @@
+#include "src/formats/input/line_reader.h"
+
+#include <algorithm>
+#include <array>
+
+#include "src/fabric/input_error.h"
+#include "src/formats/input/scanner.h"
+
+namespace ibverify {
+namespace {
+
+// What infiniband-diags, ibutils and shells print in the middle of a dump.
+bool IsToolMessage(std::string_view line) {
+  constexpr std::array kOpenings{"#",   "ibwarn", "ibpanic", "warning", "error", "DR path",
+                                 "-I-", "-W-",    "-E-",     "src/",    "$ ",    "```"};
+  constexpr std::array kMarks{"ibwarn:", "iberror:", "bad status", "]$", "]#", ":~$", ":~#", ".c:"};
+  return std::ranges::any_of(kOpenings, [&](auto words) { return Scanner(line).Take(words); }) ||
+         std::ranges::any_of(kMarks, [&](auto words) { return Scanner(line).SkipPast(words); });
+}
+
+}  // namespace
+
+bool LineReader::Next(std::string_view& line) {
+  while (!stopped_) {
+    std::string_view text = input().Peek();
+    if (text.empty()) return false;
+    ++line_number_;
+    size_t end = text.find('\n');
+    if (end == std::string_view::npos) {
+      text = input_.Peek(kMaxLineLength + 1);
+      end = std::min(text.find('\n'), text.size());
+    }
+    if (end > kMaxLineLength) Fail(fmt::format("the line is over {} bytes long", kMaxLineLength));
+    unconsumed_ = std::min(end + 1, text.size());
+    line = Trim(text.substr(0, end));
+    if (!line.empty()) return true;
+  }
+  return false;
+}
+
+void LineReader::Skip() {
+  const std::string_view line = input_.Peek(0).substr(0, unconsumed_);
+  if (line.find('\0') != std::string_view::npos) Fail("binary bytes in the middle of text");
+  if (stray_line_ == 0 && !IsToolMessage(line)) stray_line_ = line_number_;
+  if (starts_other_ && starts_other_(Lookahead())) {
+    Unread();
+    stopped_ = true;
+  }
+}
+
+void LineReader::StopWhere(std::function<bool(std::string_view)> starts_other) {
+  starts_other_ = std::move(starts_other);
+  stopped_ = false;
+  StartSection();
+}
+
+std::string_view LineReader::Lookahead() { return input_.Peek(kLookahead).substr(0, kLookahead); }
+
+void LineReader::Unread() {
+  unconsumed_ = 0;
+  --line_number_;
+}
+
+void LineReader::Fail(std::string_view cause) const {
+  throw InputError(name(), std::max<uint64_t>(line_number_, 1), cause);
+}
+
+void LineReader::FailOnStrayLine() const {
+  throw InputError(name(), stray_line_, "this line, in the middle of the data, is not understood");
+}
+
+}  // namespace ibverify

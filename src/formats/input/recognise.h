@@ -1,0 +1,22 @@
+// Picks the format, or formats, of one file and runs their readers.
+#pragma once
+
+#include <span>
+
+#include "src/formats/input/read_documents.h"
+
+namespace ibverify {
+
+// How far into a file its data may start. Progress lines above a large
+// ibnetdiscover dump take a few megabytes.
+inline constexpr size_t kMaxPreambleBytes = 16 << 20;
+
+// The format whose tools give their files this name, or null.
+const Format* FormatNamed(const std::string& path, std::span<const Format> formats);
+
+// Throws InputError if a reader does, or if the file is of no known format but
+// should be: the user named it, or it has the name of a dump.
+SourceFile ReadRecognised(Input& input, bool named_by_user, std::span<const Format> formats,
+                          Documents& documents);
+
+}  // namespace ibverify

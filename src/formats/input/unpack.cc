@@ -1,0 +1,168 @@
+#include "src/formats/input/unpack.h"
+
+#include <archive.h>
+#include <archive_entry.h>
+#include <unicode/ucnv.h>
+
+#include <array>
+#include <exception>
+#include <memory>
+#include <utility>
+
+#include "src/fabric/input_error.h"
+
+namespace ibverify {
+namespace {
+
+using Visitor = std::function<void(Input&, bool)>;
+
+// Hands on text that has a byte order mark as UTF-8 without one.
+void VisitDecoded(Input& input, bool is_member, const Visitor& visit) {
+  UErrorCode status = U_ZERO_ERROR;
+  int32_t mark_size = 0;
+  const std::string_view head = input.Peek(4).substr(0, 4);
+  const char* encoding = ucnv_detectUnicodeSignature(head.data(), head.size(), &mark_size, &status);
+  // Other signatures are too rare in text to outweigh a chance match.
+  if (encoding == nullptr || !std::string_view(encoding).starts_with("UTF-")) {
+    return visit(input, is_member);
+  }
+  input.Consume(mark_size);
+  const icu::LocalUConverterPointer from(ucnv_open(encoding, &status));
+  const icu::LocalUConverterPointer to(ucnv_open("UTF-8", &status));
+  std::array<UChar, 1024> pivot{};
+  UChar* pivot_begin = pivot.data();
+  UChar* pivot_end = pivot.data();
+  Input decoded(input.name(), [&](char* buffer, size_t capacity) {
+    char* written = buffer;
+    for (bool more = true; more && written == buffer;) {
+      const std::string_view bytes = input.Peek();
+      const char* next = bytes.data();
+      more = !bytes.empty();
+      status = U_ZERO_ERROR;
+      ucnv_convertEx(to.getAlias(), from.getAlias(), &written, buffer + capacity, &next,
+                     next + bytes.size(), pivot.data(), &pivot_begin, &pivot_end,
+                     pivot.data() + pivot.size(), /*reset=*/false, /*flush=*/!more, &status);
+      if (U_FAILURE(status) && status != U_BUFFER_OVERFLOW_ERROR) {
+        throw InputError(input.name(), fmt::format("is not valid {}", encoding));
+      }
+      input.Consume(next - bytes.data());
+    }
+    return static_cast<size_t>(written - buffer);
+  });
+  visit(decoded, is_member);
+}
+
+// libarchive over an Input. A file that is no archive reads as one entry.
+class ArchiveReader {
+ public:
+  explicit ArchiveReader(Input& stored) : stored_(stored) {
+    for (const auto support :
+         {archive_read_support_filter_gzip, archive_read_support_filter_bzip2,
+          archive_read_support_filter_xz, archive_read_support_filter_zstd,
+          archive_read_support_filter_lz4, archive_read_support_format_tar,
+          archive_read_support_format_zip_streamable, archive_read_support_format_empty,
+          archive_read_support_format_raw}) {
+      support(archive_.get());
+    }
+    Check(archive_read_open(archive_.get(), this, nullptr, &Feed, nullptr));
+  }
+
+  archive_entry* NextEntry() {
+    archive_entry* entry = nullptr;
+    return Check(archive_read_next_header(archive_.get(), &entry)) == ARCHIVE_EOF ? nullptr : entry;
+  }
+  bool is_archive() const { return archive_format(archive_.get()) != ARCHIVE_FORMAT_RAW; }
+  bool is_empty() const { return archive_format(archive_.get()) == ARCHIVE_FORMAT_EMPTY; }
+  uint64_t stored_bytes() const { return stored_bytes_; }
+
+  size_t Read(char* buffer, size_t capacity) {
+    const la_ssize_t count = archive_read_data(archive_.get(), buffer, capacity);
+    // Even a warning, such as a wrong checksum, means that the data is not what was stored.
+    return Check(count < 0 ? ARCHIVE_FATAL : count);
+  }
+
+ private:
+  static la_ssize_t Feed(archive*, void* self, const void** block) {
+    auto& reader = *static_cast<ArchiveReader*>(self);
+    try {
+      const std::string_view bytes = reader.stored_.Peek();
+      reader.stored_.Consume(bytes.size());
+      reader.stored_bytes_ += bytes.size();
+      *block = bytes.data();
+      return bytes.size();
+    } catch (...) {
+      reader.failure_ = std::current_exception();  // It must not unwind through C.
+      return ARCHIVE_FATAL;
+    }
+  }
+
+  la_ssize_t Check(la_ssize_t status) const {
+    if (failure_) std::rethrow_exception(failure_);
+    if (status >= 0 || status == ARCHIVE_WARN) return status;
+    const char* cause = archive_error_string(archive_.get());
+    throw InputError(stored_.name(), fmt::format("cannot be unpacked: {}",
+                                                 cause != nullptr ? cause : "it is cut short"));
+  }
+
+  Input& stored_;
+  std::unique_ptr<archive, decltype(&archive_read_free)> archive_{archive_read_new(),
+                                                                  &archive_read_free};
+  std::exception_ptr failure_;
+  uint64_t stored_bytes_ = 0;
+};
+
+class Unpacker {
+ public:
+  explicit Unpacker(const Visitor& visit) : visit_(visit) {}
+
+  void Run(Input& stored, int depth) {
+    if (depth > kMaxArchiveDepth) {
+      throw InputError(stored.name(), fmt::format("archives nest over {} deep", kMaxArchiveDepth));
+    }
+    ArchiveReader reader(stored);
+    if (depth == 0) outermost_ = &reader;
+    const auto source = [&](char* buffer, size_t capacity) {
+      return Count(stored.name(), reader.Read(buffer, capacity));
+    };
+    while (archive_entry* entry = reader.NextEntry()) {
+      if (!reader.is_archive()) {
+        Input plain(stored.name(), source);
+        return VisitDecoded(plain, depth > 0, visit_);
+      }
+      const char* path = archive_entry_pathname(entry);
+      if (archive_entry_filetype(entry) != AE_IFREG || archive_entry_hardlink(entry) != nullptr) {
+        continue;
+      }
+      Input member(fmt::format("{}/{}", stored.name(), path != nullptr ? path : "?"), source);
+      Run(member, depth + 1);
+      // Reading the rest, rather than skipping it, keeps it within the limits.
+      while (!member.Peek().empty()) member.Consume(member.Peek().size());
+    }
+    if (reader.is_empty()) {
+      Input nothing(stored.name(), std::string_view());
+      visit_(nothing, depth > 0);
+    }
+  }
+
+ private:
+  size_t Count(const std::string& name, size_t bytes) {
+    constexpr uint64_t kAlwaysAllowed = 64 << 20;
+    unpacked_ += bytes;
+    if (unpacked_ > kMaxUnpackedBytes ||
+        unpacked_ > kAlwaysAllowed + kMaxExpansionRatio * outermost_->stored_bytes()) {
+      throw InputError(name, fmt::format("unpacks to over {} times its size, or over {} GiB",
+                                         kMaxExpansionRatio, kMaxUnpackedBytes >> 30));
+    }
+    return bytes;
+  }
+
+  const Visitor& visit_;
+  const ArchiveReader* outermost_ = nullptr;
+  uint64_t unpacked_ = 0;
+};
+
+}  // namespace
+
+void Unpack(Input& stored, const Visitor& visit) { Unpacker(visit).Run(stored, 0); }
+
+}  // namespace ibverify

@@ -1,0 +1,65 @@
+load("//ci:rules.bzl", "ib_binary", "ib_library")
+
+package(default_visibility = ["//visibility:public"])
+
+ib_binary(
+    name = "ibverify",
+    srcs = ["main.cc"],
+    deps = [":command_line"],
+)
+
+ib_library(
+    name = "command_line",
+    srcs = ["command_line.cc"],
+    hdrs = ["command_line.h"],
+    # CLI11 runs once, and takes long to optimise.
+    copts = ["-O0"],
+    deps = [
+        ":command",
+        "//third_party:cli11",
+        "//verify/cli/check",
+        "//verify/cli/conclude",
+        "//verify/cli/diff",
+        "//verify/cli/gen",
+        "//verify/cli/report",
+        "//verify/cli/route",
+        "//verify/cli/snapshot",
+        "//verify/cli/trace",
+        "//verify/cli/traffic",
+        "//verify/report:printable",
+        "//verify/report:version",
+    ],
+)
+
+ib_library(
+    name = "command",
+    srcs = ["progress.cc"],
+    hdrs = [
+        "command.h",
+        "progress.h",
+    ],
+    deps = ["//verify/evidence"],
+)
+
+ib_library(
+    name = "load",
+    srcs = ["load.cc"],
+    hdrs = ["load.h"],
+    deps = [
+        ":command",
+        "//verify:check",
+        "//verify/cli/conclude",
+    ],
+)
+
+ib_library(
+    name = "testing",
+    testonly = True,
+    srcs = ["testing.cc"],
+    hdrs = ["testing.h"],
+    deps = [
+        ":command_line",
+        "//src/formats/input:output_file",
+        "//third_party:gtest",
+    ],
+)

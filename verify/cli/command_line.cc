@@ -1,0 +1,76 @@
+#include "verify/cli/command_line.h"
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+
+#include "verify/cli/conclude/conclude.h"
+#include "verify/report/printable.h"
+#include "verify/report/version.h"
+
+namespace ibverify {
+namespace {
+
+void Declare(const Option& option, CLI::App& parser, Arguments& arguments) {
+  const std::string_view name = option.name;
+  std::string names(name);
+  if (!option.short_name.empty()) names += "," + std::string(option.short_name);
+  const bool positional = !name.starts_with('-');
+  if (!positional && option.value.empty()) {
+    parser.add_flag_callback(
+        names, [&arguments, name] { arguments.Add(name, ""); }, std::string(option.help));
+    return;
+  }
+  CLI::Option* declared =
+      parser.add_option(names, CLI::callback_t(), std::string(option.help))
+          ->each([&arguments, name](std::string value) { arguments.Add(name, std::move(value)); })
+          ->type_name(std::string(option.value))
+          ->required(option.required);
+  if (option.repeats) declared->take_all();
+  if (option.repeats && positional) declared->expected(1, -1)->allow_extra_args();
+  if (!option.choices.empty()) declared->check(CLI::IsMember(option.choices));
+}
+
+}  // namespace
+
+std::vector<Command> Commands() {
+  std::vector<Command> commands{CheckCommand(),    TraceCommand(),   DiffCommand(),
+                                RouteCommand(),    TrafficCommand(), GenCommand(),
+                                SnapshotCommand(), ReportCommand()};
+  const std::vector<Option> judging = JudgingOptions();
+  for (Command& command : commands) {
+    if (command.judges)
+      command.options.insert(command.options.end(), judging.begin(), judging.end());
+  }
+  return commands;
+}
+
+int RunCommandLine(std::vector<std::string> words, Console& console) {
+  CLI::App parser("Holds InfiniBand and RDMA evidence against requirements.", "ibverify");
+  parser.require_subcommand(1);
+  parser.set_version_flag("--version", "ibverify " + std::string(kVersion));
+  parser.footer("Exit codes: 0 all holds, 1 a requirement fails, 2 bad usage or input.");
+  Arguments arguments;
+  int exit_code = kExitUnusable;
+  const std::vector<Command> commands = Commands();
+  for (const Command& command : commands) {
+    CLI::App* subparser =
+        parser.add_subcommand(std::string(command.name), std::string(command.summary));
+    for (const Option& option : command.options) Declare(option, *subparser, arguments);
+    subparser->callback([&] { exit_code = command.run(arguments, console); });
+  }
+  try {
+    std::ranges::reverse(words);  // CLI11 takes them from the back.
+    parser.parse(words);
+    if (!console.out.flush()) throw std::runtime_error("cannot write to standard output");
+    return exit_code;
+  } catch (const CLI::ParseError& error) {
+    return parser.exit(error, console.out, console.err) == 0 ? kExitHolds : kExitUnusable;
+  } catch (const std::bad_alloc&) {
+    console.err << "ibverify: out of memory\n";
+  } catch (const std::exception& error) {
+    console.err << "ibverify: " << Printable(error.what()) << '\n';
+  }
+  return kExitUnusable;
+}
+
+}  // namespace ibverify

@@ -1,0 +1,9 @@
+load("//ci:rules.bzl", "ib_library")
+
+ib_library(
+    name = "conclude",
+    srcs = ["conclude.cc"],
+    hdrs = ["conclude.h"],
+    visibility = ["//visibility:public"],
+    deps = ["//verify/cli:command"],
+)

@@ -1,0 +1,11 @@
+#include "src/fabric/input_error.h"
+#include "verify/cli/command.h"
+
+namespace ibverify {
+
+Command RouteCommand() {
+  return {.name = "route",
+          .run = [](const Arguments&, Console&) -> int { throw InputError("not built yet"); }};
+}
+
+}  // namespace ibverify

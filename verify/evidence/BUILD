@@ -1,0 +1,22 @@
+load("//ci:rules.bzl", "ib_library")
+
+package(default_visibility = ["//visibility:public"])
+
+ib_library(
+    name = "evidence",
+    srcs = [
+        "options.cc",
+        "result.cc",
+    ],
+    hdrs = [
+        "area.h",
+        "evidence.h",
+        "options.h",
+        "result.h",
+    ],
+    deps = [
+        "//src/fabric",
+        "//src/formats/input",
+        "//third_party:absl",
+    ],
+)

@@ -1,0 +1,7 @@
+#include "verify/health/area.h"
+
+namespace ibverify {
+
+Area HealthArea() { return {}; }
+
+}  // namespace ibverify

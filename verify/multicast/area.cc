@@ -1,0 +1,7 @@
+#include "verify/multicast/area.h"
+
+namespace ibverify {
+
+Area MulticastArea() { return {}; }
+
+}  // namespace ibverify

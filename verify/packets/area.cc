@@ -1,0 +1,7 @@
+#include "verify/packets/area.h"
+
+namespace ibverify {
+
+Area PacketArea() { return {}; }
+
+}  // namespace ibverify

@@ -1,0 +1,7 @@
+#include "verify/perf/area.h"
+
+namespace ibverify {
+
+Area PerfArea() { return {}; }
+
+}  // namespace ibverify

@@ -1,0 +1,12 @@
+// Keeps users' text from acting on a terminal or a shell.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace ibverify {
+
+// Valid UTF-8 on one line: control characters and stray bytes become \xNN.
+std::string Printable(std::string_view text);
+
+}  // namespace ibverify

@@ -1,0 +1,10 @@
+load("//ci:rules.bzl", "ib_library")
+
+package(default_visibility = ["//visibility:public"])
+
+ib_library(
+    name = "routing",
+    srcs = ["area.cc"],
+    hdrs = ["area.h"],
+    deps = ["//verify/evidence"],
+)

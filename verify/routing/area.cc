@@ -1,0 +1,7 @@
+#include "verify/routing/area.h"
+
+namespace ibverify {
+
+Area RoutingArea() { return {}; }
+
+}  // namespace ibverify

@@ -4,5 +4,11 @@ ib_library(
     name = "gen",
     srcs = ["gen.cc"],
     visibility = ["//verify/cli:__pkg__"],
-    deps = ["//verify/cli:load"],
+    deps = [
+        "//src/fabric/generate",
+        "//src/formats/input",
+        "//src/formats/input:output_file",
+        "//src/formats/write:ibnetdiscover",
+        "//verify/cli:command",
+    ],
 )

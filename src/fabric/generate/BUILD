@@ -1,0 +1,28 @@
+load("//ci:rules.bzl", "ib_library")
+
+package(default_visibility = ["//visibility:public"])
+
+ib_library(
+    name = "generate",
+    srcs = [
+        "assign_lids.cc",
+        "failures.cc",
+        "shapes.cc",
+        "wiring.cc",
+    ],
+    hdrs = [
+        "assign_lids.h",
+        "failures.h",
+        "shapes.h",
+        "wiring.h",
+    ],
+    deps = [
+        ":random",
+        "//src/fabric",
+    ],
+)
+
+ib_library(
+    name = "random",
+    hdrs = ["random.h"],
+)

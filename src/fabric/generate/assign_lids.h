@@ -1,0 +1,14 @@
+// Gives addresses to the ports that lack them.
+#pragma once
+
+#include "src/fabric/topology.h"
+
+namespace ibverify {
+
+// Keeps the LIDs that `topology` has. The other switches and cabled end ports
+// take the lowest free ones in the order of their GUIDs: one for a switch, an
+// aligned range of 2^lmc for an end port. NodeIds and PortIds stay. Throws
+// InputError when the LIDs run out.
+Topology AssignLids(const Topology& topology, unsigned lmc = 0);
+
+}  // namespace ibverify

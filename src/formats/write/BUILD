@@ -1,0 +1,20 @@
+load("//ci:rules.bzl", "ib_library")
+
+package(default_visibility = ["//visibility:public"])
+
+ib_library(
+    name = "ibnetdiscover",
+    srcs = ["ibnetdiscover.cc"],
+    hdrs = ["ibnetdiscover.h"],
+    deps = [
+        ":description",
+        "//src/fabric",
+    ],
+)
+
+ib_library(
+    name = "description",
+    srcs = ["description.cc"],
+    hdrs = ["description.h"],
+    deps = ["//src/fabric"],
+)

@@ -1,12 +1,17 @@
 #include "verify/report/printable.h"
 
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_replace.h>
 #include <fmt/core.h>
 #include <unicode/uchar.h>
 #include <unicode/utf8.h>
 
+#include <algorithm>
+
 namespace ibverify {
 
 std::string Printable(std::string_view text) {
+  if (std::ranges::all_of(text, absl::ascii_isprint)) return std::string(text);
   std::string printable;
   for (size_t next = 0; next < text.size();) {
     const size_t start = next;
@@ -20,6 +25,16 @@ std::string Printable(std::string_view text) {
     for (const unsigned char byte : bytes) printable += fmt::format("\\x{:02x}", byte);
   }
   return printable;
+}
+
+std::string ShellWord(std::string_view text) {
+  const auto plain = [](char c) {
+    return absl::ascii_isalnum(c) || std::string_view("_-+./:,@").find(c) != std::string_view::npos;
+  };
+  std::string word(text);
+  if (!word.empty() && std::ranges::all_of(word, plain)) return word;
+  if (Printable(word) == word) return "'" + absl::StrReplaceAll(word, {{"'", "'\\''"}}) + "'";
+  return "$'" + Printable(absl::StrReplaceAll(word, {{"\\", "\\\\"}, {"'", "\\x27"}})) + "'";
 }
 
 }  // namespace ibverify

@@ -9,4 +9,7 @@ namespace ibverify {
 // Valid UTF-8 on one line: control characters and stray bytes become \xNN.
 std::string Printable(std::string_view text);
 
+// One printable word that a shell reads back as `text`.
+std::string ShellWord(std::string_view text);
+
 }  // namespace ibverify

@@ -5,5 +5,12 @@ ib_library(
     srcs = ["conclude.cc"],
     hdrs = ["conclude.h"],
     visibility = ["//visibility:public"],
-    deps = ["//verify/cli:command"],
+    deps = [
+        "//src/formats/input:output_file",
+        "//verify:check",
+        "//verify/cli:command",
+        "//verify/report:json",
+        "//verify/report:terminal",
+        "//verify/report:version",
+    ],
 )

@@ -1,0 +1,11 @@
+load("//ci:rules.bzl", "ib_binary")
+
+# Every rig and suite in one program, for hosts without Bazel.
+ib_binary(
+    name = "ibverify-hil",
+    testonly = True,
+    visibility = ["//visibility:public"],
+    deps = [
+        "//hw_tests/rigs:main",
+    ],
+)

@@ -1,0 +1,98 @@
+// The main() of ibverify-hil, and of each suite under Bazel.
+#include <fmt/core.h>
+#include <getopt.h>
+#include <gtest/gtest.h>
+
+#include <algorithm>
+
+#include "hw_tests/rigs/registry.h"
+
+namespace ibverify {
+namespace {
+
+constexpr int kExitUnusable = 2;
+
+const bool kRegistered =
+    RegisterOption({.name = "--rig", .value = "NAME", .help = "What to run on"});
+
+int RunAgent(const std::string& name, const std::vector<std::string>& arguments) {
+  for (const AgentKind& agent : Registered().agents) {
+    if (agent.name == name) return agent.run(arguments);
+  }
+  throw std::runtime_error("there is no agent " + name);
+}
+
+void PrintUsage() {
+  fmt::print("Runs ibverify's hardware-in-loop suites.\n\nRigs:\n");
+  for (const RigKind& rig : Registered().rigs) fmt::print("  {:<26}{}\n", rig.name, rig.summary);
+  fmt::print("\nOptions:\n");
+  for (const Option& option : Registered().options) {
+    fmt::print("  {:<26}{}\n", fmt::format("{} {}", option.name, option.value), option.help);
+  }
+  fmt::print(
+      "\nGoogleTest's options apply too: --gtest_list_tests, --gtest_filter=GLOB,\n"
+      "--gtest_output=xml:FILE, --gtest_help.\n");
+}
+
+void ParseOptions(int argc, char** argv) {
+  const std::vector<Option>& known = Registered().options;
+  std::vector<option> table;
+  for (const Option& each : known) {
+    table.push_back({each.name.data() + 2, each.value.empty() ? no_argument : required_argument});
+  }
+  table.push_back({});
+  for (int index = 0, found; (found = getopt_long(argc, argv, "", table.data(), &index)) != -1;) {
+    if (found != 0) throw std::runtime_error("see --help");
+    ProgramArguments().Add(known[index].name, optarg == nullptr ? "" : optarg);
+  }
+  if (optind < argc) throw std::runtime_error(fmt::format("{} is no option", argv[optind]));
+}
+
+class SkipAfterInterrupt : public testing::EmptyTestEventListener {
+  void OnTestStart(const testing::TestInfo&) override {
+    if (WasInterrupted()) GTEST_SKIP() << "interrupted";
+  }
+};
+
+int RunSuites() {
+  if (!testing::GTEST_FLAG(list_tests)) {
+    CatchInterrupts();
+    CurrentRig();
+  }
+  testing::UnitTest& tests = *testing::UnitTest::GetInstance();
+  tests.listeners().Append(new SkipAfterInterrupt);
+  const int status = RUN_ALL_TESTS();
+  Undo(ReleaseRig).Now();
+  if (WasInterrupted()) throw Interrupted();
+  if (status != 0 || Undo::failures() != 0) return 1;
+  if (tests.successful_test_count() == 0 && !testing::GTEST_FLAG(list_tests)) {
+    throw std::runtime_error("no test could run on this rig");
+  }
+  return 0;
+}
+
+int Main(int argc, char** argv) {
+  const std::vector<std::string> words(argv + 1, argv + argc);
+  if (words.size() >= 2 && words[0] == "agent") {
+    return RunAgent(words[1], {words.begin() + 2, words.end()});
+  }
+  if (std::ranges::count(words, "--help") + std::ranges::count(words, "-h") != 0) {
+    PrintUsage();
+    return 0;
+  }
+  testing::InitGoogleTest(&argc, argv);
+  ParseOptions(argc, argv);
+  return RunSuites();
+}
+
+}  // namespace
+}  // namespace ibverify
+
+int main(int argc, char** argv) {
+  try {
+    return ibverify::Main(argc, argv);
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "ibverify-hil: {}\n", error.what());
+    return ibverify::kExitUnusable;
+  }
+}

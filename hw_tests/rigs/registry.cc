@@ -1,0 +1,57 @@
+#include "hw_tests/rigs/registry.h"
+
+#include <optional>
+
+namespace ibverify {
+namespace {
+
+Registry& TheRegistry() {
+  static Registry registry;
+  return registry;
+}
+
+std::unique_ptr<Rig> current_rig;
+
+const RigKind& ChosenKind() {
+  const std::optional<std::string> name = ProgramArguments().Text("--rig");
+  std::string names;
+  for (const RigKind& kind : Registered().rigs) {
+    if (name ? kind.name == *name : Registered().rigs.size() == 1) return kind;
+    names += " " + std::string(kind.name);
+  }
+  throw std::runtime_error("--rig must be one of:" + names);
+}
+
+}  // namespace
+
+bool RegisterRig(RigKind kind) {
+  for (const Option& option : kind.options) RegisterOption(option);
+  TheRegistry().rigs.push_back(std::move(kind));
+  return true;
+}
+
+bool RegisterAgent(AgentKind kind) {
+  TheRegistry().agents.push_back(kind);
+  return true;
+}
+
+bool RegisterOption(Option option) {
+  TheRegistry().options.push_back(std::move(option));
+  return true;
+}
+
+const Registry& Registered() { return TheRegistry(); }
+
+Arguments& ProgramArguments() {
+  static Arguments arguments;
+  return arguments;
+}
+
+Rig& CurrentRig() {
+  if (!current_rig) current_rig = ChosenKind().make(ProgramArguments());
+  return *current_rig;
+}
+
+void ReleaseRig() { current_rig.reset(); }
+
+}  // namespace ibverify

@@ -8,3 +8,23 @@ ib_library(
     hdrs = ["area.h"],
     deps = ["//verify/evidence"],
 )
+
+ib_library(
+    name = "gate",
+    srcs = ["gate.cc"],
+    hdrs = ["gate.h"],
+    deps = [
+        ":comparison",
+        "//verify/evidence",
+    ],
+)
+
+ib_library(
+    name = "comparison",
+    srcs = ["comparison.cc"],
+    hdrs = ["comparison.h"],
+    deps = [
+        "//third_party:boost_headers",
+        "//verify/evidence",
+    ],
+)

@@ -6,5 +6,5 @@ ib_library(
     name = "multicast",
     srcs = ["area.cc"],
     hdrs = ["area.h"],
-    deps = ["//verify/evidence"],
+    deps = ["//src/formats/multicast", "//verify/evidence"],
 )

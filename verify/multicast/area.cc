@@ -1,7 +1,28 @@
 #include "verify/multicast/area.h"
 
-namespace ibverify {
+#include "src/formats/multicast/group_dump.h"
+#include "src/formats/multicast/mft_dump.h"
+#include "src/formats/multicast/opensm_log.h"
 
-Area MulticastArea() { return {}; }
+namespace ibverify {
+namespace {
+
+void Assemble(Documents& documents, const Arguments&, Evidence& evidence) {
+  const Topology* topology = evidence.fabric ? &evidence.fabric->topology : nullptr;
+  const std::vector<MftDump> tables = documents.Take<MftDump>();
+  if (topology != nullptr && !tables.empty()) {
+    evidence.Attach(AssembleMulticastTables(*topology, tables));
+  }
+  const std::vector<GroupDump> groups = documents.Take<GroupDump>();
+  if (!groups.empty()) evidence.Attach(AssembleMembership(topology, groups));
+}
+
+}  // namespace
+
+Area MulticastArea() {
+  return {.formats = {McfdbsFormat(), IbrouteMulticastFormat(), SaDumpFormat(),
+                      SaqueryGroupsFormat(), OpenSmLogFormat()},
+          .assemble = Assemble};
+}
 
 }  // namespace ibverify

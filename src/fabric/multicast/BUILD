@@ -1,0 +1,22 @@
+load("//ci:rules.bzl", "ib_library")
+
+package(default_visibility = ["//visibility:public"])
+
+exports_files(["mgid.cc"])
+
+ib_library(
+    name = "multicast",
+    srcs = [
+        "membership.cc",
+        "mgid.cc",
+        "multicast_tables.cc",
+    ],
+    hdrs = [
+        "membership.h",
+        "mft_block.h",
+        "mft_trace.h",
+        "mgid.h",
+        "multicast_tables.h",
+    ],
+    deps = ["//src/fabric"],
+)

@@ -1,0 +1,28 @@
+load("//ci:rules.bzl", "ib_library")
+
+package(default_visibility = ["//visibility:public"])
+
+ib_library(
+    name = "multicast",
+    srcs = [
+        "group_dump.cc",
+        "ibroute_multicast.cc",
+        "mcfdbs.cc",
+        "mft_dump.cc",
+        "mft_rows.cc",
+        "mft_rows.h",
+        "opensm_log.cc",
+        "sa_dump.cc",
+        "saquery_groups.cc",
+    ],
+    hdrs = [
+        "group_dump.h",
+        "mft_dump.h",
+        "opensm_log.h",
+    ],
+    deps = [
+        "//src/fabric/multicast",
+        "//src/formats/input",
+        "//third_party:absl",
+    ],
+)

@@ -1,0 +1,40 @@
+load("//ci:rules.bzl", "ib_library")
+
+package(default_visibility = ["//visibility:public"])
+
+ib_library(
+    name = "capture",
+    srcs = [
+        "decode.cc",
+        "frame_reader.cc",
+        "smp.cc",
+    ],
+    hdrs = [
+        "decode.h",
+        "frame_reader.h",
+        "opcode.h",
+        "packet.h",
+        "smp.h",
+    ],
+    deps = [
+        ":byte_order",
+        "//src/fabric:ids",
+        "//src/formats/input",
+        "//third_party:pcap",
+    ],
+)
+
+ib_library(
+    name = "byte_order",
+    hdrs = ["byte_order.h"],
+)
+
+ib_library(
+    name = "pcap_writer",
+    srcs = ["pcap_writer.cc"],
+    hdrs = ["pcap_writer.h"],
+    deps = [
+        "//src/formats/input:output_file",
+        "//third_party:pcap",
+    ],
+)

@@ -1,0 +1,24 @@
+load("//ci:rules.bzl", "ib_library")
+
+package(default_visibility = ["//:reference_users"])
+
+exports_files([
+    "buffer.cc",
+    "connections.cc",
+    "receiver.cc",
+])
+
+ib_library(
+    name = "ipoib",
+    srcs = [
+        "buffer.cc",
+        "connections.cc",
+        "receiver.cc",
+    ],
+    hdrs = [
+        "buffer.h",
+        "connections.h",
+        "receiver.h",
+    ],
+    deps = ["//third_party:absl"],
+)

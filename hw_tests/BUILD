@@ -7,5 +7,6 @@ ib_binary(
     visibility = ["//visibility:public"],
     deps = [
         "//hw_tests/rigs:main",
+        "//hw_tests/rigs/sim",
     ],
 )

@@ -171,7 +171,11 @@ ProcessResult RunProcess(const ProcessSpec& spec, Duration timeout) {
 }
 
 std::string OutputOf(ProcessResult result, std::string_view what) {
-  if (result.ok()) return std::move(result.out);
+  if (!result.ok()) Fail(result, what);
+  return std::move(result.out);
+}
+
+void Fail(const ProcessResult& result, std::string_view what) {
   const auto tail = [](std::string_view text) {
     return text.substr(text.size() - std::min<size_t>(text.size(), 2000));
   };

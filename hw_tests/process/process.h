@@ -68,8 +68,9 @@ class Process : public Job {
 
 ProcessResult RunProcess(const ProcessSpec& spec, Duration timeout = kPatience);
 
-// The standard output of a command that must succeed. Otherwise throws
-// std::runtime_error with `what`, the exit code and what the command printed.
+// Throws std::runtime_error with `what`, how the command ended and what it printed last.
+[[noreturn]] void Fail(const ProcessResult& result, std::string_view what);
+// The standard output of a command that must succeed; otherwise Fail().
 std::string OutputOf(ProcessResult result, std::string_view what);
 
 // The words as one line that a POSIX shell splits into the same words.

@@ -37,6 +37,7 @@ class [[nodiscard]] Undo {
 
   // Takes the step early, and lets its failure through.
   void Now();
+  void Cancel() { step_ = nullptr; }
 
   // How many destructors could not take their step.
   static int failures();

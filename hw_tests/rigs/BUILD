@@ -11,10 +11,12 @@ ib_library(
     name = "rig",
     testonly = True,
     srcs = [
+        "options.cc",
         "registry.cc",
         "rig.cc",
     ],
     hdrs = [
+        "options.h",
         "registry.h",
         "rig.h",
     ],
@@ -39,4 +41,40 @@ ib_library(
     testonly = True,
     srcs = ["main.cc"],
     deps = [":suite"],
+)
+
+ib_library(
+    name = "subnet",
+    testonly = True,
+    srcs = [
+        "opensm.cc",
+        "subnet.cc",
+    ],
+    hdrs = [
+        "opensm.h",
+        "subnet.h",
+        "temporary_folder.h",
+    ],
+    deps = [
+        ":rig",
+        "//src/fabric",
+        "//src/formats/input",
+        "//src/formats/input:output_file",
+    ],
+)
+
+# What Subnet's Join(), Snapshot() and Ibverify() run on a host.
+ib_library(
+    name = "subnet_agents",
+    testonly = True,
+    srcs = [
+        "ibverify_agent.cc",
+        "multicast_agent.cc",
+    ],
+    deps = [
+        ":rig",
+        "//third_party:ibumad",
+        "//verify/cli:command_line",
+    ],
+    alwayslink = True,
 )

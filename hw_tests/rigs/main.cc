@@ -1,10 +1,10 @@
 // The main() of ibverify-hil, and of each suite under Bazel.
 #include <fmt/core.h>
-#include <getopt.h>
 #include <gtest/gtest.h>
 
 #include <algorithm>
 
+#include "hw_tests/rigs/options.h"
 #include "hw_tests/rigs/registry.h"
 
 namespace ibverify {
@@ -25,31 +25,15 @@ int RunAgent(const std::string& name, const std::vector<std::string>& arguments)
 void PrintUsage() {
   fmt::print("Runs ibverify's hardware-in-loop suites.\n\nRigs:\n");
   for (const RigKind& rig : Registered().rigs) fmt::print("  {:<26}{}\n", rig.name, rig.summary);
-  fmt::print("\nOptions:\n");
-  for (const Option& option : Registered().options) {
-    fmt::print("  {:<26}{}\n", fmt::format("{} {}", option.name, option.value), option.help);
-  }
+  fmt::print("\nOptions:\n{}", DescribeOptions(Registered().options));
   fmt::print(
       "\nGoogleTest's options apply too: --gtest_list_tests, --gtest_filter=GLOB,\n"
       "--gtest_output=xml:FILE, --gtest_help.\n");
 }
 
-void ParseOptions(int argc, char** argv) {
-  const std::vector<Option>& known = Registered().options;
-  std::vector<option> table;
-  for (const Option& each : known) {
-    table.push_back({each.name.data() + 2, each.value.empty() ? no_argument : required_argument});
-  }
-  table.push_back({});
-  for (int index = 0, found; (found = getopt_long(argc, argv, "", table.data(), &index)) != -1;) {
-    if (found != 0) throw std::runtime_error("see --help");
-    ProgramArguments().Add(known[index].name, optarg == nullptr ? "" : optarg);
-  }
-  if (optind < argc) throw std::runtime_error(fmt::format("{} is no option", argv[optind]));
-}
-
-class SkipAfterInterrupt : public testing::EmptyTestEventListener {
+class EachTest : public testing::EmptyTestEventListener {
   void OnTestStart(const testing::TestInfo&) override {
+    testing::Test::RecordProperty("rig", std::string(ChosenRigKind().name));
     if (WasInterrupted()) GTEST_SKIP() << "interrupted";
   }
 };
@@ -60,7 +44,7 @@ int RunSuites() {
     CurrentRig();
   }
   testing::UnitTest& tests = *testing::UnitTest::GetInstance();
-  tests.listeners().Append(new SkipAfterInterrupt);
+  tests.listeners().Append(new EachTest);
   const int status = RUN_ALL_TESTS();
   Undo(ReleaseRig).Now();
   if (WasInterrupted()) throw Interrupted();
@@ -81,7 +65,10 @@ int Main(int argc, char** argv) {
     return 0;
   }
   testing::InitGoogleTest(&argc, argv);
-  ParseOptions(argc, argv);
+  for (const std::string& word :
+       ParseOptions(argc, argv, Registered().options, ProgramArguments())) {
+    throw std::runtime_error(word + " is no option; see --help");
+  }
   return RunSuites();
 }
 

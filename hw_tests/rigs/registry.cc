@@ -12,7 +12,9 @@ Registry& TheRegistry() {
 
 std::unique_ptr<Rig> current_rig;
 
-const RigKind& ChosenKind() {
+}  // namespace
+
+const RigKind& ChosenRigKind() {
   const std::optional<std::string> name = ProgramArguments().Text("--rig");
   std::string names;
   for (const RigKind& kind : Registered().rigs) {
@@ -21,8 +23,6 @@ const RigKind& ChosenKind() {
   }
   throw std::runtime_error("--rig must be one of:" + names);
 }
-
-}  // namespace
 
 bool RegisterRig(RigKind kind) {
   for (const Option& option : kind.options) RegisterOption(option);
@@ -48,7 +48,7 @@ Arguments& ProgramArguments() {
 }
 
 Rig& CurrentRig() {
-  if (!current_rig) current_rig = ChosenKind().make(ProgramArguments());
+  if (!current_rig) current_rig = ChosenRigKind().make(ProgramArguments());
   return *current_rig;
 }
 

@@ -45,7 +45,9 @@ const Registry& Registered();
 // What the command line gave.
 Arguments& ProgramArguments();
 
-// The rig that --rig names, or the only one in the program. Made on first use.
+// The rig that --rig names, or the only one in the program.
+const RigKind& ChosenRigKind();
+// Made on first use.
 Rig& CurrentRig();
 void ReleaseRig();
 

@@ -1,0 +1,142 @@
+#include "hw_tests/rigs/opensm.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "src/formats/input/scanner.h"
+
+namespace ibverify {
+namespace {
+
+// The state manager does one piece of work at a time, and logs these around it
+// at the FUNCS level. By the second, all its MADs have been answered.
+constexpr std::string_view kWorkBegins = "osm_state_mgr_process: [";
+constexpr std::string_view kWorkEnds = "osm_state_mgr_process: ]";
+constexpr std::string_view kSubnetUp = "SUBNET UP";
+constexpr std::string_view kStandby = "ENTERING STANDBY STATE";
+
+// OpenSM writes a pid file only as a daemon, which would outlive its Job.
+constexpr char kNotePid[] = R"(echo $$ >opensm.pid && PATH=$PATH:/usr/sbin exec "$@")";
+
+std::map<std::string, std::string> FilesFor(const SmSettings& settings) {
+  std::map<std::string, std::string> files = settings.files;
+  files["modules.conf"] += "osm_state_mgr.c 0x14\n";
+  if (settings.trace_mads) files["modules.conf"] += "osm_mcast_mgr.c 0x08\n";
+  files["opensm.conf"] += fmt::format(
+      "force_log_flush TRUE\n"
+      "per_module_logging_file modules.conf\n"
+      "sa_db_dump TRUE\n"
+      "sweep_on_trap {}\n",
+      settings.sweep_on_trap ? "TRUE" : "FALSE");
+  return files;
+}
+
+// 0x40 turns the table dumps on. The long timeout is for busy machines.
+std::vector<std::string> CommandFor(const SmProgram& program, const SmSettings& settings) {
+  std::vector<std::string> words{"sh", "-c", kNotePid, "sh", program.path, "--config=opensm.conf"};
+  words.insert(words.end(), {"--log_file=stdout", "-D", "0x43", "--dump_files_dir=.", "--sweep=0",
+                             "--timeout=10000", "--routing_engine=" + settings.engine});
+  words.insert(words.end(), settings.options.begin(), settings.options.end());
+  words.insert(words.end(), program.options.begin(), program.options.end());
+  return words;
+}
+
+std::string MakeFolder(Rig& rig, const Host& host) {
+  const std::string line =
+      OutputOf(rig.Run(host, {.words = {"mktemp", "-d", "--tmpdir", "opensm-XXXXXX"}}), "mktemp");
+  return line.substr(0, line.find('\n'));
+}
+
+}  // namespace
+
+OpenSm::OpenSm(Rig& rig, Host host, const SmProgram& program, const SmSettings& settings)
+    : rig_(rig),
+      host_(std::move(host)),
+      folder_(settings.folder.empty() ? MakeFolder(rig, host_) : settings.folder),
+      remove_folder_([this, temporary = settings.folder.empty()] {
+        if (temporary) OutputOf(rig_.Run(host_, {.words = {"rm", "-rf", folder_}}), "rm");
+      }) {
+  std::string script = "true";
+  for (const auto& [name, text] : FilesFor(settings)) {
+    script += fmt::format(" && printf %s {} >{}", ShellQuoted({text}), ShellQuoted({name}));
+  }
+  InFolder(script);
+  ProcessSpec command{.words = CommandFor(program, settings),
+                      .environment = {{"OSM_CACHE_DIR", folder_}, {"OSM_TMP_DIR", folder_}},
+                      .directory = folder_};
+  if (!host_.device.empty()) {
+    command.words.push_back(fmt::format("--guid={}", PortGuidOf(rig, host_)));
+  }
+  job_ = rig.Start(host_, command);
+  AwaitLog(0, {kSubnetUp, kStandby});
+}
+
+std::string OpenSm::InFolder(const std::string& script) {
+  return OutputOf(rig_.Run(host_, {.words = {"sh"}, .directory = folder_, .input = script}),
+                  fmt::format("on {}, a script in OpenSM's folder", host_.name));
+}
+
+// Waits for the end of the first new piece of work that logs one of the texts.
+void OpenSm::AwaitLog(size_t from, const std::vector<std::string_view>& any_of) {
+  const auto logged = [&] {
+    const std::string log = Log();
+    // OpenSM reads the levels only once its first sweep has begun.
+    const size_t begun = from == 0 ? 0 : log.find(kWorkBegins, from);
+    return std::ranges::any_of(any_of, [&](std::string_view text) {
+      return log.find(kWorkEnds, log.find(text, begun)) != std::string::npos;
+    });
+  };
+  // Routing ten thousand hosts and dumping the tables takes OpenSM minutes.
+  WaitUntil([&] { return logged() || !job_->Running(); }, 10 * kPatience);
+  if (logged()) return;
+  Fail(job_->Wait(Duration(0)),
+       fmt::format("waiting for \"{}\": OpenSM on {}", any_of[0], host_.name));
+}
+
+void OpenSm::Stop() {
+  if (job_->Running()) InFolder("kill -TERM $(cat opensm.pid)");
+  job_->Wait(kPatience);
+}
+
+void OpenSm::Sweep() {
+  const size_t from = Log().size();
+  InFolder("kill -HUP $(cat opensm.pid)");
+  AwaitLog(from, {kSubnetUp});
+}
+
+void OpenSm::AwaitWork(const std::function<void()>& request) {
+  const size_t from = Log().size();
+  request();
+  AwaitLog(from, {kWorkBegins});
+}
+
+std::string OpenSm::Version() {
+  const std::string log = Log();
+  const size_t begin = log.find("OpenSM ");
+  return begin == std::string::npos ? "" : log.substr(begin, log.find('\n', begin) - begin);
+}
+
+std::string OpenSm::RoutedBy() {
+  const std::string log = Log();
+  const size_t end = log.rfind(" tables configured on all switches");
+  if (end == std::string::npos) return "";
+  const size_t begin = log.rfind(' ', end - 1) + 1;
+  return log.substr(begin, end - begin);
+}
+
+std::string OpenSm::Dumps() {
+  return InFolder("tar -c $(ls opensm-subnet.lst opensm.*fdbs opensm-sa.dump opensm-sl2vl.dump)");
+}
+
+Guid PortGuidOf(Rig& rig, const Host& host) {
+  const std::string text = OutputOf(
+      rig.Run(host, {.words = {"ibstat", host.device, std::to_string(host.port)}}), "ibstat");
+  Scanner scanner(text);
+  do {
+    if (Guid guid; scanner.Take("Port GUID:") && scanner.Hex(guid)) return guid;
+  } while (scanner.NextLine());
+  throw std::runtime_error(fmt::format("ibstat on {} names no port GUID:\n{}", host.name, text));
+}
+
+}  // namespace ibverify

@@ -1,0 +1,18 @@
+// The command lines of ibverify-hil and the rigs' tools.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "verify/evidence/options.h"
+
+namespace ibverify {
+
+// Returns the words that are no options. Throws on an option that is not `known`.
+std::vector<std::string> ParseOptions(int argc, char** argv, const std::vector<Option>& known,
+                                      Arguments& arguments);
+
+// One line each, for --help.
+std::string DescribeOptions(const std::vector<Option>& options);
+
+}  // namespace ibverify

@@ -46,3 +46,62 @@ ib_library(
         "//third_party:json",
     ],
 )
+
+ib_library(
+    name = "markup",
+    srcs = ["markup.cc"],
+    hdrs = ["markup.h"],
+    deps = [
+        ":printable",
+        "//third_party:pugixml",
+    ],
+)
+
+ib_library(
+    name = "junit",
+    srcs = ["junit.cc"],
+    hdrs = ["junit.h"],
+    deps = [
+        ":markup",
+        ":terminal",
+    ],
+)
+
+ib_library(
+    name = "baseline",
+    srcs = ["baseline.cc"],
+    hdrs = ["baseline.h"],
+    deps = [
+        ":report",
+        "//verify/perf:gate",
+    ],
+)
+
+ib_library(
+    name = "baseline_file",
+    srcs = ["baseline_file.cc"],
+    hdrs = ["baseline_file.h"],
+    # The library is slow to optimise, and baselines are small.
+    copts = ["-O1"],
+    deps = [
+        ":baseline",
+        "//third_party:toml",
+    ],
+)
+
+ib_library(
+    name = "whole_text",
+    hdrs = ["whole_text.h"],
+    deps = ["//src/formats/input"],
+)
+
+ib_library(
+    name = "merge",
+    srcs = ["merge.cc"],
+    hdrs = ["merge.h"],
+    deps = [
+        ":json",
+        ":junit",
+        ":whole_text",
+    ],
+)

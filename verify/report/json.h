@@ -8,10 +8,8 @@
 
 namespace ibverify {
 
-inline constexpr size_t kJsonWitnesses = 100;
-
 // The same report gives the same bytes. Text passes through Printable().
-std::string RenderJson(const Report& report, size_t max_witnesses = kJsonWitnesses);
+std::string RenderJson(const Report& report, size_t max_witnesses);
 
 // Throws InputError, naming `file`, on anything but a whole results file.
 Report ParseJson(const std::string& file, std::string_view text);

@@ -14,6 +14,14 @@ std::string_view Name(Status status) {
   return kNames.at(Raw(status));
 }
 
+std::string Label(const Entry& entry) {
+  return Printable(entry.rig.empty() ? entry.id : fmt::format("{} [{}]", entry.id, entry.rig));
+}
+
+Status Worse(Status a, Status b) {
+  return std::ranges::find(kStatuses, a) < std::ranges::find(kStatuses, b) ? a : b;
+}
+
 bool Fails(const Report& report) {
   return std::ranges::count(report.entries, Status::kFail, &Entry::status) > 0;
 }
@@ -57,6 +65,11 @@ std::string Describe(const FabricCounts& fabric) {
 std::string Figure(double value) {
   const bool whole = value >= 0 && value < 0x1p53 && (value == std::floor(value) || value >= 1e5);
   return whole ? Grouped(std::llround(value)) : fmt::format("{:.6g}", value);
+}
+
+std::string TimeOf(const Provenance& run) {
+  const auto time = run.labels.find("time");
+  return time == run.labels.end() ? run.name : time->second;
 }
 
 std::string_view AreaOf(std::string_view id) { return id.substr(0, id.find('.')); }

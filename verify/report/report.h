@@ -57,13 +57,21 @@ struct Report {
   std::vector<Entry> entries;
   std::vector<std::string> scope;  // Limits of the verdict: "static forwarding tables only".
   std::vector<std::string> notes;
+  std::vector<Report> history;  // Earlier runs, oldest first, for trends.
 };
 
 inline constexpr std::array kStatuses{Status::kFail, Status::kWarn, Status::kPass,
                                       Status::kSkipped};  // Worst first.
 
-std::string_view Name(Status status);  // "pass"
+inline constexpr std::array<std::string_view, 3> kRigs{"sim", "vm", "lab"};
+// Tests that name no requirement are listed as test.<Suite>.
+inline constexpr std::string_view kTestArea = "test";
+inline constexpr std::string_view kRequirementsPage = "docs/requirements.md";
 
+std::string_view Name(Status status);   // "pass"
+std::string Label(const Entry& entry);  // "route.reachable [sim]"
+
+Status Worse(Status a, Status b);
 bool Fails(const Report& report);
 // "1 fails, 8 hold, 3 skipped; static forwarding tables only"
 std::string VerdictText(const Report& report);
@@ -75,6 +83,8 @@ uint64_t UnlistedViolations(const Entry& entry);
 std::string Describe(const FabricCounts& fabric);
 // Whole numbers in groups of three digits, others to six figures.
 std::string Figure(double value);
+// Its `time` label, or else its name.
+std::string TimeOf(const Provenance& run);
 // "route" for "route.reachable".
 std::string_view AreaOf(std::string_view id);
 const Table* FindTable(const Result& result, std::string_view name);

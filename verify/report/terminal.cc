@@ -22,10 +22,6 @@ std::string Badge(Status status, bool colour) {
                      kWords.at(Raw(status)));
 }
 
-std::string Label(const Entry& entry) {
-  return Printable(entry.rig.empty() ? entry.id : fmt::format("{} [{}]", entry.id, entry.rig));
-}
-
 void AddSources(const Provenance& run, std::string& out) {
   size_t used = 0;
   size_t unused = 0;

@@ -8,9 +8,13 @@
 
 namespace ibverify {
 
+// How many findings of one requirement are shown unless the user asks for more.
+inline constexpr size_t kTerminalWitnesses = 5;
+inline constexpr size_t kListedWitnesses = 100;  // In files.
+
 struct TerminalStyle {
   bool colour = false;
-  size_t max_witnesses = 5;
+  size_t max_witnesses = kTerminalWitnesses;
   std::span<const std::string> evidence_paths;  // For suggested commands.
 };
 

@@ -1,34 +1,48 @@
 #include "verify/cli/conclude/conclude.h"
 
 #include <algorithm>
+#include <filesystem>
 #include <ostream>
+#include <set>
 
 #include "src/fabric/input_error.h"
 #include "src/formats/input/output_file.h"
 #include "verify/check.h"
+#include "verify/cli/conclude/gate.h"
+#include "verify/report/html/page.h"
 #include "verify/report/json.h"
+#include "verify/report/junit.h"
 #include "verify/report/terminal.h"
 #include "verify/report/version.h"
 
 namespace ibverify {
 namespace {
 
+namespace fs = std::filesystem;
+
 void KeepSelected(std::span<const std::string> globs, std::vector<Entry>& entries) {
   for (const std::string& glob : globs) {
-    if (std::ranges::none_of(entries, [&](const Entry& entry) {
-          return Selects({&glob, 1}, entry.id);
-        })) {
+    const auto selected = [&](const Entry& entry) { return Selects({&glob, 1}, entry.id); };
+    if (std::ranges::none_of(entries, selected)) {
       throw InputError(fmt::format("--only {} matches no requirement of this command", glob));
     }
   }
   std::erase_if(entries, [&](const Entry& entry) { return !Selects(globs, entry.id); });
 }
 
-void RequireAnythingChecked(const Report& report) {
-  if (std::ranges::any_of(report.entries, &Entry::checked)) return;
-  if (report.entries.empty()) throw InputError("nothing could be checked");
-  const Entry& first = report.entries.front();
-  throw InputError(fmt::format("nothing could be checked ({}: {})", first.id, first.reason));
+void AddProvenance(const Arguments& arguments, Report& report) {
+  report.provenance.version = kVersion;
+  report.provenance.rig = arguments.Text("--rig").value_or("");
+  for (Entry& entry : report.entries) {
+    if (entry.rig.empty()) entry.rig = report.provenance.rig;
+  }
+  for (const std::string& label : arguments.All("--label")) {
+    const size_t equals = label.find('=');
+    if (equals == 0 || equals == std::string::npos) {
+      throw InputError(fmt::format("--label takes NAME=VALUE, not {}", label));
+    }
+    report.provenance.labels[label.substr(0, equals)] = label.substr(equals + 1);
+  }
 }
 
 void AddEvidence(const Evidence& evidence, Report& report) {
@@ -42,13 +56,72 @@ void AddEvidence(const Evidence& evidence, Report& report) {
                                 : "routing was not checked, for want of forwarding tables");
 }
 
+// A slip of the keyboard must not cost the evidence, the baseline or another output.
+void RefuseOverwriting(const Arguments& arguments, const Report& report) {
+  std::set<fs::path> outputs;
+  const auto place = [](const std::string& path) {
+    std::error_code unresolved;
+    const fs::path real = fs::weakly_canonical(fs::absolute(path, unresolved), unresolved);
+    return unresolved ? fs::path(path) : real;
+  };
+  const auto refuse = [&](const std::string& path, std::string_view cause) {
+    if (outputs.contains(place(path)) && !fs::is_character_file(path))
+      throw InputError(path, cause);
+  };
+  for (const std::string_view option : {"--json", "--junit", "--html", "--write-baseline"}) {
+    const std::optional path = arguments.Text(option);
+    if (!path) continue;
+    refuse(*path, "is given for two outputs");
+    outputs.insert(place(*path));
+  }
+  outputs.erase(place("-"));
+  if (outputs.empty()) return;
+  for (const SourceFile& source : report.provenance.sources) {
+    if (source.used) refuse(source.path, "is an input, and would be overwritten");
+  }
+  // The baseline alone may be renewed in place.
+  if (const std::optional renewed = arguments.Text("--write-baseline"))
+    outputs.erase(place(*renewed));
+  for (const std::string_view option : {"--baseline", "--node-name-map", "--plan"}) {
+    if (const std::optional path = arguments.Text(option)) {
+      refuse(*path, "is an input, and would be overwritten");
+    }
+  }
+}
+
+void WriteOutputs(const Report& report, const Outcome& outcome, const Arguments& arguments,
+                  std::optional<size_t> max_witnesses, Console& console) {
+  TerminalStyle style{.colour = console.colour,
+                      .max_witnesses = max_witnesses.value_or(kListedWitnesses),
+                      .evidence_paths = outcome.evidence_paths};
+  std::optional<std::string> standard_output;
+  const auto write = [&](std::string_view option, const auto& render) {
+    const std::optional path = arguments.Text(option);
+    if (path == "-") {
+      standard_output = render();
+    } else if (path) {
+      WriteFile(*path, render());
+    }
+  };
+  const bool has_fabric = outcome.evidence != nullptr && outcome.evidence->fabric;
+  write("--json", [&] { return RenderJson(report, style.max_witnesses); });
+  write("--junit", [&] { return RenderJunit(report, style); });
+  write("--html", [&] {
+    return RenderHtml(report, has_fabric ? &outcome.evidence->fabric->topology : nullptr, style);
+  });
+  style.max_witnesses = max_witnesses.value_or(kTerminalWitnesses);
+  console.out << (standard_output ? *standard_output : RenderTerminal(report, style));
+}
+
 }  // namespace
 
 std::vector<Option> JudgingOptions() {
-  return {
+  std::vector<Option> options{
       {.name = "--json",
        .value = "FILE",
        .help = "Write the results as JSON; - is standard output"},
+      {.name = "--junit", .value = "FILE", .help = "Write the results as JUnit XML"},
+      {.name = "--html", .value = "FILE", .help = "Write a report as one offline page"},
       {.name = "--only",
        .value = "GLOB",
        .help = "Judge only the requirements whose ids match",
@@ -59,29 +132,40 @@ std::vector<Option> JudgingOptions() {
       {.name = "--node-name-map",
        .value = "FILE",
        .help = "Name nodes as this file of GUIDs and quoted names does"},
+      {.name = "--rig",
+       .value = "RIG",
+       .help = "What the evidence came from: a simulator, Soft-RoCE or real hardware",
+       .choices = {kRigs.begin(), kRigs.end()}},
+      {.name = "--label",
+       .value = "NAME=VALUE",
+       .help = "Record a fact with the results, such as a seed or a firmware version",
+       .repeats = true},
+      {.name = "--hash", .help = "Record the SHA-256 of each input, as --html always does"},
   };
+  std::ranges::move(BaselineOptions(), std::back_inserter(options));
+  return options;
 }
 
-bool WantsHashes(const Arguments&) { return false; }
+bool WantsHashes(const Arguments& arguments) {
+  return arguments.Has("--html") || arguments.Has("--hash");
+}
 
 int Conclude(Outcome outcome, const Arguments& arguments, Console& console) {
-  Report report{.provenance = {.command = outcome.command, .version = std::string(kVersion)},
-                .notes = std::move(outcome.notes)};
+  Report report;
   for (Result& result : outcome.results) report.entries.push_back({std::move(result)});
   if (outcome.evidence != nullptr) AddEvidence(*outcome.evidence, report);
-  KeepSelected(arguments.All("--only"), report.entries);
-  RequireAnythingChecked(report);
+  return Conclude(std::move(report), outcome, arguments, console);
+}
 
-  const auto max_witnesses = arguments.Whole("--max-witnesses");
-  const auto json = arguments.Text("--json");
-  if (json == "-") {
-    console.out << RenderJson(report, max_witnesses.value_or(kJsonWitnesses));
-  } else {
-    if (json) WriteFile(*json, RenderJson(report, max_witnesses.value_or(kJsonWitnesses)));
-    TerminalStyle style{.colour = console.colour, .evidence_paths = outcome.evidence_paths};
-    style.max_witnesses = max_witnesses.value_or(style.max_witnesses);
-    console.out << RenderTerminal(report, style);
-  }
+int Conclude(Report report, const Outcome& outcome, const Arguments& arguments, Console& console) {
+  const std::optional<size_t> max_witnesses = arguments.Whole("--max-witnesses");
+  report.provenance.command = outcome.command;
+  std::ranges::copy(outcome.notes, std::back_inserter(report.notes));
+  AddProvenance(arguments, report);
+  KeepSelected(arguments.All("--only"), report.entries);
+  RefuseOverwriting(arguments, report);
+  Gate(arguments, report);
+  WriteOutputs(report, outcome, arguments, max_witnesses, console);
   return Fails(report) ? kExitFails : kExitHolds;
 }
 

@@ -7,6 +7,7 @@
 #include "verify/cli/command.h"
 #include "verify/evidence/evidence.h"
 #include "verify/evidence/result.h"
+#include "verify/report/report.h"
 
 namespace ibverify {
 
@@ -30,5 +31,8 @@ bool WantsHashes(const Arguments& arguments);
 // Drops the results that --only leaves out, writes the outputs and returns the
 // exit code. Throws InputError if nothing could be checked.
 int Conclude(Outcome outcome, const Arguments& arguments, Console& console);
+
+// The same for a report that is already put together. `outcome.results` is not used.
+int Conclude(Report report, const Outcome& outcome, const Arguments& arguments, Console& console);
 
 }  // namespace ibverify

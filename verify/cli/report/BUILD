@@ -4,5 +4,9 @@ ib_library(
     name = "report",
     srcs = ["report.cc"],
     visibility = ["//verify/cli:__pkg__"],
-    deps = ["//verify/cli:load"],
+    deps = [
+        "//verify/cli:load",
+        "//verify/cli/conclude",
+        "//verify/report:merge",
+    ],
 )

@@ -1,0 +1,11 @@
+package(default_visibility = ["//visibility:public"])
+
+exports_files(["requirements.md"])
+
+filegroup(
+    name = "docs",
+    srcs = glob([
+        "*.md",
+        "images/*",
+    ]),
+)

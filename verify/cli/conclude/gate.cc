@@ -1,0 +1,120 @@
+#include "verify/cli/conclude/gate.h"
+
+#include <fmt/chrono.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "src/fabric/input_error.h"
+#include "src/formats/input/output_file.h"
+#include "src/formats/input/scanner.h"
+#include "verify/check.h"
+#include "verify/report/baseline_file.h"
+#include "verify/report/printable.h"
+#include "verify/report/whole_text.h"
+
+namespace ibverify {
+namespace {
+
+Baseline ReadBaseline(const std::string& path) {
+  std::string text;
+  ReadTextFile(path, [&](LineReader& lines) { text += WholeText(lines); });
+  return ParseBaseline(path, text);
+}
+
+// Removes the parts that --only leaves out, and returns them.
+Baseline TakeUnselected(const Arguments& arguments, Baseline& baseline) {
+  const auto take = [&](auto& parts) {
+    const auto selected = [&](const auto& part) {
+      return Selects(arguments.All("--only"), part.target.id);
+    };
+    auto rest = parts;
+    std::erase_if(rest, selected);
+    std::erase_if(parts, std::not_fn(selected));
+    return rest;
+  };
+  return {take(baseline.requirements), take(baseline.waivers)};
+}
+
+void RequireAnythingChecked(const Report& report) {
+  if (std::ranges::any_of(report.entries, &Entry::checked)) return;
+  if (report.entries.empty()) throw InputError("nothing could be checked");
+  const Entry& first = report.entries.front();
+  throw InputError(fmt::format("nothing could be checked ({}: {})", first.id, first.reason));
+}
+
+// Returns what it accepted from `report`. The file also keeps what --only leaves out.
+Baseline WriteBaseline(const std::string& path, const Arguments& arguments, const Report& report,
+                       Baseline earlier) {
+  if (path == "-") throw InputError("--write-baseline needs a file");
+  const std::string reason =
+      Printable(arguments.Text("--waiver-reason").value_or("Known when the baseline was written"));
+  if (Trim(reason).empty()) throw InputError("--waiver-reason is empty");
+  const std::string expires = arguments.Text("--waiver-expires").value_or("");
+  if (arguments.Has("--waiver-expires") && !IsDate(expires)) {
+    throw InputError("--waiver-expires takes a date, as YYYY-MM-DD");
+  }
+  // Any other file is refused rather than lost.
+  if (std::filesystem::is_regular_file(path) && !std::filesystem::is_empty(path)) {
+    earlier = ReadBaseline(path);
+  }
+  Baseline whole = TakeUnselected(arguments, earlier);
+  Baseline accepted = Accept(report, earlier, reason, expires);
+  std::ranges::copy(accepted.requirements, std::back_inserter(whole.requirements));
+  std::ranges::copy(accepted.waivers, std::back_inserter(whole.waivers));
+  std::ranges::stable_sort(whole.requirements, {}, &Accepted::target);
+  std::ranges::stable_sort(whole.waivers, {}, &Waiver::target);
+  WriteFile(path, RenderBaseline(whole));
+  return accepted;
+}
+
+}  // namespace
+
+std::vector<Option> BaselineOptions() {
+  return {
+      {.name = "--baseline",
+       .value = "FILE",
+       .help = "Fail on what is worse than this baseline, and let its waived findings through"},
+      {.name = "--write-baseline",
+       .value = "FILE",
+       .help = "Accept today's findings, and write them as a baseline"},
+      {.name = "--waiver-reason",
+       .value = "TEXT",
+       .help = "The reason on the new waivers of --write-baseline"},
+      {.name = "--waiver-expires",
+       .value = "DATE",
+       .help = "The last day of those waivers, as YYYY-MM-DD"},
+  };
+}
+
+void Gate(const Arguments& arguments, Report& report) {
+  const std::optional old_path = arguments.Text("--baseline");
+  const std::optional new_path = arguments.Text("--write-baseline");
+  if (!new_path && (arguments.Has("--waiver-reason") || arguments.Has("--waiver-expires"))) {
+    throw InputError("--waiver-reason and --waiver-expires go with --write-baseline");
+  }
+  Baseline baseline = old_path ? ReadBaseline(*old_path) : Baseline();
+  // A baseline records the measurements, not what the gate made of them.
+  const Report ungated = new_path ? report : Report();
+  if (old_path) CompareSamples(baseline, report);
+  RequireAnythingChecked(report);
+  if (new_path) {
+    Baseline accepted = WriteBaseline(*new_path, arguments, ungated, baseline);
+    report.notes.push_back(fmt::format("wrote {}, accepting {} and {}", *new_path,
+                                       Count(accepted.requirements.size(), "requirement"),
+                                       Count(accepted.waivers.size(), "finding")));
+    // Samples are there for a later run: this one has nothing to compare them with.
+    std::erase_if(accepted.requirements,
+                  [](const Accepted& each) { return each.samples.has_value(); });
+    if (!old_path) baseline = std::move(accepted);
+  }
+  if (!old_path && !new_path) return;
+  if (old_path) report.provenance.labels["baseline"] = *old_path;
+  if (const size_t left = TakeUnselected(arguments, baseline).requirements.size(); left > 0) {
+    report.notes.push_back(
+        fmt::format("--only leaves out {} of the baseline", Count(left, "requirement")));
+  }
+  ApplyBaseline(baseline, fmt::format("{:%F}", fmt::gmtime(std::time(nullptr))), report);
+}
+
+}  // namespace ibverify

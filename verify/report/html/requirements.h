@@ -1,0 +1,15 @@
+// The sections of docs/requirements.md, which is built into the program.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace ibverify {
+
+// The Markdown under the heading `## id`; empty if there is none.
+std::string_view RequirementSection(std::string_view id);
+
+// The same as well-formed HTML.
+std::string RequirementHtml(std::string_view id);
+
+}  // namespace ibverify

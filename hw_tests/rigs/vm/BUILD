@@ -1,0 +1,48 @@
+load("//ci:rules.bzl", "ib_library", "ib_test")
+load(":guest.bzl", "GUEST_ENVIRONMENT")
+
+package(default_visibility = ["//visibility:public"])
+
+ib_library(
+    name = "vm",
+    testonly = True,
+    srcs = ["vm_rig.cc"],
+    deps = [":guest"],
+    alwayslink = True,
+)
+
+ib_library(
+    name = "guest",
+    testonly = True,
+    srcs = [
+        "boot_files.cc",
+        "boot_files.h",
+        "guest.cc",
+        "init.cc",
+    ],
+    hdrs = ["guest.h"],
+    deps = [
+        "//hw_tests/rigs:rig",
+        "//src/formats/input:output_file",
+    ],
+)
+
+# Built in, so that ibverify-hil stays one file.
+genrule(
+    name = "embed_init",
+    srcs = ["init.sh"],
+    outs = ["init.cc"],
+    cmd = """{
+      printf 'namespace ibverify { extern const char kGuestInit[] = R"INIT('
+      cat $<
+      echo ')INIT"; }'
+    } >$@""",
+)
+
+ib_test(
+    name = "guest_test",
+    size = "large",
+    srcs = ["guest_test.cc"],
+    env_inherit = GUEST_ENVIRONMENT,
+    deps = [":guest"],
+)

@@ -4,9 +4,9 @@ package(default_visibility = ["//visibility:public"])
 
 ib_library(
     name = "perf",
-    srcs = ["area.cc"],
-    hdrs = ["area.h"],
-    deps = ["//verify/evidence"],
+    srcs = ["area.cc", "limits.cc", "valid.cc"],
+    hdrs = ["area.h", "measurements.h"],
+    deps = [":samples", "//src/formats/perftest", "//verify/evidence"],
 )
 
 ib_library(
@@ -14,7 +14,7 @@ ib_library(
     srcs = ["gate.cc"],
     hdrs = ["gate.h"],
     deps = [
-        ":comparison",
+        ":comparison", ":samples",
         "//verify/evidence",
     ],
 )
@@ -25,6 +25,16 @@ ib_library(
     hdrs = ["comparison.h"],
     deps = [
         "//third_party:boost_headers",
+        "//verify/evidence",
+    ],
+)
+
+ib_library(
+    name = "samples",
+    srcs = ["samples.cc"],
+    hdrs = ["samples.h"],
+    deps = [
+        "//src/formats/perftest",
         "//verify/evidence",
     ],
 )

@@ -7,7 +7,6 @@
 #include <map>
 
 #include "src/fabric/input_error.h"
-#include "src/formats/input/scanner.h"
 #include "verify/perf/comparison.h"
 
 namespace ibverify {
@@ -110,21 +109,9 @@ class Tally {
 
 }  // namespace
 
-std::string SampleLabel::Text() const { return fmt::format("{} @ {} B", setup, bytes); }
-
-std::optional<SampleLabel> SampleLabel::Parse(std::string_view text) {
-  Scanner scan(text);
-  std::string_view setup;
-  uint64_t bytes = 0;
-  if (!(scan.UntilLast("@", setup) && scan.Decimal(bytes) && scan.Take("B") && scan.AtEnd())) {
-    return std::nullopt;
-  }
-  return SampleLabel{std::string(setup), bytes};
-}
-
 void ApplyThroughputGate(Result& result, const Table& baseline_samples) {
-  const auto table = std::ranges::find(result.tables, kSamplesTable, &Table::name);
-  const Samples now = table == result.tables.end() ? Samples() : ByLabel(*table);
+  const Table* table = FindSamples(result);
+  const Samples now = table == nullptr ? Samples() : ByLabel(*table);
   const Samples before = ByLabel(baseline_samples);
   if (now.empty() && before.empty()) return;
 
@@ -140,6 +127,7 @@ void ApplyThroughputGate(Result& result, const Table& baseline_samples) {
     }
   }
   tally.WriteTo(result, now.size() - compared);
+  AttachCurves(result, &baseline_samples);
 }
 
 }  // namespace ibverify

@@ -1,0 +1,228 @@
+#include <algorithm>
+
+#include "src/fabric/input_error.h"
+#include "src/formats/perftest/columns.h"
+#include "src/formats/perftest/formats.h"
+#include "src/formats/perftest/messages.h"
+
+namespace ibverify {
+namespace perftest {
+namespace {
+
+// perftest's are 66 to 163 long. Shorter ones are a script's.
+constexpr std::string_view kRule = "------------------------------------------------------------";
+
+bool IsRule(std::string_view text) { return Trim(text).starts_with(kRule); }
+bool IsBanner(std::string_view text) { return Scanner(text).Take("* Waiting for client"); }
+
+bool IsUsage(std::string_view text) {
+  Scanner scan(text);
+  std::string_view program;
+  return scan.Word(program) && scan.Take("start a server and wait for connection") &&
+         Scanner(program).SkipPast("ib_");
+}
+
+bool Starts(std::string_view text) {
+  if (IsOwnFailure(text) || Columns::IsHeading(text)) return true;
+  Scanner scan(text);
+  if (Scanner(text).Take("Usage:")) return scan.NextLine() && IsUsage(scan.rest());
+  // These say more than the line after them, by which they are known.
+  if (scan.Take("Couldn't") || scan.Take("IB device")) {
+    return scan.NextLine() && IsOwnFailure(scan.rest());
+  }
+  while (IsRule(scan.rest()) || Scanner(scan.rest()).Take("****")) {
+    if (!scan.NextLine()) return false;
+  }
+  return IsBanner(scan.rest()) || ParseTitle(scan.rest());
+}
+
+// Tells a damaged row from a message.
+bool IsMostlyNumbers(std::string_view line) {
+  Scanner scan(line);
+  int balance = 0;
+  double number = 0;
+  for (std::string_view word; scan.Word(word);) {
+    Scanner digits(word);
+    balance += TakeReal(digits, number) ? 1 : -1;
+  }
+  return balance > 0;
+}
+
+class Reader {
+ public:
+  Reader(LineReader& lines, Documents& documents) : lines_(lines), documents_(documents) {}
+
+  void Read() {
+    for (std::string_view line; lines_.Next(line);) {
+      if (!ReadLine(line)) lines_.Skip();
+    }
+    if (waiting_server_) StartRun(/*opening_rules=*/0);
+    if (has_run_) {
+      FinishRun(/*opening_rules=*/0);
+    } else {
+      documents_.Add(
+          PerftestNote{.subject = lines_.name(), .failure = run_.failure, .stands_alone = true});
+    }
+  }
+
+ private:
+  // How far the current run has got.
+  struct Progress {
+    int titles = 0;  // Two, where both ends wrote to one file at once.
+    int headings = 0;
+    int rules = 0;           // Since the last line of the table.
+    bool row_due = false;    // The table has a heading, or a histogram, that no row has followed.
+    bool by_direction = false;  // --report-both repeats the table for each.
+    uint64_t damaged_line = 0;
+    std::optional<Columns> columns;
+  };
+
+  bool ReadLine(std::string_view line) {
+    Scanner scan(line);
+    if (IsRule(line)) {
+      ++progress_.rules;
+    } else if (Columns::IsHeading(line)) {
+      ReadHeading(line);
+    } else if (const std::optional<std::string> title = ParseTitle(line)) {
+      ReadTitle(*title);
+    } else if (IsBanner(line)) {
+      waiting_server_ = progress_.titles <= progress_.headings;
+    } else if (scan.Take("local address:")) {
+      if (run_.local_address.empty()) run_.local_address = Address(scan);
+    } else if (scan.Take("remote address:")) {
+      if (run_.remote_address.empty()) run_.remote_address = Address(scan);
+    } else if (scan.Take("Local results")) {
+      progress_.by_direction = true;
+    } else if (scan.Take("#,")) {
+      progress_.row_due = true;
+    } else if (IsUsage(line)) {
+      StartRun(/*opening_rules=*/0);
+      Fail("perftest printed its usage and did not run");
+    } else {
+      return (progress_.columns && ReadRow(line)) || ReadMessage(line) ||
+             (progress_.titles > progress_.headings && ReadSettings(line, run_.setup));
+    }
+    return true;
+  }
+
+  void ReadTitle(const std::string& title) {
+    if (progress_.titles == 1 && progress_.headings == 0 && run_.setup.test == title) {
+      ++progress_.titles;
+      return;
+    }
+    if (!has_run_) first_ = {title, progress_.rules};
+    // A run opens with a rule, and on some devices with two. Neither closes the run before.
+    StartRun(title == first_.title ? std::clamp(first_.rules, 1, 2) : 1);
+    run_.setup.test = title;
+    progress_.titles = 1;
+  }
+
+  void ReadHeading(std::string_view line) {
+    if (!has_run_ || (progress_.titles == 0 && progress_.headings > 0 && !progress_.row_due)) {
+      StartRun(/*opening_rules=*/progress_.rules > 1 ? 1 : 0);
+    }
+    if (progress_.by_direction) return;
+    const Columns& columns = progress_.columns.emplace(line, lines_);
+    const bool is_bandwidth = columns.Has(Figures::kAverage);
+    if (run_.setup.test.empty()) run_.setup.test = is_bandwidth ? "BW" : "Latency";
+    if (columns.HasFigures() && is_bandwidth != (run_.setup.Kind() == PerftestKind::kBandwidth)) {
+      lines_.Fail("this table does not belong to the title above it");
+    }
+    run_.setup.mean_latency = columns.Has(Figures::kMeanTime) && !columns.Has(Figures::kMedianTime);
+    ++progress_.headings;
+    progress_.row_due = true;
+  }
+
+  bool ReadRow(std::string_view line) {
+    Scanner scan(line);
+    std::optional<PerftestRow> row = progress_.columns->TakeRow(scan, lines_);
+    if (!row) {
+      // A histogram's lines are numbers too, as is a script's count of its runs.
+      const bool in_table = progress_.rules == 0 && line.find(", ") == std::string_view::npos;
+      if (!in_table || !IsMostlyNumbers(line)) return false;
+      if (progress_.damaged_line == 0) progress_.damaged_line = lines_.line_number();
+      return true;
+    }
+    if (progress_.by_direction) return true;
+    AddRow(std::move(*row));
+    progress_.rules = 0;
+    progress_.row_due = false;
+    // perftest flushes a row before it ends the line.
+    if (!scan.AtEnd() && !ReadMessage(scan.rest())) progress_.rules = IsRule(scan.rest()) ? 1 : 0;
+    return true;
+  }
+
+  void AddRow(PerftestRow row) {
+    const auto copy = progress_.titles > 1
+                          ? std::ranges::find(run_.rows, row.bytes, &PerftestRow::bytes)
+                          : run_.rows.end();
+    if (copy == run_.rows.end()) {
+      run_.rows.push_back(std::move(row));
+    } else if (copy->fault.empty()) {
+      copy->fault = row.fault;
+    }
+  }
+
+  bool ReadMessage(std::string_view line) {
+    if (!IsFailure(line) && !Scanner(line).Take("IB device")) return false;
+    Fail(line);
+    return true;
+  }
+
+  static std::string Address(Scanner scan) {
+    std::string address;
+    for (std::string_view word; scan.Word(word);) address += word;
+    return address;
+  }
+
+  void Fail(std::string_view message) {
+    if (run_.failure.empty()) run_.failure = Located(lines_, message);
+  }
+
+  void StartRun(int opening_rules) {
+    // Unbuffered stderr comes out above the run that it belongs to.
+    if (has_run_) FinishRun(opening_rules);
+    has_run_ = true;
+    progress_ = {};
+    run_.file = lines_.name();
+    run_.line = lines_.line_number();
+    run_.is_server = std::exchange(waiting_server_, false);
+  }
+
+  void FinishRun(int opening_rules) {
+    const bool closed = progress_.rules > opening_rules && !progress_.row_due &&
+                        progress_.headings >= std::max(progress_.titles, 1);
+    if (progress_.damaged_line != 0 && run_.failure.empty()) {
+      const InputError damage(lines_.name(), progress_.damaged_line,
+                              "this row does not have the figures that its heading names");
+      if (progress_.rules > opening_rules) throw damage;
+      run_.failure = damage.what();
+    }
+    run_.completion = closed ? Completion::kFinished : Completion::kCutShort;
+    documents_.Add(std::exchange(run_, {}));
+  }
+
+  LineReader& lines_;
+  Documents& documents_;
+  PerftestRun run_;
+  bool has_run_ = false;
+  Progress progress_;
+  bool waiting_server_ = false;  // Its banner has come, and its title not yet.
+  struct {
+    std::string title;
+    int rules = 0;
+  } first_;
+};
+
+}  // namespace
+}  // namespace perftest
+
+Format PerftestTextFormat() {
+  return {.name = "perftest",
+          .starts = perftest::Starts,
+          .read = [](LineReader& lines, Documents& documents) {
+            perftest::Reader(lines, documents).Read();
+          }};
+}
+
+}  // namespace ibverify

@@ -22,7 +22,8 @@ Limits ParseLimits(const Arguments& arguments, std::string_view option) {
     if ((has_size && !absl::SimpleAtoi(given.substr(0, colon), &bytes)) ||
         !absl::SimpleAtod(given.substr(has_size ? colon + 1 : 0), &limit) ||
         !std::isfinite(limit) || limit <= 0) {
-      throw InputError(option, fmt::format("'{}' is neither a positive number nor BYTES:NUMBER", given));
+      throw InputError(option,
+                       fmt::format("'{}' is neither a positive number nor BYTES:NUMBER", given));
     }
     if (has_size ? limits.by_size.contains(bytes) : limits.overall.has_value()) {
       throw InputError(option, fmt::format("'{}' is a second limit for the same rows", given));

@@ -65,10 +65,10 @@ class LimitCheck {
     }
     if (judged_ == 0 && witnesses_.empty()) AddUnmeasured("");
     Result result = Judged(std::move(witnesses_));
-    result.summary = result.status == Status::kPass
-                         ? fmt::format("{} met {}", Count(judged_, "row"), quantity_.option)
-                         : fmt::format("{} did not meet {}", Count(result.violations, "row"),
-                                       quantity_.option);
+    result.summary =
+        result.status == Status::kPass
+            ? fmt::format("{} met {}", Count(judged_, "row"), quantity_.option)
+            : fmt::format("{} did not meet {}", Count(result.violations, "row"), quantity_.option);
     return result;
   }
 
@@ -106,15 +106,17 @@ Result CheckQuantity(const Subject& subject, const Quantity& quantity) {
   for (const PerftestRun& run : measured->runs) {
     const PerftestKind kind = run.setup.Kind();
     // A run that never got as far as its title may have been of either kind.
-    if (!limits.empty() && (kind == quantity.kind || kind == PerftestKind::kUnknown)) check.Add(run);
+    if (!limits.empty() && (kind == quantity.kind || kind == PerftestKind::kUnknown))
+      check.Add(run);
     if (kind != quantity.kind) continue;
     has_runs = true;
     samples.Add(run);
   }
-  Result result = !limits.empty() ? std::move(check).Conclude()
-                  : has_runs ? Skipped(fmt::format("give {} or --baseline to judge the figures",
-                                                   quantity.option))
-                             : Skipped(fmt::format("no run measured {}", quantity.name));
+  Result result =
+      !limits.empty() ? std::move(check).Conclude()
+      : has_runs
+          ? Skipped(fmt::format("give {} or --baseline to judge the figures", quantity.option))
+          : Skipped(fmt::format("no run measured {}", quantity.name));
   if (has_runs) {
     result.tables = {samples.Build()};
     AttachCurves(result, /*baseline=*/nullptr);
@@ -125,8 +127,8 @@ Result CheckQuantity(const Subject& subject, const Quantity& quantity) {
 }  // namespace
 
 Result CheckBandwidth(const Subject& subject) {
-  return CheckQuantity(subject, {PerftestKind::kBandwidth, "bandwidth", kBandwidthUnit, "--min-gbps",
-                                 &Measurements::min_gbps});
+  return CheckQuantity(subject, {PerftestKind::kBandwidth, "bandwidth", kBandwidthUnit,
+                                 "--min-gbps", &Measurements::min_gbps});
 }
 
 Result CheckLatency(const Subject& subject) {

@@ -64,7 +64,8 @@ Result CheckPerfValid(const Subject& subject) {
 
   const std::string runs = Count(measured->runs.size(), "run");
   const size_t unconfirmed = doubts.size();
-  Result result = faults.empty() ? Judged(std::move(doubts), Status::kWarn) : Judged(std::move(faults));
+  Result result =
+      faults.empty() ? Judged(std::move(doubts), Status::kWarn) : Judged(std::move(faults));
   if (result.status == Status::kFail) {
     result.summary = fmt::format("{} of {} failed or gave unreal figures", Grouped(bad_runs), runs);
   } else if (result.status == Status::kWarn) {

@@ -12,9 +12,9 @@ namespace {
 // The path less the extensions that say what a file holds and how it is stored.
 std::string Stem(const std::string& file) {
   constexpr std::string_view kExtensions[] = {
-      ".gz",   ".xz",     ".bz2",    ".zst", ".lz4",  ".txt",         ".log",       ".out",
-      ".json", ".stdout", ".stderr", ".err", ".exit", ".exit_status", ".exit_code", ".exitcode",
-      ".status", ".rc"};
+      ".gz",   ".xz",          ".bz2",       ".zst",      ".lz4",    ".txt",
+      ".log",  ".out",         ".json",      ".stdout",   ".stderr", ".err",
+      ".exit", ".exit_status", ".exit_code", ".exitcode", ".status", ".rc"};
   std::filesystem::path path = std::filesystem::path(file).lexically_normal();
   while (std::ranges::count(kExtensions, path.extension().native()) > 0) path.replace_extension();
   return path;
@@ -30,8 +30,10 @@ std::string PairStem(const std::string& file) {
   return stem;
 }
 
-void ApplyNotes(const std::vector<PerftestNote>& notes, std::vector<PerftestRun>& runs) {
+void ApplyNotes(std::vector<PerftestNote> notes, std::vector<PerftestRun>& runs) {
   if (notes.empty()) return;
+  // perftest's own words explain more than an exit status does.
+  std::ranges::stable_partition(notes, &PerftestNote::stands_alone);
   std::unordered_map<std::string, std::vector<size_t>> by_stem;
   for (size_t i = 0; i < runs.size(); ++i) by_stem[Stem(runs[i].file)].push_back(i);
   for (const PerftestNote& note : notes) {
@@ -74,6 +76,7 @@ void Absorb(PerftestRun& run, const PerftestRun& copy) {
       run.rows[found->second].fault = row.fault;
     }
   }
+  std::ranges::stable_sort(run.rows, {}, &PerftestRow::bytes);
 }
 
 // Folds each run that has a `copy_key` into an earlier or later one whose `key`
@@ -144,7 +147,12 @@ std::vector<PerftestRun> CollectPerftestRuns(Documents& documents) {
     return [=](Run run) { return run.is_server == server ? key(run) : ""; };
   };
   Fold(runs, /*once=*/false, Whole, Whole);
-  Fold(runs, /*once=*/false, if_json(false, LastRow), if_json(true, LastRow));
+  for (const bool server : {false, true}) {
+    Fold(runs, /*once=*/false, if_json(false, if_server(server, LastRow)),
+         if_json(true, if_server(server, LastRow)));
+  }
+  // The two ends know each other by address. Where either left only JSON, they
+  // are known by equal figures, or else by the names of their files.
   Fold(runs, /*once=*/true, if_server(false, Connection), if_server(true, Connection));
   Fold(runs, /*once=*/true, if_server(false, LastRow), if_json(true, if_server(true, LastRow)));
   Fold(runs, /*once=*/true, if_json(true, if_server(false, LastRow)), if_server(true, LastRow));

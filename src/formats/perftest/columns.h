@@ -15,7 +15,9 @@ class Columns {
   Columns(std::string_view heading, const LineReader& lines);
 
   // False of a heading that was cut short.
-  bool HasFigures() const { return Has(Figures::kAverage) || Has(Figures::kMeanTime) || Has(Figures::kMedianTime); }
+  bool HasFigures() const {
+    return Has(Figures::kAverage) || Has(Figures::kMeanTime) || Has(Figures::kMedianTime);
+  }
   bool Has(Figures::Role role) const;
 
   // Leaves `scan` at whatever was printed straight after the last figure.

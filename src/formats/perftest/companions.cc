@@ -59,9 +59,9 @@ void ReadRunList(LineReader& lines, Documents& documents) {
     }
     PerftestNote note{.subject = folder / run->name, .exited_zero = run->client == 0};
     if (run->client != 0 || run->server != 0) {
-      note.failure = Located(lines, run->client != 0
-                                        ? fmt::format("the client exited with {}", run->client)
-                                        : fmt::format("the server exited with {}", run->server));
+      note.failure =
+          Located(lines, run->client != 0 ? fmt::format("the client exited with {}", run->client)
+                                          : fmt::format("the server exited with {}", run->server));
     }
     documents.Add(PerftestNote{.subject = note.subject + ".server", .failure = note.failure});
     documents.Add(std::move(note));
@@ -75,16 +75,17 @@ Format PerftestCompanionFormat() {
   return {.name = "stderr or exit status",
           .starts = [](std::string_view) { return false; },
           .read = perftest::ReadCompanion,
-          .file_names = {"*.stderr", "*.stderr.txt", "*.stderr.log", "*.err", "*.exit", "*.exit.txt",
-                         "*.exit_status", "*.exit_code", "*.exitcode", "*.status", "*.status.txt",
-                         "*.rc"},
+          .file_names = {"*.stderr", "*.stderr.txt", "*.stderr.log", "*.err", "*.exit",
+                         "*.exit.txt", "*.exit_status", "*.exit_code", "*.exitcode", "*.status",
+                         "*.status.txt", "*.rc"},
           .read_by_name = true};
 }
 
 Format PerftestRunListFormat() {
-  return {.name = "perftest run list",
-          .starts = [](std::string_view text) { return perftest::ParseListedRun(text).has_value(); },
-          .read = perftest::ReadRunList};
+  return {
+      .name = "perftest run list",
+      .starts = [](std::string_view text) { return perftest::ParseListedRun(text).has_value(); },
+      .read = perftest::ReadRunList};
 }
 
 }  // namespace ibverify

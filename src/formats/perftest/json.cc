@@ -34,8 +34,8 @@ std::string_view Unquoted(std::string_view text) {
 
 Figures::Role RoleOf(std::string_view key) {
   constexpr std::pair<std::string_view, Figures::Role> kRoles[] = {
-      {"MsgSize", Figures::kBytes},         {"n_iterations", Figures::kIterations},
-      {"BW_average", Figures::kAverage},    {"MsgRate", Figures::kRate},
+      {"MsgSize", Figures::kBytes},        {"n_iterations", Figures::kIterations},
+      {"BW_average", Figures::kAverage},   {"MsgRate", Figures::kRate},
       {"t_typical", Figures::kMedianTime}, {"t_avg", Figures::kMeanTime}};
   const auto* found = std::ranges::find(kRoles, key, [](const auto& role) { return role.first; });
   return found == std::end(kRoles) ? Figures::kOther : found->second;
@@ -126,8 +126,9 @@ class Reader {
     }
     const std::optional<double> unit = is_bandwidth ? figures_.InferUnit(kUnitSlack) : kGigabits;
     if (!unit) {
-      lines_.Fail("the bandwidth has no unit, and MsgSize x MsgRate does not tell which it is; "
-                  "give perftest's text output instead");
+      lines_.Fail(
+          "the bandwidth has no unit, and MsgSize x MsgRate does not tell which it is; "
+          "give perftest's text output instead");
     }
     run_.setup.mean_latency = has_time && !figures_.Has(Figures::kMedianTime);
     run_.is_server = run_.setup.tx_depth.empty();

@@ -30,7 +30,7 @@ constexpr std::string_view kOwnFailures[] = {"Can't produce a report",
                                              "Couldn't get context for the device"};
 
 constexpr std::string_view kFailureOpenings[] = {
-    "Aborted", "Can't ",     "Cannot ", "Could not", "Couldn't",         "Error",
+    "Aborted", "Can't ",     "Cannot ", "Could not", "Couldn't",           "Error",
     "Fail",    "Terminated", "Killed",  "Unable to", "Unexpected CM event"};
 
 constexpr std::string_view kFailureMarks[] = {": error:",           "core dumped",

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 
 #include "src/fabric/input_error.h"
 #include "src/formats/perftest/columns.h"
@@ -70,8 +71,8 @@ class Reader {
   struct Progress {
     int titles = 0;  // Two, where both ends wrote to one file at once.
     int headings = 0;
-    int rules = 0;           // Since the last line of the table.
-    bool row_due = false;    // The table has a heading, or a histogram, that no row has followed.
+    int rules = 0;         // Since the last line of the table.
+    bool row_due = false;  // The table has a heading, or a histogram, that no row has followed.
     bool by_direction = false;  // --report-both repeats the table for each.
     uint64_t damaged_line = 0;
     std::optional<Columns> columns;
@@ -198,6 +199,8 @@ class Reader {
       if (progress_.rules > opening_rules) throw damage;
       run_.failure = damage.what();
     }
+    const bool only_receives = !run_.setup.device.empty() && run_.setup.tx_depth.empty();
+    run_.is_server = (run_.is_server || only_receives) && progress_.titles < 2;
     run_.completion = closed ? Completion::kFinished : Completion::kCutShort;
     documents_.Add(std::exchange(run_, {}));
   }

@@ -3,6 +3,7 @@
 #include <absl/strings/match.h>
 
 #include <array>
+#include <bit>
 
 #include "src/fabric/ids.h"
 
@@ -58,6 +59,11 @@ Speed SpeedOfLane(unsigned gbps) {
   return FirstSpeed([&](const Generation& generation) {
     return gbps == generation.nominal_gbps || gbps == generation.signalling_gbps;
   });
+}
+
+uint8_t LanesOfWidthCode(unsigned code) {
+  constexpr std::array<uint8_t, 5> kLanesByBit{1, 4, 8, 12, 2};
+  return std::has_single_bit(code) && code <= 16 ? kLanesByBit[std::countr_zero(code)] : 0;
 }
 
 }  // namespace ibverify

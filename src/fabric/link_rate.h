@@ -29,5 +29,7 @@ std::string Name(LinkRate rate);         // "4xEDR"
 Speed SpeedNamed(std::string_view name);
 // From the whole part of the per-lane Gb/s: 2, 5, 10, 14, 25, 50 or 53, 100 or 106, 200 or 212.
 Speed SpeedOfLane(unsigned gbps);
+// From PortInfo.LinkWidthActive; 0 for a code that names no one width.
+uint8_t LanesOfWidthCode(unsigned code);
 
 }  // namespace ibverify

@@ -65,7 +65,8 @@ void Topology::Index() {
   switch_count_ = std::ranges::count(nodes_, NodeType::kSwitch, &Node::type);
   switch_port_count_ = switch_count_ < nodes_.size() ? nodes_[switch_count_].first_port
                                                      : static_cast<PortId>(ports_.size());
-  ca_port_count_ = cable_count_ = 0;
+  ca_port_count_ = 0;
+  cable_count_ = std::ranges::count(defects_, CablingDefect::Kind::kCrossed, &CablingDefect::kind);
   hosts_.clear();
   by_port_guid_.clear();
   by_lid_.assign(1, kNone);

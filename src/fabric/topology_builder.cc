@@ -174,7 +174,8 @@ Topology TopologyBuilder::Build() const {
     if (a < b && std::ranges::binary_search(ends, std::pair(b, a))) plug(a, b);
   }
   for (const auto& [a, b] : ends) {
-    if (ports[a].peer == b && std::ranges::binary_search(ends, std::pair(b, a))) continue;
+    const bool confirmed = std::ranges::binary_search(ends, std::pair(b, a));
+    if (confirmed && (ports[a].peer == b || a > b)) continue;
     defects.push_back({plug(a, b) ? Kind::kOneSided : Kind::kCrossed, a, b});
   }
 

@@ -3,8 +3,58 @@ load("//ci:rules.bzl", "ib_library")
 package(default_visibility = ["//visibility:public"])
 
 ib_library(
+    name = "survey",
+    srcs = [
+        "credit_loop.cc",
+        "dependency_graph.cc",
+        "explain.cc",
+        "lanes.cc",
+        "ledger.cc",
+        "route_survey.cc",
+        "route_tree.cc",
+        "shortest_cycles.cc",
+        "switch_graph.cc",
+    ],
+    hdrs = [
+        "credit_loop.h",
+        "dependency_graph.h",
+        "explain.h",
+        "fingerprint.h",
+        "lanes.h",
+        "ledger.h",
+        "route_survey.h",
+        "route_tree.h",
+        "shortest_cycles.h",
+        "switch_graph.h",
+        "witness.h",
+    ],
+    deps = [
+        "//third_party:absl",
+        "//third_party:boost_headers",
+        "//third_party:tbb",
+        "//verify/evidence",
+    ],
+)
+
+ib_library(
     name = "routing",
-    srcs = ["area.cc"],
-    hdrs = ["area.h"],
-    deps = ["//verify/evidence"],
+    srcs = [
+        "area.cc",
+        "as_planned.cc",
+        "balanced.cc",
+        "consistent.cc",
+        "credit_loop_free.cc",
+        "link_rate.cc",
+        "minimal.cc",
+        "reachable.cc",
+    ],
+    hdrs = [
+        "area.h",
+        "requirements.h",
+    ],
+    deps = [
+        ":survey",
+        "//src/formats:fabric_files",
+        "//third_party:boost_headers",
+    ],
 )

@@ -1,3 +1,4 @@
+// Cabling and unicast routing.
 #pragma once
 
 #include "verify/evidence/area.h"

@@ -1,0 +1,12 @@
+load("//ci:rules.bzl", "ib_library")
+
+ib_library(
+    name = "fabric_files",
+    srcs = ["fabric_files.cc"],
+    hdrs = ["fabric_files.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        "//src/formats/topology",
+        "//src/formats/unicast",
+    ],
+)

@@ -1,0 +1,30 @@
+load("//ci:rules.bzl", "ib_library")
+
+ib_library(
+    name = "topology",
+    srcs = [
+        "csv_section.cc",
+        "csv_section.h",
+        "db_csv.cc",
+        "iblinkinfo.cc",
+        "ibnetdiscover.cc",
+        "ibnetdiscover_ports.cc",
+        "merge.cc",
+        "node_name_map.cc",
+        "subnet_lst.cc",
+        "topology_dump.cc",
+    ],
+    hdrs = [
+        "formats.h",
+        "merge.h",
+        "node_name_map.h",
+        "switch_settings.h",
+        "topology_dump.h",
+    ],
+    visibility = ["//visibility:public"],
+    deps = [
+        "//src/fabric",
+        "//src/formats/input",
+        "//third_party:absl",
+    ],
+)

@@ -1,0 +1,67 @@
+// One switch's forwarding table as a file gives it, and what its readers share.
+#pragma once
+
+#include <bitset>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "src/fabric/ids.h"
+#include "src/formats/input/format.h"
+
+namespace ibverify {
+
+struct LftDump {
+  struct Owner {
+    Lid lid;
+    Guid port;
+    uint64_t line;
+  };
+
+  std::string file;
+  uint64_t first_line = 0;
+  uint64_t last_line = 0;
+  Guid guid{};
+  Lid switch_lid = kNoLid;         // Where the heading gives it.
+  std::optional<Lid> top;          // Likewise.
+  std::vector<PortNum> ports;      // By LID, up to the last row.
+  bool closed = false;             // Something after its rows shows that it is whole.
+  bool routes_known_lids = false;  // Its writer leaves out LIDs that no port has.
+  std::vector<Owner> owners;       // Whose each LID is, where the rows say.
+};
+
+// Collects the tables of one file.
+class LftCollector {
+ public:
+  // Four times the switches of a fat tree that fills the LID space.
+  static constexpr size_t kMaxTables = 16'384;
+
+  LftCollector(LineReader& lines, Documents& documents) : lines_(lines), documents_(documents) {}
+
+  // Ends any table before it.
+  LftDump& Start(Guid guid);
+  void End(bool closed);
+  LftDump* table() { return table_ ? &*table_ : nullptr; }
+  uint64_t row_count() const { return row_count_; }
+  size_t table_count() const { return table_count_; }
+
+  // The last line is a row. kNoRoute stands for an entry that is listed as empty.
+  void AddRow(Lid lid, PortNum port);
+
+  // Takes, at memory speed, the lines to come that differ from `row` only in
+  // their LID (the four digits after a leading 0x), their port (the three digits
+  // before `after_port`) and the text some way after that.
+  void AddRowsLike(std::string_view row, size_t after_port);
+
+ private:
+  LineReader& lines_;
+  Documents& documents_;
+  std::optional<LftDump> table_;
+  std::vector<PortNum> ports_ = std::vector<PortNum>(1 << 16, kNoRoute);
+  std::bitset<1 << 16> listed_empty_;
+  size_t end_lid_ = 0;  // One past the highest LID listed.
+  uint64_t row_count_ = 0;
+  size_t table_count_ = 0;
+};
+
+}  // namespace ibverify

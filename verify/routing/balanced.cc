@@ -1,0 +1,178 @@
+// route.balanced. Whatever the routing, the routes out of a set of switches share
+// the links out of it. The tightest such cut bounds the busiest link from below,
+// and links far above that bound are overloaded. O(ports x levels).
+#include <algorithm>
+#include <boost/pending/disjoint_sets.hpp>
+
+#include "verify/routing/requirements.h"
+#include "verify/routing/route_survey.h"
+#include "verify/routing/witness.h"
+
+namespace ibverify {
+namespace {
+
+// Leaves and pods are tight cuts of a tree. Tori and dragonflies have tighter
+// ones than are looked for here, so their links get more room.
+constexpr double kTreeSlack = 1.5;
+constexpr double kMeshSlack = 3;
+constexpr unsigned kMostLevels = 8;
+
+uint64_t DivideUp(uint64_t total, uint64_t parts) { return (total + parts - 1) / parts; }
+
+class Cuts {
+ public:
+  explicit Cuts(const Topology& topology) : topology_(topology), own_(topology.switch_count()) {
+    for (const PortId host : topology.hosts()) {
+      const NodeId at = topology.Neighbour(host);
+      if (!topology.IsSwitch(at) || !topology.CarriesData(host)) continue;
+      for (Side* side : {&own_[at], &all_}) {
+        ++side->hosts;
+        side->lids += topology.port(host).lid_count();
+      }
+    }
+    for (PortId id = 0; id < topology.switch_port_count(); ++id) {
+      const NodeId far = topology.Neighbour(id);
+      if (topology.IsSwitch(far) && topology.CarriesData(id)) links_.push_back(id);
+    }
+    RankFromLeaves();
+  }
+
+  std::span<const PortId> links() const { return links_; }
+
+  bool IsTree() const {
+    const size_t level_links = std::ranges::count_if(
+        links_, [&](PortId link) { return level_[Near(link)] == level_[Far(link)]; });
+    return 2 * level_links < links_.size();
+  }
+
+  // Over single switches, and over the pods that the lower levels form.
+  uint64_t TightestBound() const {
+    boost::disjoint_sets_with_storage<> pods(own_.size());
+    uint64_t bound = BoundOver(pods, /*single_switches=*/true);
+    for (unsigned top = 1; top < kMostLevels; ++top) {
+      for (const PortId link : links_) {
+        if (std::max(level_[Near(link)], level_[Far(link)]) == top) {
+          pods.union_set(Near(link), Far(link));
+        }
+      }
+      bound = std::max(bound, BoundOver(pods, /*single_switches=*/false));
+    }
+    return bound;
+  }
+
+ private:
+  struct Side {
+    uint64_t hosts = 0;
+    uint64_t lids = 0;
+    uint64_t links = 0;
+  };
+
+  size_t Near(PortId link) const { return topology_.port(link).node; }
+  size_t Far(PortId link) const { return topology_.Neighbour(link); }
+
+  // A few hosts on a spine, such as managers, do not make it a leaf.
+  void RankFromLeaves() {
+    uint64_t most = 1;
+    for (const Side& side : own_) most = std::max(most, side.hosts);
+    for (const Side& side : own_) level_.push_back(4 * side.hosts > most ? 0 : kMostLevels);
+    for (unsigned level = 1; level < kMostLevels; ++level) {
+      for (const PortId link : links_) {
+        if (level_[Near(link)] == level - 1) level_[Far(link)] = std::min(level_[Far(link)], level);
+      }
+    }
+  }
+
+  uint64_t BoundOver(boost::disjoint_sets_with_storage<>& pods, bool single_switches) const {
+    std::vector<Side> sides(own_.size());
+    std::vector<size_t> pod_of(own_.size());
+    for (size_t at = 0; at < own_.size(); ++at) {
+      pod_of[at] = pods.find_set(at);
+      sides[pod_of[at]].hosts += own_[at].hosts;
+      sides[pod_of[at]].lids += own_[at].lids;
+    }
+    for (const PortId link : links_) {
+      sides[pod_of[Near(link)]].links += pod_of[Near(link)] != pod_of[Far(link)];
+    }
+    uint64_t bound = 0;
+    for (const Side& side : sides) {
+      if (side.links == 0) continue;
+      const uint64_t far_lids = all_.lids - side.lids;
+      // One switch sends all its hosts' routes to a LID the same way.
+      const uint64_t out = single_switches ? side.hosts * DivideUp(far_lids, side.links)
+                                           : DivideUp(side.hosts * far_lids, side.links);
+      bound = std::max({bound, out, DivideUp((all_.hosts - side.hosts) * side.lids, side.links)});
+    }
+    return bound;
+  }
+
+  const Topology& topology_;
+  std::vector<Side> own_;
+  Side all_;
+  std::vector<PortId> links_;
+  std::vector<unsigned> level_;
+};
+
+Table Histogram(std::span<const PortId> links, const std::vector<LinkLoad>& loads, uint32_t most) {
+  constexpr uint32_t kMostBars = 24;
+  const uint32_t width = most / kMostBars + 1;
+  Table table{.name = "link load", .columns = {"routes", "links"}};
+  for (uint64_t low = 0; low <= most; low += width) {
+    table.rows.push_back(
+        {width == 1 ? std::to_string(low) : fmt::format("{}-{}", low, low + width - 1), {0}});
+  }
+  for (const PortId link : links) ++table.rows[loads[link].routes / width].values[0];
+  return table;
+}
+
+}  // namespace
+
+Result CheckBalanced(const Subject& subject) {
+  const Topology& topology = subject.evidence.fabric->topology;
+  const auto& survey = subject.Analysis<RouteSurvey>();
+  if (survey.max_hops == 0) return Skipped("no pair arrives");
+  const Cuts cuts(topology);
+  const uint64_t bound =
+      cuts.links().empty()
+          ? 0
+          : std::max(cuts.TightestBound(), DivideUp(survey.shortest_links, cuts.links().size()));
+  const double limit = bound * (cuts.IsTree() ? kTreeSlack : kMeshSlack);
+
+  LinkLoad most;
+  std::vector<PortId> overloaded;
+  for (const PortId link : cuts.links()) {
+    most.routes = std::max(most.routes, survey.loads[link].routes);
+    most.destinations = std::max(most.destinations, survey.loads[link].destinations);
+    if (survey.loads[link].routes > limit) overloaded.push_back(link);
+  }
+  std::ranges::stable_sort(overloaded, std::greater(),
+                           [&](PortId link) { return survey.loads[link].routes; });
+  std::vector<Witness> witnesses;
+  for (const PortId link :
+       std::span(overloaded).first(std::min(overloaded.size(), kMaxWitnesses))) {
+    const LinkLoad& load = survey.loads[link];
+    witnesses.push_back(
+        WitnessAt(topology, "overloaded", {link},
+                  fmt::format("{} towards {} carries {} to {}, {:.1f} times the lower bound",
+                              topology.PortName(link), topology.NodeName(topology.Neighbour(link)),
+                              Count(load.routes, "route"), Count(load.destinations, "LID"),
+                              static_cast<double>(load.routes) / bound)));
+  }
+
+  Result result = Judged(std::move(witnesses), Status::kWarn);
+  result.violations = overloaded.size();
+  result.metrics = {
+      {"max_destinations_per_link", static_cast<double>(most.destinations), Better::kLower},
+      {"max_routes_per_link", static_cast<double>(most.routes), Better::kLower},
+      {"lower_bound", static_cast<double>(bound)}};
+  result.tables = {Histogram(cuts.links(), survey.loads, most.routes)};
+  result.summary =
+      cuts.links().empty()
+          ? "there is no link between switches to overload"
+          : fmt::format(
+                "{}the busiest link has {}, against a lower bound of {}",
+                overloaded.empty() ? "" : Count(overloaded.size(), "link") + " overloaded; ",
+                Count(most.routes, "route"), Grouped(bound));
+  return result;
+}
+
+}  // namespace ibverify

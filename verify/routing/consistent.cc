@@ -1,0 +1,130 @@
+// topology.consistent. O(ports).
+#include <algorithm>
+#include <boost/pending/disjoint_sets.hpp>
+#include <map>
+#include <utility>
+
+#include "verify/routing/requirements.h"
+#include "verify/routing/witness.h"
+
+namespace ibverify {
+namespace {
+
+Witness Describe(const CablingDefect& defect, const Topology& topology) {
+  const std::string port = topology.PortName(defect.port);
+  const std::string other = defect.other == kNone ? "" : topology.PortName(defect.other);
+  const auto found = [&](std::string_view kind, std::string text) {
+    return WitnessAt(topology, kind, {defect.port, defect.other}, std::move(text));
+  };
+  switch (defect.kind) {
+    case CablingDefect::Kind::kOneSided:
+      return found("one-sided",
+                   fmt::format("{} leads to {}, which reports no cable to it", port, other));
+    case CablingDefect::Kind::kCrossed: {
+      const PortId taken = topology.port(defect.other).cabled() ? defect.other : defect.port;
+      return found("crossed", fmt::format("{} is said to lead to {}, but {}", port, other,
+                                          topology.port(taken).cabled()
+                                              ? "there is a cable " + CableName(topology, taken)
+                                              : "that is the same port"));
+    }
+    case CablingDefect::Kind::kDuplicateGuid:
+      return found("guid", fmt::format("{} shares its GUID {} with another node", port,
+                                       topology.node(topology.port(defect.port).node).guid));
+    case CablingDefect::Kind::kWrongPeerLid:
+      break;
+  }
+  return found("peer-lid", fmt::format("{} has lid {}, but {} sees another", port,
+                                       topology.port(defect.port).lid, other));
+}
+
+void FindBadAddresses(const Topology& topology, std::vector<Witness>& faults) {
+  std::vector<PortId> by_lid(1 << 16, kNone);
+  for (PortId id = 0; id < topology.ports().size(); ++id) {
+    const Port& port = topology.port(id);
+    if (topology.IsSwitch(port.node) ? port.number != 0 : !port.cabled()) continue;
+    const auto report = [&](std::string_view kind, PortId other, const std::string& what) {
+      faults.push_back(WitnessAt(topology, kind, {other, id},
+                                 fmt::format("{} and {} both have {}", topology.PortName(other),
+                                             topology.PortName(id), what)));
+    };
+    if (const PortId first = topology.FindPort(port.guid); first != id) {
+      report("guid", first, fmt::format("GUID {}", port.guid));
+    }
+    bool reported = false;
+    for (unsigned offset = 0; offset < port.lid_count(); ++offset) {
+      PortId& owner = by_lid[Raw(port.lid + offset)];
+      if (owner != kNone && !std::exchange(reported, true)) {
+        report("lid", owner, fmt::format("lid {}", port.lid + offset));
+      }
+      owner = id;
+    }
+  }
+}
+
+void FindSilentPeers(const Topology& topology, std::vector<Witness>& faults) {
+  for (PortId id = 0; id < topology.switch_port_count(); ++id) {
+    const Port& port = topology.port(id);
+    if (port.number == 0 || port.cabled() || port.state <= PortState::kDown) continue;
+    const auto is_explained = [&](const CablingDefect& defect) { return defect.port == id; };
+    if (std::ranges::any_of(topology.defects(), is_explained)) continue;
+    faults.push_back(WitnessAt(topology, "silent", {id},
+                               fmt::format("the link at {} is {}, but its far end does not answer",
+                                           topology.PortName(id), Name(port.state))));
+  }
+}
+
+// Packets cross switches but not adapters, so an adapter's ports do not join two parts.
+void FindIslands(const Topology& topology, std::vector<Witness>& faults) {
+  boost::disjoint_sets_with_storage<> parts(topology.ports().size());
+  const auto stand_in = [&](PortId id) {
+    const NodeId node = topology.port(id).node;
+    return size_t{topology.IsSwitch(node) ? topology.PortOf(node, 0) : id};
+  };
+  for (PortId id = 0; id < topology.ports().size(); ++id) {
+    const PortId peer = topology.port(id).peer;
+    if (peer != kNone && id < peer) parts.union_set(stand_in(id), stand_in(peer));
+  }
+  struct Island {
+    PortId first;
+    uint64_t switches = 0;
+    uint64_t end_ports = 0;
+  };
+  std::vector<Island> islands;
+  std::map<size_t, size_t> index;
+  for (PortId id = 0; id < topology.ports().size(); ++id) {
+    const bool on_switch = id < topology.switch_port_count();
+    if (stand_in(id) != id || (!on_switch && !topology.port(id).cabled())) continue;
+    const auto [found, is_new] = index.try_emplace(parts.find_set(size_t{id}), islands.size());
+    if (is_new) islands.push_back({id});
+    ++(on_switch ? islands[found->second].switches : islands[found->second].end_ports);
+  }
+  const auto largest = std::ranges::max_element(
+      islands, {}, [](const Island& island) { return island.switches + island.end_ports; });
+  for (const Island& island : islands) {
+    if (&island == &*largest) continue;
+    faults.push_back(WitnessAt(
+        topology, "island", {island.first},
+        fmt::format("no cable joins the rest of the fabric to {} and its part ({}, {})",
+                    topology.PortName(island.first), Count(island.switches, "switch", "switches"),
+                    Count(island.end_ports, "end port"))));
+  }
+}
+
+}  // namespace
+
+Result CheckConsistent(const Subject& subject) {
+  const Topology& topology = subject.evidence.fabric->topology;
+  std::vector<Witness> faults;
+  for (const CablingDefect& defect : topology.defects()) {
+    faults.push_back(Describe(defect, topology));
+  }
+  FindBadAddresses(topology, faults);
+  FindSilentPeers(topology, faults);
+  FindIslands(topology, faults);
+  Result result = Judged(std::move(faults));
+  result.summary = result.violations == 0 ? "cables agree, addresses are unique, all is connected"
+                                          : Count(result.violations, "fault") + " in the topology";
+  return result;
+}
+
+}  // namespace ibverify

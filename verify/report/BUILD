@@ -74,6 +74,7 @@ ib_library(
     deps = [
         ":report",
         "//verify/perf:gate",
+        "//verify/perf:samples",
     ],
 )
 

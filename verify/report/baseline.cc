@@ -7,6 +7,7 @@
 
 #include "src/fabric/input_error.h"
 #include "verify/perf/gate.h"
+#include "verify/perf/samples.h"
 #include "verify/report/printable.h"
 
 namespace ibverify {
@@ -147,7 +148,7 @@ Baseline Accept(const Report& report, const Baseline& earlier, const std::string
                 const std::string& expires) {
   Baseline baseline;
   for (const Entry& entry : report.entries) {
-    const Table* samples = FindTable(entry, kSamplesTable);
+    const Table* samples = FindSamples(entry);
     if (samples != nullptr && samples->rows.empty()) samples = nullptr;
     if (entry.status == Status::kSkipped && samples == nullptr) continue;
     if (HasUnnamedFailure(entry)) {
@@ -181,7 +182,7 @@ void CompareSamples(const Baseline& baseline, Report& report) {
   for (Entry& entry : report.entries) {
     const Accepted* accepted = AcceptedFor(baseline, entry);
     const bool had_samples = accepted != nullptr && accepted->samples;
-    if (had_samples || FindTable(entry, kSamplesTable) != nullptr) {
+    if (had_samples || FindSamples(entry) != nullptr) {
       ApplyThroughputGate(entry, had_samples ? *accepted->samples : Table());
     }
   }

@@ -10,7 +10,7 @@
 
 #include "src/fabric/input_error.h"
 #include "src/formats/input/scanner.h"
-#include "verify/perf/gate.h"
+#include "verify/perf/samples.h"
 #include "verify/report/printable.h"
 
 namespace ibverify {

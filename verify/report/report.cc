@@ -74,11 +74,6 @@ std::string TimeOf(const Provenance& run) {
 
 std::string_view AreaOf(std::string_view id) { return id.substr(0, id.find('.')); }
 
-const Table* FindTable(const Result& result, std::string_view name) {
-  const auto found = std::ranges::find(result.tables, name, &Table::name);
-  return found == result.tables.end() ? nullptr : &*found;
-}
-
 std::string TraceSuggestion(const Witness& witness, std::span<const std::string> evidence_paths) {
   // Standard input cannot be read a second time.
   if (witness.trace.empty() || evidence_paths.empty() ||

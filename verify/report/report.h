@@ -87,7 +87,6 @@ std::string Figure(double value);
 std::string TimeOf(const Provenance& run);
 // "route" for "route.reachable".
 std::string_view AreaOf(std::string_view id);
-const Table* FindTable(const Result& result, std::string_view name);
 
 // A command that shows the finding, quoted for a shell; empty if there is none.
 std::string TraceSuggestion(const Witness& witness, std::span<const std::string> evidence_paths);

@@ -1,4 +1,4 @@
-load("//ci:rules.bzl", "ib_library")
+load("//ci:rules.bzl", "ib_library", "ib_test")
 
 ib_library(
     name = "conclude",
@@ -20,5 +20,17 @@ ib_library(
         "//verify/report:version",
         "//verify/report:whole_text",
         "//verify/report/html",
+    ],
+)
+
+ib_test(
+    name = "conclude_test",
+    srcs = ["conclude_test.cc"],
+    deps = [
+        ":conclude",
+        "//hw_tests/process",
+        "//src/fabric/generate",
+        "//verify/cli:testing",
+        "//verify/report:printable",
     ],
 )

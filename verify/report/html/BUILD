@@ -1,4 +1,4 @@
-load("//ci:rules.bzl", "ib_library")
+load("//ci:rules.bzl", "ib_library", "ib_test")
 
 ib_library(
     name = "html",
@@ -26,7 +26,7 @@ ib_library(
     deps = [
         ":embedded",
         "//third_party/cmark",
-        "//verify/perf:gate",
+        "//verify/perf:samples",
         "//verify/report:markup",
         "//verify/report:terminal",
     ],
@@ -53,4 +53,16 @@ genrule(
           embed kRequirementsMarkdown $(location //docs:requirements.md)
         } >$@
     """,
+)
+
+ib_test(
+    name = "html_test",
+    srcs = ["html_test.cc"],
+    deps = [
+        ":html",
+        "//hw_tests/process",
+        "//src/fabric/generate",
+        "//verify:check",
+        "//verify/cli:testing",
+    ],
 )

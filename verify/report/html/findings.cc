@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "verify/perf/gate.h"
+#include "verify/perf/samples.h"
 #include "verify/report/html/charts.h"
 #include "verify/report/html/requirements.h"
 

@@ -1,0 +1,410 @@
+#include "verify/cli/conclude/conclude.h"
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <cmath>
+#include <filesystem>
+#include <sstream>
+
+#include "hw_tests/process/process.h"
+#include "src/fabric/generate/shapes.h"
+#include "src/fabric/input_error.h"
+#include "verify/cli/testing.h"
+#include "verify/report/printable.h"
+
+namespace ibverify {
+namespace {
+
+using testing::AllOf;
+using testing::EndsWith;
+using testing::HasSubstr;
+using testing::Not;
+using testing::StartsWith;
+using Options = std::vector<std::pair<std::string, std::string>>;
+
+constexpr std::string_view kHostile = "a\x1b[2J\n\xff</x>&\"'$(id)\\";
+
+Result Named(std::string id, Result result) {
+  result.id = std::move(id);
+  return result;
+}
+Result Passing(std::string id = "route.reachable") { return Named(std::move(id), Judged({})); }
+Result Unchecked(std::string id = "route.reachable") {
+  return Named(std::move(id), Skipped("no tables"));
+}
+Witness Fault(const std::string& key, uint64_t violations = 1) {
+  return {.text = "fault at " + key, .key = key, .violations = violations};
+}
+Result Failing(std::vector<Witness> witnesses, Status status = Status::kFail) {
+  return Named("route.reachable", Judged(std::move(witnesses), status));
+}
+Result Measuring(double value, Better better) {
+  Result result = Passing();
+  result.metrics = {{"max_hops", value, better}};
+  return result;
+}
+Result Sampled(double level) {
+  Result result = Unchecked("perf.bandwidth");
+  result.tables = {{"samples", {"set-up", "Gb/s"}, {{"write @ 64 B", {}}}}};
+  for (int run = 0; run < 20; ++run) result.tables[0].rows[0].values.push_back(level + run * 1e-4);
+  return result;
+}
+
+CommandRun Concluded(const Outcome& outcome, const Options& options = {}) {
+  Arguments arguments;
+  for (const auto& [name, value] : options) arguments.Add(name, value);
+  std::ostringstream out;
+  Console console{out, out};
+  try {
+    const int exit_code = Conclude(outcome, arguments, console);
+    return {exit_code, out.str()};
+  } catch (const InputError& error) {
+    return {kExitUnusable, error.what()};
+  }
+}
+CommandRun Judge(std::vector<Result> results, const Options& options = {}) {
+  return Concluded({.command = "check", .results = std::move(results)}, options);
+}
+
+MATCHER_P2(Exits, code, text,
+           testing::PrintToString(code) + " with " + testing::PrintToString(text)) {
+  *result_listener << "exit " << arg.exit_code << ":\n" << arg.out << arg.err;
+  return arg.exit_code == code && (arg.out + arg.err).find(text) != std::string::npos;
+}
+
+std::string Jq(const std::string& filter, const std::string& json) {
+  return OutputOf(RunProcess({.words = {"jq", "-jc", filter}, .input = json}), "jq");
+}
+std::string XPath(const std::string& path, const std::string& xml) {
+  return OutputOf(RunProcess({.words = {"xmllint", "--xpath", path, "-"}, .input = xml}),
+                  "xmllint");
+}
+
+TEST(ExitCode, FollowsTheWorstResult) {
+  EXPECT_THAT(Judge({Passing(), Unchecked("mcast.delivers")}),
+              Exits(0, "PASS  1 requirement holds, 1 skipped"));
+  EXPECT_THAT(Judge({Failing({Fault("a")}, Status::kWarn)}), Exits(0, "WARN  route.reachable"));
+  EXPECT_THAT(Judge({Passing("route.minimal"), Failing({Fault("a")})}),
+              Exits(1, "FAIL  1 requirement fails, 1 holds"));
+  EXPECT_THAT(Judge({Unchecked()}),
+              Exits(2, "nothing could be checked (route.reachable: no tables)"));
+}
+
+TEST(Only, SelectsAndRefusesAGlobThatMatchesNothing) {
+  const std::vector results{Passing("topology.consistent"), Failing({Fault("a")})};
+  EXPECT_THAT(Judge(results, {{"--only", "topology.*"}}), Exits(0, "PASS"));
+  EXPECT_THAT(Judge(results, {{"--only", "topology.*"}, {"--only", "ruote.*"}}),
+              Exits(2, "ruote.*"));
+}
+
+TEST(Terminal, SaysWhatWasReadAndWhatTheVerdictCovers) {
+  Evidence evidence;
+  evidence.fabric = Fabric{.topology = Ring(3)};
+  evidence.sources = {{"d/net", "ibnetdiscover", true},
+                      {"d/syslog"},
+                      {"d/old", "ibsim net", false, "yields to a dump"}};
+  const std::vector results{Passing("topology.consistent"), Unchecked("topology.as-planned"),
+                            Unchecked(), Unchecked("route.minimal")};
+  EXPECT_EQ(Concluded({.results = results, .evidence = &evidence}).out,
+            R"(read  d/net (ibnetdiscover)
+      not used: d/old (yields to a dump)
+      passed over 1 unrelated file
+      3 switches, 3 CA ports, 6 links
+
+pass  topology.consistent
+skip  topology.as-planned   no tables
+skip  no evidence for route.*
+
+PASS  1 requirement holds, 3 skipped; routing was not checked, for want of forwarding tables
+)");
+  evidence.fabric->unicast.emplace();
+  EXPECT_THAT(Concluded({.results = {Passing()}, .evidence = &evidence}).out,
+              EndsWith("; static forwarding tables only\n"));
+}
+
+TEST(Terminal, SuggestsATraceOnlyWhereItCouldRun) {
+  Outcome outcome{.results = {Failing({{.text = "lost", .trace = {"--from", "node 0"}}})}};
+  EXPECT_THAT(Concluded(outcome).out, Not(HasSubstr("trace")));
+  outcome.evidence_paths = {"-"};
+  EXPECT_THAT(Concluded(outcome).out, Not(HasSubstr("trace")));
+  outcome.evidence_paths = {"my dumps"};
+  EXPECT_THAT(Concluded(outcome).out,
+              HasSubstr("see: ibverify trace 'my dumps' --from 'node 0'\n"));
+}
+
+TEST(ShellWord, ReadsBackAsItself) {
+  for (const std::string_view text :
+       std::initializer_list<std::string_view>{kHostile, "", "it's", "~", "a b*", "!x", "\001b"}) {
+    EXPECT_EQ(RunProcess({.words = {"bash", "-c", "printf '[%s]' " + ShellWord(text)}}).out,
+              fmt::format("[{}]", text));
+  }
+}
+
+TEST(Outputs, KeepAnyBytesAsText) {
+  const std::vector results{Failing({{.text = std::string(kHostile)}})};
+  const std::string shown = "a\\x1b[2J\\x0a\\xff</x>&\"'$(id)\\";
+  EXPECT_THAT(Judge(results).out, HasSubstr(shown));
+  EXPECT_EQ(Jq(".results[0].witnesses[0].text", Judge(results, {{"--json", "-"}}).out), shown);
+  EXPECT_THAT(XPath("string(//failure)", Judge(results, {{"--junit", "-"}}).out), HasSubstr(shown));
+}
+
+TEST(Outputs, NeverOverwriteAnInputOrEachOther) {
+  const std::string path = ScratchFile("opensm.fdbs", "precious");
+  Evidence evidence;
+  evidence.sources = {{path, "fdbs", true}};
+  EXPECT_THAT(Concluded({.results = {Passing()}, .evidence = &evidence}, {{"--html", path}}),
+              Exits(2, "is an input"));
+  EXPECT_THAT(Judge({Passing()}, {{"--json", path}, {"--baseline", path}}),
+              Exits(2, "is an input"));
+  EXPECT_THAT(Judge({Passing()}, {{"--json", "-"}, {"--junit", "-"}}), Exits(2, "two outputs"));
+  EXPECT_THAT(Judge({Passing()}, {{"--write-baseline", path}}), Exits(2, "not a baseline"));
+  EXPECT_EQ(Slurp(path), "precious");
+}
+
+TEST(Json, HoldsTheContract) {
+  Evidence evidence;
+  evidence.fabric = Fabric{.topology = Ring(4, 2)};
+  Result failing = Failing(std::vector(150, Fault("a", 2)));
+  failing.metrics = {{"pairs", 992}, {"share", 0.5}, {"unknown", NAN}};
+  const std::string json =
+      Concluded({.results = {failing, Unchecked("mcast.delivers")}, .evidence = &evidence},
+                {{"--json", "-"}})
+          .out;
+  EXPECT_EQ(Jq("[.schema, .verdict, .fabric]", json),
+            R"([1,"fail",{"switches":4,"ca_ports":8,"links":12}])");
+  EXPECT_EQ(
+      Jq(".results[0] | [.violations, (.witnesses | length), .witnesses_left_out, .metrics]", json),
+      R"([300,100,50,{"pairs":992,"share":0.5,"unknown":null}])");
+  EXPECT_THAT(json, HasSubstr("\"pairs\": 992,"));
+  EXPECT_EQ(
+      Jq(".results[1]", json),
+      R"({"id":"mcast.delivers","status":"skipped","reason":"no tables","violations":0,"metrics":{},"witnesses":[]})");
+}
+
+TEST(Junit, CountsFailuresAndSkips) {
+  const std::string xml =
+      Judge({Passing("a.b"), Failing({Fault("a")}), Unchecked("c.d")}, {{"--junit", "-"}}).out;
+  EXPECT_THAT(XPath("concat(//testsuite/@tests, //testsuite/@failures, //testsuite/@skipped, "
+                    "//testcase[failure]/@name, //skipped/@message)",
+                    xml),
+              StartsWith("311route.reachableno tables"));
+}
+
+class Baseline : public testing::Test {
+ protected:
+  void Accept(std::vector<Result> results, Options options = {}) {
+    options.emplace_back("--write-baseline", path_);
+    ASSERT_THAT(Judge(std::move(results), options), Exits(0, "wrote"));
+  }
+  CommandRun Against(std::vector<Result> results, Options options = {}) {
+    options.emplace_back("--baseline", path_);
+    return Judge(std::move(results), options);
+  }
+  void Edit(const std::string& from, const std::string& to) {
+    std::string text = Slurp(path_);
+    ScratchFile("baseline.toml", text.replace(text.rfind(from), from.size(), to), folder_);
+  }
+
+  const std::string folder_ = ScratchFolder();
+  const std::string path_ = folder_ + "/baseline.toml";
+};
+
+TEST_F(Baseline, WaivesThatFindingAlone) {
+  const Witness known = Fault(std::string(kHostile), 4);
+  Accept({Failing({known})});
+  EXPECT_THAT(Against({Failing({known})}), Exits(0, "1 finding waived"));
+  EXPECT_THAT(Against({Failing({Fault("other", 4)})}), Exits(1, "1 new finding"));
+  EXPECT_THAT(Against({Failing({known, Fault("other")})}), Exits(1, "fault at other"));
+  EXPECT_THAT(Against({Failing({Fault(known.key, 5)})}), Exits(1, "grew"));
+  EXPECT_THAT(Against({Failing({known, known})}), Exits(1, "grew"));
+  EXPECT_THAT(Against({Passing(), Named("route.loop-free", Failing({known}))}),
+              Exits(1, "1 new finding"));
+  EXPECT_THAT(Against({Passing()}), Exits(0, "1 waiver that no finding needs"));
+}
+
+TEST_F(Baseline, CannotWaiveAFailureThatIsNotListed) {
+  Result more = Failing({Fault("a")});
+  more.violations = 2;
+  Accept({Failing({Fault("a")})});
+  EXPECT_THAT(Against({more}), Exits(1, "FAIL"));
+  EXPECT_THAT(Judge({more}, {{"--write-baseline", path_}}), Exits(2, "cannot accept"));
+}
+
+TEST_F(Baseline, FailsANewWarning) {
+  Accept({Passing()});
+  EXPECT_THAT(Against({Failing({Fault("a")}, Status::kWarn)}), Exits(1, "1 new finding"));
+  EXPECT_THAT(Against({Named("route.reachable", {.status = Status::kWarn})}),
+              Exits(1, "used to pass"));
+}
+
+TEST_F(Baseline, FailsAWorseMetric) {
+  Accept({Measuring(4, Better::kLower)});
+  EXPECT_THAT(Against({Measuring(3, Better::kLower)}), Exits(0, "PASS"));
+  EXPECT_THAT(Against({Measuring(4, Better::kLower)}), Exits(0, "PASS"));
+  EXPECT_THAT(Against({Measuring(6, Better::kLower)}), Exits(1, "max_hops rose from 4 to 6"));
+  EXPECT_THAT(Against({Measuring(3, Better::kHigher)}), Exits(1, "max_hops fell from 4 to 3"));
+  EXPECT_THAT(Against({Passing()}), Exits(1, "no longer measured"));
+}
+
+TEST_F(Baseline, FailsWhatIsNoLongerChecked) {
+  Accept({Passing("topology.consistent"), Passing()});
+  EXPECT_THAT(Against({Passing("topology.consistent"), Unchecked()}),
+              Exits(1, "used to be checked"));
+  EXPECT_THAT(Against({Passing("topology.consistent")}), Exits(1, "used to be checked"));
+  EXPECT_THAT(Against({Passing("topology.consistent")}, {{"--only", "topology.*"}}),
+              Exits(0, "leaves out 1 requirement"));
+}
+
+TEST_F(Baseline, WaiversExpire) {
+  Accept({Failing({Fault("a")})}, {{"--waiver-expires", "2999-01-01"}});
+  EXPECT_THAT(Against({Failing({Fault("a")})}), Exits(0, "waived"));
+  Edit("2999", "2001");
+  EXPECT_THAT(Against({Failing({Fault("a")})}), Exits(1, "1 waiver expired after 2001-01-01"));
+  Edit("expires", "expiry");
+  EXPECT_THAT(Against({Passing()}), Exits(2, "baseline.toml:16: `expiry` has no meaning"));
+}
+
+TEST_F(Baseline, RewritingKeepsReasonsAndWhatOnlyLeavesOut) {
+  Accept({Passing("topology.consistent"), Failing({Fault("a")})},
+         {{"--waiver-reason", "ticket 7"}, {"--waiver-expires", "2999-01-01"}});
+  Accept({Failing({Fault("a"), Fault("b")})}, {{"--only", "route.*"}});
+  EXPECT_THAT(Slurp(path_), AllOf(HasSubstr("reason = \"ticket 7\"\nexpires = 2999-01-01"),
+                                  HasSubstr("topology.consistent"), HasSubstr("fault at b")));
+  Edit("\"ticket 7\"", "\" \"");
+  EXPECT_THAT(Against({Passing()}), Exits(2, "needs a reason"));
+}
+
+TEST_F(Baseline, IsRefusedWhenCutAtAnyLine) {
+  Accept({Passing("topology.consistent"), Measuring(4, Better::kLower)});
+  const std::string text = Slurp(path_);
+  for (size_t end = 0; end + 1 < text.size(); end = text.find('\n', end + 1)) {
+    ScratchFile("baseline.toml", text.substr(0, end), folder_);
+    EXPECT_THAT(Against({Passing()}), Exits(2, "baseline.toml"));
+  }
+}
+
+TEST_F(Baseline, SendsSamplesThroughTheThroughputGate) {
+  Accept({Passing("perf.valid"), Sampled(100)});
+  EXPECT_THAT(Against({Passing("perf.valid"), Sampled(100)}), Exits(0, "pass  perf.bandwidth"));
+  EXPECT_THAT(Against({Passing("perf.valid"), Sampled(80)}), Exits(1, "FAIL  perf.bandwidth"));
+  EXPECT_THAT(Against({Passing("perf.valid"), Unchecked("perf.bandwidth")}),
+              Exits(1, "FAIL  perf.bandwidth"));
+}
+
+// Stored files must open in every later release: never edit this text.
+TEST_F(Baseline, ReadsFormat1) {
+  ScratchFile("baseline.toml", R"(format = 1
+[[requirement]]
+id = "route.reachable"
+passed = false
+metrics."max_hops" = 4
+[[waiver]]
+requirement = "route.reachable"
+finding = "a"
+text = "fault at a"
+violations = 2
+reason = "known"
+expires = 2999-01-01
+[end]
+)",
+              folder_);
+  Result result = Failing({Fault("a", 2)});
+  result.metrics = {{"max_hops", 4, Better::kLower}};
+  EXPECT_THAT(Against({result}), Exits(0, "waived"));
+}
+
+constexpr std::string_view kTestLog = R"(<?xml version="1.0" encoding="UTF-8"?>
+<testsuites>
+  <testsuite name="Sm" rig="sim">
+    <testcase name="Routes" classname="Sm">
+      <properties>
+        <property name="requirements" value="route.reachable route.minimal"/>
+        <property name="seed" value="42"/>
+      </properties>
+    </testcase>
+    <testcase name="Heals" classname="Sm" requirements="route.minimal">
+      <failure message="sm_test.cc:9&#x0A;took a detour"/>
+    </testcase>
+  </testsuite>
+  <testsuite name="Verbs">
+    <testcase name="Sends/vm" classname="Verbs" result="skipped">
+      <skipped message="verbs_test.cc:3&#x0A;no device"/>
+    </testcase>
+  </testsuite>
+</testsuites>
+)";
+
+class Merging : public testing::Test {
+ protected:
+  std::string Store(const std::string& name, std::vector<Result> results, Options options = {}) {
+    options.emplace_back("--json", folder_ + "/" + name);
+    Judge(std::move(results), options);
+    return options.back().second;
+  }
+
+  const std::string folder_ = ScratchFolder();
+};
+
+TEST_F(Merging, GivesEachRequirementAStatusOnEachRig) {
+  Store("lab.json", {Passing(), Unchecked("mcast.delivers")}, {{"--rig", "lab"}});
+  ScratchFile("test.xml", kTestLog, folder_);
+  ScratchFile("test.log", "quoted:\n{\"schema\": 1}\n", folder_);
+  const CommandRun run = RunIbverify({"report", folder_, "--json", "-"});
+  EXPECT_EQ(run.exit_code, 1);
+  EXPECT_EQ(Jq("[.results[] | [.id, .rig, .status, .reason] | join(\" \")] | join(\"|\")", run.out),
+            "route.reachable lab pass |route.reachable sim pass |route.minimal sim fail |"
+            "mcast.delivers lab skipped no tables|test.Verbs vm skipped no device");
+  EXPECT_EQ(Jq(".runs[1].labels.seed", run.out), "42");
+}
+
+TEST_F(Merging, KeepsAllThatAResultSays) {
+  Result result =
+      Failing({{"lost", "k", 3, {"turn"}, {{Guid{0xF002c90000100001}, 7}}, {9}, {"--from", "a"}}});
+  result.metrics = {{"max_hops", 4, Better::kLower}};
+  result.tables = Sampled(1).tables;
+  const std::string path = Store("one.json", {result});
+  EXPECT_EQ(Jq(".results | del(.[].origin)", RunIbverify({"report", path, "--json", "-"}).out),
+            Jq(".results", Slurp(path)));
+}
+
+TEST_F(Merging, NoticesThatOneOfTwoFabricsWentUnchecked) {
+  const std::string baseline = ScratchFile("baseline.toml", "");
+  Store("east.json", {Passing()});
+  const std::string west = Store("west.json", {Passing()});
+  ASSERT_THAT(RunIbverify({"report", folder_, "--write-baseline", baseline}), Exits(0, "wrote"));
+  EXPECT_THAT(RunIbverify({"report", folder_, "--baseline", baseline}), Exits(0, "PASS"));
+  std::filesystem::remove(west);
+  EXPECT_THAT(RunIbverify({"report", folder_, "--baseline", baseline}), Exits(1, "from west.json"));
+}
+
+TEST_F(Merging, RefusesAFileThatIsCutAtAnyByte) {
+  Store("good.json", {Passing()});
+  const std::string results = Slurp(Store("cut.json", {Failing({Fault("a")})}));
+  for (const auto& [name, text] :
+       {std::pair("cut.json", results), {"cut.xml", std::string(kTestLog)}}) {
+    for (size_t size = 0; size + 1 < text.size(); size += size < 64 ? 1 : 37) {
+      ScratchFile(name, text.substr(0, size), folder_);
+      EXPECT_THAT(RunIbverify({"report", folder_}), Exits(2, name)) << size;
+    }
+    ScratchFile(name, text, folder_);
+  }
+}
+
+TEST_F(Merging, RefusesResultsThatItCannotTrust) {
+  const auto report = [](std::string_view text) {
+    return RunIbverify({"report", ScratchFile("r.json", text)});
+  };
+  EXPECT_THAT(
+      report(R"({"schema": 1, "verdict": "pass", "results": [{"id": "a.b", "status": "pass"}]})"),
+      Exits(0, "PASS"));
+  EXPECT_THAT(
+      report(R"({"schema": 1, "verdict": "fail", "results": [{"id": "a.b", "status": "pass"}]})"),
+      Exits(2, "contradicts"));
+  EXPECT_THAT(report(R"({"schema": 2})"), Exits(2, "schema 2"));
+  EXPECT_THAT(report(R"({"schema": )" + std::string(100'000, '[')), Exits(2, "too deeply"));
+  EXPECT_THAT(RunIbverify({"report", folder_}), Exits(2, "no results"));
+}
+
+}  // namespace
+}  // namespace ibverify

@@ -76,7 +76,7 @@ void Pairing::Part(Flow& responder) {
   Flow* const requester = std::exchange(responder.answers, nullptr);
   if (requester == nullptr) return;
   requester->answered_by = nullptr;
-  requester->requests->BorrowMtu(0);
+  requester->requests->ForgetResponder();
   const auto alone = [&](const Index& index, const Flow* flow) {
     return std::ranges::all_of(Near(index, requester->key.ends, responder.paired_at_psn, kSlack),
                                [&](const Flow* near) { return near == flow; });

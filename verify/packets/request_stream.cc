@@ -287,6 +287,12 @@ void RequestStream::Acknowledge(Position position, const Mark& answer) {
   acknowledged_ = std::max(acknowledged_.value_or(position), position);
 }
 
+void RequestStream::ForgetResponder() {
+  borrowed_mtu_ = 0;
+  acknowledged_.reset();
+  early_answer_.reset();
+}
+
 void RequestStream::ReportEarlyAnswer() {
   flow_.findings.Add(Cause::kAnswerToNothing, early_answer_->mark, {}, Basis::kPairing);
   early_answer_.reset();

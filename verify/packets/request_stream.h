@@ -53,6 +53,7 @@ class RequestStream {
   // The rest is for the flow that answers this one.
   void Acknowledge(Position position, const Mark& answer);
   void BorrowMtu(int mtu) { borrowed_mtu_ = mtu; }
+  void ForgetResponder();
   const History::Entry* At(Position position) const { return history_.At(position); }
   // The last claim that starts at or before the position; null if there is none.
   const Claim* ClaimBefore(Position position) const;

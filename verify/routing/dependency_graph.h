@@ -25,11 +25,22 @@ class DependencyGraph {
   // A packet that holds `held` waits for `wanted`, a channel out of the switch
   // at the far end of `held`.
   void Add(Channel held, Channel wanted) {
-    std::vector<uint64_t>& plane = planes_[held.vl * kVls + wanted.vl];
-    if (plane.empty()) plane.resize(size_t{topology_->switch_port_count()} * words_per_port_);
-    const unsigned number = topology_->port(wanted.port).number;
-    plane[size_t{held.port} * words_per_port_ + number / 64] |= uint64_t{1} << (number % 64);
+    Between(held.vl, wanted.vl).Add(held.port, topology_->port(wanted.port).number);
   }
+  // The same for tight loops, between one pair of VLs.
+  struct Plane {
+    void Add(PortId held, PortNum wanted) const {
+      words[size_t{held} * words_per_port + wanted / 64] |= uint64_t{1} << (wanted % 64);
+    }
+    uint64_t* words;
+    size_t words_per_port;
+  };
+  Plane Between(unsigned held_vl, unsigned wanted_vl) {
+    std::vector<uint64_t>& plane = planes_[held_vl * kVls + wanted_vl];
+    if (plane.empty()) plane.resize(size_t{topology_->switch_port_count()} * words_per_port_);
+    return {plane.data(), words_per_port_};
+  }
+
   bool Has(Channel held, Channel wanted) const;
   void Merge(const DependencyGraph& other);
 

@@ -168,6 +168,7 @@ class Surveyor {
 
   // Passes each switch's traffic on to the next, sources first.
   void AddUpLinks() {
+    const DependencyGraph::Plane dependencies = survey.dependencies.Between(0, 0);
     const std::span<const NodeId> order = tree_.order();
     for (auto at = order.rbegin(); at != order.rend(); ++at) {
       const Step& step = tree_[*at];
@@ -179,7 +180,7 @@ class Surveyor {
       load.destinations += step.pairs != 0;
       if (!step.used) continue;
       next.used = true;
-      if (next.next != kNone) survey.dependencies.Add({step.exit, 0}, {next.exit, 0});
+      if (next.next != kNone) dependencies.Add(step.exit, next.number);
     }
   }
 

@@ -43,7 +43,7 @@ Blame RouteTree::BlameForLastStep(NodeId at) const {
   const Switch& here = switches_[at];
   const PortId exit = steps_[at].exit;
   if (exit == kNone) {
-    const bool empty = here.table[Raw(destination_.lid)] == kNoRoute;
+    const bool empty = steps_[at].number == kNoRoute;
     return {empty ? Fault::kNoEntry : Fault::kNoSuchPort, here.first_port};
   }
   if (exit != here.first_port) return BlameForLastLink(topology_, exit, destination_.port);

@@ -13,7 +13,7 @@ namespace ibverify {
 
 class RouteTree {
  public:
-  struct Step {
+  struct alignas(32) Step {
     uint32_t round = 0;  // Tells this destination's steps from those left by earlier ones.
     PortId exit = kNone;
     NodeId next = kNone;  // kNone where the route leaves the switches, or ends.
@@ -22,6 +22,7 @@ class RouteTree {
     // For the caller to add up: the pairs that leave by `exit`, and whether any traffic does.
     uint32_t pairs = 0;
     bool used = false;
+    PortNum number = kNoRoute;  // The table's entry.
   };
 
   RouteTree(const Topology& topology, const UnicastTables& tables, const SwitchGraph& graph);
@@ -59,7 +60,10 @@ class RouteTree {
     const Switch& here = switches_[at];
     const PortNum number = here.table[Raw(destination_.lid)];
     const PortId exit = number <= here.port_count ? here.first_port + number : kNone;
-    steps_[at] = {round_, exit, exit == kNone ? kNone : next_switch_[exit]};
+    steps_[at] = {.round = round_,
+                  .exit = exit,
+                  .next = exit == kNone ? kNone : next_switch_[exit],
+                  .number = number};
   }
   void Join(NodeId at) {
     Step& step = steps_[at];

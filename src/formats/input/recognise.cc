@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "src/fabric/input_error.h"
+#include "src/formats/input/scanner.h"
 
 namespace ibverify {
 namespace {
@@ -20,9 +21,10 @@ const Format* FormatStarting(std::string_view text, std::span<const Format> form
 
 // Finds the first line at which a format starts. Consumes nothing, so that a
 // reader chosen by name still gets the whole file.
-const Format* SearchPreamble(Input& input, std::span<const Format> formats, size_t& offset) {
+const Format* SearchPreamble(Input& input, std::span<const Format> formats, size_t most_text,
+                             size_t& offset) {
   constexpr size_t kStep = LineReader::kMaxLineLength + LineReader::kLookahead;
-  for (offset = 0; offset < kMaxPreambleBytes;) {
+  for (size_t text_bytes = offset = 0; offset < kMaxPreambleBytes && text_bytes < most_text;) {
     if (input.Peek(0).size() < offset + kStep) input.Peek(2 * offset + kStep);
     const std::string_view text = input.Peek(0).substr(offset, kStep);
     const std::string_view line = text.substr(0, text.find('\n'));
@@ -35,6 +37,7 @@ const Format* SearchPreamble(Input& input, std::span<const Format> formats, size
     }
     if (line.size() == text.size()) break;
     offset += line.size() + 1;
+    if (!Scanner(line).Take("DR path")) text_bytes += line.size() + 1;
   }
   return nullptr;
 }
@@ -75,7 +78,11 @@ SourceFile ReadRecognised(Input& input, bool named_by_user, std::span<const Form
   }
 
   size_t offset = 0;
-  const Format* format = SearchPreamble(input, formats, offset);
+  const Format* format = SearchPreamble(
+      input, formats,
+      named_by_user || FormatNamed(input.name(), formats) != nullptr ? kMaxPreambleBytes
+                                                                     : kMaxUnnamedPreambleBytes,
+      offset);
   if (format == nullptr) {
     const Format* named = FormatNamed(input.name(), formats);
     const bool empty = input.Peek().find_first_not_of(" \t\r\n") == std::string_view::npos;

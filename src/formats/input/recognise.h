@@ -10,6 +10,8 @@ namespace ibverify {
 // How far into a file its data may start. Progress lines above a large
 // ibnetdiscover dump take a few megabytes.
 inline constexpr size_t kMaxPreambleBytes = 16 << 20;
+// How much other text is searched in a file that may well be unrelated.
+inline constexpr size_t kMaxUnnamedPreambleBytes = 256 << 10;
 
 // The format whose tools give their files this name, or null.
 const Format* FormatNamed(const std::string& path, std::span<const Format> formats);

@@ -28,7 +28,6 @@ bool Scanner::Word(std::string_view& word) {
 }
 
 bool Scanner::SplitAt(size_t offset, std::string_view words, std::string_view& text) {
-  if (Lower(rest_[offset]) != Lower(words.front())) return false;
   Scanner after(rest_.substr(offset));
   if (!after.Take(words)) return false;
   text = Trim(rest_.substr(0, offset));
@@ -37,15 +36,20 @@ bool Scanner::SplitAt(size_t offset, std::string_view words, std::string_view& t
 }
 
 bool Scanner::Until(std::string_view words, std::string_view& text) {
-  for (size_t offset = 0; offset < rest_.size() && rest_[offset] != '\n'; ++offset) {
-    if (SplitAt(offset, words, text)) return true;
+  const std::string_view line = rest_.substr(0, rest_.find('\n'));
+  const char first = Lower(words.front());
+  const bool is_letter = first >= 'a' && first <= 'z';
+  for (size_t offset = 0; offset < line.size(); ++offset) {
+    if (!is_letter && (offset = line.find(first, offset)) == std::string_view::npos) break;
+    if (Lower(line[offset]) == first && SplitAt(offset, words, text)) return true;
   }
   return false;
 }
 
 bool Scanner::UntilLast(std::string_view words, std::string_view& text) {
+  const char first = Lower(words.front());
   for (size_t offset = std::min(rest_.find('\n'), rest_.size()); offset-- > 0;) {
-    if (SplitAt(offset, words, text)) return true;
+    if (Lower(rest_[offset]) == first && SplitAt(offset, words, text)) return true;
   }
   return false;
 }

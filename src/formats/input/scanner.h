@@ -3,6 +3,7 @@
 
 #include <charconv>
 #include <cstdint>
+#include <cstring>
 #include <string_view>
 #include <type_traits>
 
@@ -26,16 +27,18 @@ class Scanner {
   std::string_view rest() const { return rest_; }
 
   // A space in `words` matches any run of blanks, or none.
-  bool Take(std::string_view words) {
+  // Inlined, a literal compares in an instruction or two.
+  [[gnu::always_inline]] bool Take(std::string_view words) {
     SkipBlanks();
-    if (rest_.starts_with(words)) {
-      rest_.remove_prefix(words.size());
-      return true;
+    if (rest_.empty() || Lower(rest_.front()) != Lower(words.front())) return false;
+    if (rest_.size() < words.size() || std::memcmp(rest_.data(), words.data(), words.size()) != 0) {
+      return TakeLoosely(words);
     }
-    return !rest_.empty() && Lower(rest_.front()) == Lower(words.front()) && TakeLoosely(words);
+    rest_.remove_prefix(words.size());
+    return true;
   }
   // For optional parts of a chain of steps.
-  bool Maybe(std::string_view words) { return Take(words) || true; }
+  [[gnu::always_inline]] bool Maybe(std::string_view words) { return Take(words) || true; }
 
   // A number too large for `value` does not match. Hex may start with 0x.
   template <class T>

@@ -12,8 +12,8 @@ bool TakeOpening(Scanner& scanner, NodeType& type) {
 
 bool TakeEnd(Scanner& scanner, PortFacts& end) {
   return TakeOpening(scanner, end.node.type) && scanner.Hex(end.node.port_count) &&
-         scanner.SkipPast("NodeGUID:") && scanner.Hex(end.node.guid) && scanner.Take("PortGUID:") &&
-         scanner.Hex(end.guid) && scanner.SkipPast("{") &&
+         scanner.Take("SystemGUID:") && scanner.SkipPast(":") && scanner.Hex(end.node.guid) &&
+         scanner.Take("PortGUID:") && scanner.Hex(end.guid) && scanner.SkipPast("{") &&
          scanner.Until("} LID:", end.node.description) && scanner.Hex(end.lid) &&
          scanner.Take("PN:") && scanner.Hex(end.number) && scanner.Take("}");
 }

@@ -20,16 +20,18 @@ void ReadRow(std::string_view line, LineReader& lines, LftCollector& tables) {
   Scanner scanner(line);
   Lid lid{};
   PortNum port = kNoRoute;
-  if (scanner.Hex(lid) && scanner.Take(":")) {
-    if (scanner.Take("UNREACHABLE")) return tables.AddRow(lid, kNoRoute);
-    const bool has_port = scanner.Decimal(port);
-    const size_t after_port = line.size() - scanner.rest().size();
-    if (has_port && scanner.Take(":")) {
-      tables.AddRow(lid, port);
-      return tables.AddRowsLike(line, after_port);
-    }
+  const bool has_lid = scanner.Hex(lid) && scanner.Take(":");
+  const bool has_port = has_lid && scanner.Decimal(port);
+  const size_t after_port = line.size() - scanner.rest().size();
+  if (has_port && scanner.Take(":")) {
+    tables.LearnRow(line, after_port);
+  } else if (has_lid && !has_port && scanner.Take("UNREACHABLE")) {
+    tables.LearnEmptyRow(line);
+  } else {
+    lines.Fail("the row is cut short or damaged: expected 0xLID : PORT : HOPS, or UNREACHABLE");
   }
-  lines.Fail("the row is cut short or damaged: expected 0xLID : PORT : HOPS, or UNREACHABLE");
+  tables.AddRow(lid, port);
+  tables.AddLearntRows();
 }
 
 void Read(LineReader& lines, Documents& documents) {

@@ -65,7 +65,10 @@ class Reader {
     if (!has_port || !whole) lines_.Fail("the row is cut short or damaged: expected 0xLID PORT");
     tables_.AddRow(lid, port);
     // Every table names the same owners, so the first is enough to hold against the topology.
-    if (tables_.table_count() > 1) return tables_.AddRowsLike(line, after_port);
+    if (tables_.table_count() > 1) {
+      tables_.LearnRow(line, after_port);
+      return tables_.AddLearntRows();
+    }
     Guid owner{};
     if (scanner.SkipPast("portguid") && scanner.Hex(owner) && !scanner.AtEnd()) {
       tables_.table()->owners.push_back({lid, owner, lines_.line_number()});

@@ -5,6 +5,8 @@
 #include <cstring>
 #include <utility>
 
+#include "src/formats/input/scanner.h"
+
 namespace ibverify {
 namespace {
 
@@ -23,10 +25,11 @@ constexpr std::array<uint32_t, 256> DigitValues(uint32_t base) {
 constexpr std::array kHex = DigitValues(16);
 constexpr std::array kDecimal = DigitValues(10);
 
-using Bytes16 = unsigned __int128;
+constexpr size_t kLidAt = 2;
+constexpr size_t kShapeSize = sizeof(__uint128_t);
 
-Bytes16 Load(const void* from) {
-  Bytes16 bytes;
+__uint128_t Load(const void* from) {
+  __uint128_t bytes;
   std::memcpy(&bytes, from, sizeof(bytes));
   return bytes;
 }
@@ -68,44 +71,65 @@ void LftCollector::AddRow(Lid lid, PortNum port) {
   ++row_count_;
 }
 
-void LftCollector::AddRowsLike(std::string_view row, size_t after_port) {
-  constexpr size_t kLidAt = 2;
+void LftCollector::LearnRow(std::string_view row, size_t after_port) {
   constexpr size_t kFirstPortAt = 7;
-  const size_t port_at = after_port - 3;
-  if (after_port < kFirstPortAt + 3 || after_port >= sizeof(Bytes16)) return;
+  if (after_port < kFirstPortAt + 3 || after_port >= std::min(row.size() + 1, kShapeSize)) return;
+  if (!IsBlank(row[kLidAt + 4])) return;
+  port_at_ = after_port - 3;
+  routed_ = Shape(row, after_port + 1, port_at_);
+}
 
-  // The bytes that every such row has: all but the digits, up to the first one
-  // after the port. `row` is trimmed, but the line's own ending follows it.
-  std::array<uint8_t, sizeof(Bytes16)> fixed{};
-  std::fill_n(fixed.begin(), after_port + 1, 0xFF);
+void LftCollector::LearnEmptyRow(std::string_view row) {
+  if (row.size() >= kShapeSize && IsBlank(row[kLidAt + 4])) empty_ = Shape(row, kShapeSize, kLidAt);
+}
+
+// `row` is trimmed, but its line's ending still follows it.
+LftCollector::Shape::Shape(std::string_view row, size_t size, size_t port_at) {
+  std::array<uint8_t, kShapeSize> fixed{};
+  std::fill_n(fixed.begin(), size, 0xFF);
   std::fill_n(fixed.begin() + kLidAt, 4, 0);
   std::fill_n(fixed.begin() + port_at, 3, 0);
-  if (row.size() <= after_port || kHex[static_cast<uint8_t>(row[kLidAt + 4])] != kNoDigit) return;
-  const Bytes16 mask = Load(fixed.data());
-  const Bytes16 pattern = Load(row.data()) & mask;
+  mask = Load(fixed.data());
+  bytes = Load(row.data()) & mask;
+}
 
+void LftCollector::AddLearntRows() {
   Input& input = lines_.input();
   const std::string_view text = input.Peek();
   const auto* const begin = reinterpret_cast<const uint8_t*>(text.data());
   const uint8_t* const end = begin + text.size();
+  const Shape routed = routed_;
+  const size_t port_at = port_at_;
   PortNum* const ports = ports_.data();
   const uint8_t* next = begin;
   size_t end_lid = end_lid_;
+  size_t length = 0;
   uint64_t rows = 0;
-  while ((Load(next) & mask) == pattern) {
-    const uint8_t* lid_digits = next + kLidAt;
-    const uint8_t* port_digits = next + port_at;
-    const uint32_t lid = (kHex[lid_digits[0]] << 12) + (kHex[lid_digits[1]] << 8) +
-                         (kHex[lid_digits[2]] << 4) + kHex[lid_digits[3]];
-    const uint32_t port =
-        kDecimal[port_digits[0]] * 100 + kDecimal[port_digits[1]] * 10 + kDecimal[port_digits[2]];
-    const void* line_end = std::memchr(next, '\n', end - next);
-    if (line_end == nullptr || lid < end_lid || lid > Raw(kMaxUnicastLid) || port >= kNoRoute)
+  for (;; next += length, ++rows) {
+    // Guessing that the length repeats lets the processor start on the next
+    // row before this search has ended.
+    const auto* line_end = static_cast<const uint8_t*>(std::memchr(next, '\n', end - next));
+    if (line_end == nullptr) break;
+    if (line_end + 1 != next + length) [[unlikely]] {
+      length = line_end + 1 - next;
+      asm("" : "+r"(length));  // Keeps the compiler from dropping the guess.
+    }
+    const uint8_t* digits = next + kLidAt;
+    const uint32_t lid =
+        (kHex[digits[0]] << 12) + (kHex[digits[1]] << 8) + (kHex[digits[2]] << 4) + kHex[digits[3]];
+    if (lid < end_lid || lid > Raw(kMaxUnicastLid)) break;
+    if ((Load(next) & routed.mask) == routed.bytes) [[likely]] {
+      digits = next + port_at;
+      const uint32_t port =
+          kDecimal[digits[0]] * 100 + kDecimal[digits[1]] * 10 + kDecimal[digits[2]];
+      if (port >= kNoRoute) break;
+      ports[lid] = port;
+    } else if ((Load(next) & empty_.mask) == empty_.bytes) {
+      listed_empty_.set(lid);
+    } else {
       break;
-    ports[lid] = port;
+    }
     end_lid = lid + 1;
-    ++rows;
-    next = static_cast<const uint8_t*>(line_end) + 1;
   }
   input.Consume(next - begin);
   lines_.CountLines(rows);

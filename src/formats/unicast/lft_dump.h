@@ -48,12 +48,23 @@ class LftCollector {
   // The last line is a row. kNoRoute stands for an entry that is listed as empty.
   void AddRow(Lid lid, PortNum port);
 
-  // Takes, at memory speed, the lines to come that differ from `row` only in
-  // their LID (the four digits after a leading 0x), their port (the three digits
-  // before `after_port`) and the text some way after that.
-  void AddRowsLike(std::string_view row, size_t after_port);
+  // Rows differ little. Once a reader has understood one, those that share its
+  // first bytes, but for the four digits of the LID and the three of the port
+  // that end at `after_port`, need no more parsing.
+  void LearnRow(std::string_view row, size_t after_port);
+  void LearnEmptyRow(std::string_view row);
+  // After AddRow(), takes all such rows that follow.
+  void AddLearntRows();
 
  private:
+  struct Shape {
+    Shape() = default;  // Matches nothing.
+    Shape(std::string_view row, size_t size, size_t port_at);
+
+    __uint128_t mask = 0;
+    __uint128_t bytes = 1;
+  };
+
   LineReader& lines_;
   Documents& documents_;
   std::optional<LftDump> table_;
@@ -62,6 +73,9 @@ class LftCollector {
   size_t end_lid_ = 0;  // One past the highest LID listed.
   uint64_t row_count_ = 0;
   size_t table_count_ = 0;
+  Shape routed_;
+  Shape empty_;
+  size_t port_at_ = 0;
 };
 
 }  // namespace ibverify

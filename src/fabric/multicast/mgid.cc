@@ -19,6 +19,12 @@ std::string Name(Gid gid) {
   return inet_ntop(AF_INET6, wire.data(), text.data(), text.size());
 }
 
+std::optional<uint16_t> IpoibPkeyOf(Mgid mgid) {
+  const uint16_t signature = mgid.high >> 32;
+  if (signature != 0x401B && signature != 0x601B) return std::nullopt;
+  return static_cast<uint16_t>(mgid.high >> 16);
+}
+
 std::optional<SolicitedNodeClass> SolicitedNodeClassOf(Mgid mgid) {
   constexpr Gid kMask{0xFFF0'FFFF'0000'FFFF, 0xFFFF'FFFF'FF00'0000};
   constexpr Gid kSignature{0xFF10'601B'0000'0000, 0x0000'0001'FF00'0000};

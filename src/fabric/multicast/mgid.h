@@ -29,6 +29,9 @@ std::string Name(Gid gid);
 constexpr bool IsMulticast(Gid gid) { return gid.high >> 56 == 0xFF; }
 constexpr unsigned ScopeOf(Mgid mgid) { return (mgid.high >> 48) & 0xF; }
 
+// IPv4 and IPv6 groups carry their P_Key in the MGID.
+std::optional<uint16_t> IpoibPkeyOf(Mgid mgid);
+
 // The solicited-node groups that may share an MLID.
 struct SolicitedNodeClass {
   uint16_t pkey = 0;

@@ -26,3 +26,15 @@ ib_library(
         "//third_party:absl",
     ],
 )
+
+ib_library(
+    name = "mad_trace",
+    srcs = ["mad_trace.cc"],
+    hdrs = ["mad_trace.h"],
+    deps = [
+        ":multicast",
+        "//src/formats/capture",
+        "//src/formats/capture:byte_order",
+        "//third_party:absl",
+    ],
+)

@@ -4,5 +4,5 @@ ib_library(
     name = "diff",
     srcs = ["diff.cc"],
     visibility = ["//verify/cli:__pkg__"],
-    deps = ["//verify/cli:load"],
+    deps = ["//src/formats/multicast:mad_trace", "//verify/cli:load", "//verify/cli/trace:port_finder", "//verify/diff"],
 )

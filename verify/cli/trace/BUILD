@@ -2,7 +2,33 @@ load("//ci:rules.bzl", "ib_library")
 
 ib_library(
     name = "trace",
-    srcs = ["trace.cc"],
+    srcs = [
+        "follow_route.cc",
+        "follow_tree.cc",
+        "journey.h",
+        "render.cc",
+        "render_json.cc",
+        "trace.cc",
+    ],
     visibility = ["//verify/cli:__pkg__"],
-    deps = ["//verify/cli:load"],
+    deps = [
+        ":port_finder",
+        "//src/fabric/multicast",
+        "//src/formats/input:output_file",
+        "//third_party:json",
+        "//verify/cli:load",
+        "//verify/report:printable",
+    ],
+)
+
+ib_library(
+    name = "port_finder",
+    srcs = ["port_finder.cc"],
+    hdrs = ["port_finder.h"],
+    visibility = ["//verify/cli:__subpackages__"],
+    deps = [
+        "//src/fabric",
+        "//src/formats/input",
+        "//third_party:absl",
+    ],
 )

@@ -1,0 +1,23 @@
+load("//ci:rules.bzl", "ib_library")
+
+ib_library(
+    name = "diff",
+    srcs = [
+        "complete_update.cc",
+        "counterparts.cc",
+        "counterparts.h",
+        "deterministic.cc",
+        "diff.cc",
+        "mft_update.cc",
+        "mft_update.h",
+        "minimal_update.cc",
+        "requirements.h",
+        "unchanged.cc",
+    ],
+    hdrs = ["diff.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        "//src/fabric/multicast",
+        "//verify/evidence",
+    ],
+)

@@ -4,7 +4,24 @@ package(default_visibility = ["//visibility:public"])
 
 ib_library(
     name = "multicast",
-    srcs = ["area.cc"],
+    srcs = [
+        "area.cc",
+        "credit_loop_free.cc",
+        "delivers.cc",
+        "loop_free.cc",
+        "minimal_tree.cc",
+        "multicast_view.cc",
+        "multicast_view.h",
+        "requirements.h",
+        "shared_mlid.cc",
+        "tree_graph.cc",
+        "tree_graph.h",
+    ],
     hdrs = ["area.h"],
-    deps = ["//src/formats/multicast", "//verify/evidence"],
+    deps = [
+        "//src/fabric/multicast",
+        "//src/formats/multicast",
+        "//verify/evidence",
+        "//verify/routing:survey",
+    ],
 )

@@ -3,6 +3,7 @@
 #include "src/formats/multicast/group_dump.h"
 #include "src/formats/multicast/mft_dump.h"
 #include "src/formats/multicast/opensm_log.h"
+#include "verify/multicast/requirements.h"
 
 namespace ibverify {
 namespace {
@@ -22,7 +23,12 @@ void Assemble(Documents& documents, const Arguments&, Evidence& evidence) {
 Area MulticastArea() {
   return {.formats = {McfdbsFormat(), IbrouteMulticastFormat(), SaDumpFormat(),
                       SaqueryGroupsFormat(), OpenSmLogFormat()},
-          .assemble = Assemble};
+          .assemble = Assemble,
+          .requirements = {{"mcast.delivers", CheckMulticastDelivers},
+                           {"mcast.loop-free", CheckMulticastLoopFree},
+                           {"mcast.minimal-tree", CheckMinimalTree},
+                           {"mcast.credit-loop-free", CheckMulticastCreditLoopFree},
+                           {"snm.shared-mlid", CheckSharedMlid}}};
 }
 
 }  // namespace ibverify

@@ -33,6 +33,10 @@ class LidPool {
   std::array<unsigned, kMaxLmc + 1> search_from_{};
 };
 
+bool NeedsLid(const Topology& topology, const Port& port) {
+  return topology.IsSwitch(port.node) ? port.number == 0 : port.cabled();
+}
+
 }  // namespace
 
 Topology AssignLids(const Topology& topology, unsigned lmc) {
@@ -40,8 +44,7 @@ Topology AssignLids(const Topology& topology, unsigned lmc) {
   std::vector<std::pair<Guid, PortId>> waiting;
   for (PortId id = 0; id < topology.ports().size(); ++id) {
     const Port& port = topology.port(id);
-    const bool addressed = topology.IsSwitch(port.node) ? port.number == 0 : port.cabled();
-    if (addressed && port.lid == kNoLid) waiting.emplace_back(port.guid, id);
+    if (NeedsLid(topology, port) && port.lid == kNoLid) waiting.emplace_back(port.guid, id);
   }
   if (waiting.empty()) return topology;
   std::ranges::sort(waiting);
@@ -56,6 +59,26 @@ Topology AssignLids(const Topology& topology, unsigned lmc) {
         throw InputError(fmt::format("with LMC {}, the subnet's {} LIDs run out at {}", lmc,
                                      kMaxUnicastLid, topology.PortName(id)));
       }
+    }
+  });
+}
+
+Topology InheritLids(const Topology& topology, const Topology& earlier) {
+  return topology.Edited([&](std::span<Node>, std::span<Port> ports) {
+    for (PortId id = 0; id < ports.size(); ++id) {
+      Port& port = ports[id];
+      const PortId same = NeedsLid(topology, port) ? earlier.FindPort(port.guid) : kNone;
+      if (same == kNone || (port.lid != kNoLid && port.lmc_known)) continue;
+      const Port& was = earlier.port(same);
+      bool free = port.lid == kNoLid || port.lid == was.lid;
+      for (unsigned offset = 0; offset < was.lid_count(); ++offset) {
+        const PortId owner = topology.PortAt(was.lid + offset);
+        free &= owner == kNone || owner == id;
+      }
+      if (!free) continue;
+      port.lid = was.lid;
+      port.lmc = was.lmc;
+      port.lmc_known = was.lmc_known;
     }
   });
 }

@@ -11,4 +11,8 @@ namespace ibverify {
 // InputError when the LIDs run out.
 Topology AssignLids(const Topology& topology, unsigned lmc = 0);
 
+// Gives ports without a LID the ones that they had in `earlier`, where those are
+// free, and ports whose LMC is unknown the one that they had.
+Topology InheritLids(const Topology& topology, const Topology& earlier);
+
 }  // namespace ibverify

@@ -4,10 +4,19 @@
 
 #include "src/fabric/generate/random.h"
 #include "src/fabric/input_error.h"
-#include "src/fabric/topology_builder.h"
 
 namespace ibverify {
 namespace {
+
+std::vector<uint32_t> Victims(std::vector<uint32_t> candidates, size_t count, uint64_t seed,
+                              std::string_view what) {
+  if (count > candidates.size()) {
+    throw InputError(fmt::format("cannot fail {} of {} {}", count, candidates.size(), what));
+  }
+  return Random(seed).Sample(std::move(candidates), count);
+}
+
+}  // namespace
 
 PortFacts FactsOf(const Topology& topology, PortId id) {
   const Port& port = topology.port(id);
@@ -21,16 +30,6 @@ PortFacts FactsOf(const Topology& topology, PortId id) {
           .rate = port.rate,
           .state = port.state};
 }
-
-std::vector<uint32_t> Victims(std::vector<uint32_t> candidates, size_t count, uint64_t seed,
-                              std::string_view what) {
-  if (count > candidates.size()) {
-    throw InputError(fmt::format("cannot fail {} of {} {}", count, candidates.size(), what));
-  }
-  return Random(seed).Sample(std::move(candidates), count);
-}
-
-}  // namespace
 
 std::vector<PortId> SwitchCables(const Topology& topology) {
   std::vector<PortId> ends;

@@ -5,9 +5,12 @@
 #include <span>
 #include <vector>
 
-#include "src/fabric/topology.h"
+#include "src/fabric/topology_builder.h"
 
 namespace ibverify {
+
+// All that a topology knows of a port, to build another from.
+PortFacts FactsOf(const Topology& topology, PortId id);
 
 // One end of every switch-to-switch cable.
 std::vector<PortId> SwitchCables(const Topology& topology);

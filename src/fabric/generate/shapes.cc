@@ -48,7 +48,10 @@ void Validate(const PgftShape& shape) {
     throw InputError("the down, up and parallel lists need one entry for each level");
   }
   for (const auto* sizes : {&shape.down, &shape.up, &shape.parallel}) RequirePositive(*sizes);
-  double lids = NodesAtLevel(shape, 0) * shape.up[0] * shape.parallel[0];
+  if (shape.up[0] != 1) {
+    throw InputError("the up list must start with 1: a host's second parent is in another subnet");
+  }
+  double lids = NodesAtLevel(shape, 0) * shape.parallel[0];
   for (size_t level = 1; level <= shape.down.size(); ++level) lids += NodesAtLevel(shape, level);
   RequireLidsFor(lids);
 }

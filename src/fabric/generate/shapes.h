@@ -13,7 +13,7 @@ namespace ibverify {
 // cables between level i and level i + 1, where level 0 is the hosts.
 struct PgftShape {
   std::vector<unsigned> down;      // Children of each upper node.
-  std::vector<unsigned> up;        // Parents of each lower node; up[0] is the ports of a host.
+  std::vector<unsigned> up;        // Parents of each lower node; up[0] is 1.
   std::vector<unsigned> parallel;  // Cables between a child and a parent. Empty means all 1.
 };
 

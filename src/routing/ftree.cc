@@ -1,0 +1,134 @@
+#include "src/routing/ftree.h"
+
+#include <algorithm>
+#include <tuple>
+
+namespace ibverify::routing {
+namespace {
+
+// An insertion sort, as a list is nearly in order from its last use.
+template <class Before>
+void Resort(std::vector<uint32_t>& list, bool& sorted, Before before) {
+  if (std::exchange(sorted, true)) return;
+  for (size_t i = 1; i < list.size(); ++i) {
+    for (size_t j = i; j > 0 && before(list[j], list[j - 1]); --j) std::swap(list[j], list[j - 1]);
+  }
+}
+
+}  // namespace
+
+FtreeRouter::FtreeRouter(const UpDownPaths& paths)
+    : paths_(paths),
+      tree_(paths.tree()),
+      groups_(tree_.groups().size()),
+      cables_(tree_.topology().switch_port_count()),
+      switches_(tree_.size()),
+      unrouted_(tree_.level_count()) {
+  for (NodeId at = 0; at < tree_.size(); ++at) {
+    switches_[at].has_hosts = !tree_.hosts(at).empty();
+    for (const PortGroup& group : tree_.up(at)) {
+      groups_[group.id] = {.child = at, .parent = group.far, .ports = group.ports};
+      switches_[at].up.push_back(group.id);
+      switches_[group.far].down.push_back(group.id);
+    }
+  }
+}
+
+std::span<const PortNum> FtreeRouter::RouteTo(NodeId to) {
+  if (std::exchange(to_, to) != to) reach_ = paths_.Towards(to);
+  ports_.assign(tree_.size(), kNoRoute);
+  for (int level = 0; level < tree_.level_count(); ++level) {
+    unrouted_[level] = tree_.switches(level).size();
+  }
+  SetPort(to, tree_.topology().PortOf(to, 0));
+  Climb(to);
+  return ports_;
+}
+
+bool FtreeRouter::ClimbsBefore(uint32_t a, uint32_t b) const {
+  const Group& first = groups_[a];
+  const Group& second = groups_[b];
+  if (first.counters.down != second.counters.down) {
+    return first.counters.down < second.counters.down;
+  }
+  if (least_down(first.parent) != least_down(second.parent)) {
+    return least_down(first.parent) < least_down(second.parent);
+  }
+  return first.parent < second.parent;  // Switches are numbered by GUID.
+}
+
+// The first group at each level is the main path, which gets to claim all that
+// it can reach before a secondary path does.
+bool FtreeRouter::Climb(NodeId at) {
+  bool used = Descend(at);
+  Switch& here = switches_[at];
+  Resort(here.up, here.up_sorted, [&](uint32_t a, uint32_t b) { return ClimbsBefore(a, b); });
+  for (const uint32_t id : here.up) {
+    Group& group = groups_[id];
+    if (ports_[group.parent] != kNoRoute || !LeadsDown(reach_[group.parent], reach_[at])) continue;
+    const PortId cable = LeastLoaded(group, &Counters::down);
+    SetPort(group.parent, tree_.topology().port(cable).peer);
+    if (!Climb(group.parent)) continue;
+    CountDownRoute(group, cable);
+    used = true;
+  }
+  return used;
+}
+
+bool FtreeRouter::Descend(NodeId at) {
+  Switch& here = switches_[at];
+  bool used = here.has_hosts;
+  const auto lower_levels = std::span(unrouted_).first(tree_.level(at));
+  if (std::ranges::all_of(lower_levels, [](uint32_t count) { return count == 0; })) return used;
+  Resort(here.down, here.down_sorted, [&](uint32_t a, uint32_t b) {
+    return std::tie(groups_[a].counters.up, a) < std::tie(groups_[b].counters.up, b);
+  });
+  for (const uint32_t id : here.down) {
+    Group& group = groups_[id];
+    if (ports_[group.child] != kNoRoute || !LeadsUp(reach_[group.child], reach_[at])) continue;
+    const PortId cable = LeastLoaded(group, &Counters::up);
+    SetPort(group.child, cable);
+    if (!Descend(group.child)) continue;
+    ++cables_[cable].up;
+    ++group.counters.up;
+    here.down_sorted = false;
+    used = true;
+  }
+  return used;
+}
+
+PortId FtreeRouter::LeastLoaded(const Group& group, uint32_t Counters::*direction) const {
+  return std::ranges::min(group.ports, {}, [&](PortId port) { return cables_[port].*direction; });
+}
+
+void FtreeRouter::SetPort(NodeId at, PortId port) {
+  ports_[at] = port - tree_.topology().node(at).first_port;
+  --unrouted_[tree_.level(at)];
+}
+
+void FtreeRouter::CountDownRoute(Group& group, PortId cable) {
+  ++cables_[cable].down;
+  switches_[group.child].up_sorted = false;
+  Switch& parent = switches_[group.parent];
+  if (group.counters.down++ != parent.least_down) return;
+  const auto load = [&](uint32_t id) { return groups_[id].counters.down; };
+  const uint32_t least = load(std::ranges::min(parent.down, {}, load));
+  if (std::exchange(parent.least_down, least) == least) return;
+  for (const uint32_t id : parent.down) switches_[groups_[id].child].up_sorted = false;
+}
+
+SlotRoutes RouteByCounters(const UpDownPaths& paths, const HostOrder& order, unsigned rotation) {
+  SlotRoutes routes(paths.tree().size(), order.slots.size(), kNoRoute);
+  FtreeRouter router(paths);
+  for (const Run& run : order.runs) {
+    for (uint32_t i = 0; i < run.size; ++i) {
+      const uint32_t slot = run.first + (i + rotation) % run.size;
+      const std::span<const PortNum> ports = router.RouteTo(run.at);
+      for (NodeId at = 0; at < ports.size(); ++at) routes[at][slot] = ports[at];
+      routes[run.at][slot] = kNoRoute;
+    }
+  }
+  return routes;
+}
+
+}  // namespace ibverify::routing

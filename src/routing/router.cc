@@ -1,0 +1,168 @@
+#include "src/routing/router.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "src/fabric/distances/switch_distances.h"
+#include "src/routing/balanced.h"
+#include "src/routing/detours.h"
+#include "src/routing/ftree.h"
+#include "src/routing/parallel.h"
+#include "src/routing/previous.h"
+
+namespace ibverify {
+namespace routing {
+namespace {
+
+// Builds the tables in stages: the entries that can stay, those that hosts use, and all the rest.
+class TableBuilder {
+ public:
+  explicit TableBuilder(const Tree& tree)
+      : tree_(tree),
+        topology_(tree.topology()),
+        paths_(tree),
+        distances_(SwitchDistances(topology_)),
+        addresses_(Addresses(tree)),
+        tables_(topology_.switch_count(), topology_.top_lid()) {}
+
+  void Keep(const UnicastTables& earlier) {
+    ForEachIndex(tree_.size(), [&](NodeId at) {
+      for (size_t lid = 0; lid < addresses_.size(); ++lid) {
+        const PortNum port = earlier.row(at)[lid];
+        if (addresses_[lid].at != kNone && Shortest(at, port, addresses_[lid].at)) {
+          tables_.row(at)[lid] = port;
+        }
+      }
+    });
+  }
+
+  // Each offset into the hosts' LMC ranges is routed as a fabric of its own.
+  void RouteHosts(Engine engine, const HostOrder& order, const Previous* previous) {
+    for (unsigned offset = 0;; ++offset) {
+      const std::vector<uint16_t> lids = LidsOf(order, offset);
+      if (std::ranges::all_of(lids, [](uint16_t lid) { return lid == 0; })) return;
+      const Flows flows(paths_, order, offset);
+      const auto afresh = [&] {
+        return engine == Engine::kFtree ? RouteByCounters(paths_, order, offset)
+                                        : RouteByShifts(flows, offset);
+      };
+      Store(previous == nullptr ? afresh() : Adapt(flows, previous->new_link, Load(lids), afresh),
+            lids, previous != nullptr);
+    }
+  }
+
+  UnicastTables Finish() && {
+    ForEachIndex(tree_.size(), [&](NodeId at) { FillGaps(at); });
+    AddDetours(paths_, addresses_, tables_);
+    return std::move(tables_);
+  }
+
+ private:
+  // A switch without an up/down path takes a plain shortest one, for its own management traffic.
+  bool Shortest(NodeId at, PortNum port, NodeId to) const {
+    if (paths_.reach(at)[to] != kOutOfReach) return paths_.Leads(at, port, to);
+    const PortId id = topology_.PortOf(at, port);
+    return id != kNone && tree_.Far(id) != kNone &&
+           distances_[tree_.Far(id)][to] < distances_[at][to];
+  }
+
+  // 0 for a slot that has none at this offset.
+  std::vector<uint16_t> LidsOf(const HostOrder& order, unsigned offset) const {
+    std::vector<uint16_t> lids;
+    for (const PortId host : order.slots) {
+      const Lid lid = host == kNone ? kNoLid : topology_.port(host).lid + offset;
+      const bool owned = lid != kNoLid && topology_.PortAt(lid) == host;
+      lids.push_back(owned ? Raw(lid) : 0);
+    }
+    return lids;
+  }
+
+  SlotRoutes Load(std::span<const uint16_t> lids) const {
+    SlotRoutes routes(tree_.size(), lids.size(), kNoRoute);
+    ForEachIndex(tree_.size(), [&](NodeId at) {
+      std::ranges::transform(lids, routes[at].begin(), [&](uint16_t lid) {
+        const bool reached = lid != 0 && paths_.reach(at)[addresses_[lid].at] != kOutOfReach;
+        return reached ? tables_.row(at)[lid] : kNoRoute;
+      });
+    });
+    return routes;
+  }
+
+  void Store(const SlotRoutes& routes, std::span<const uint16_t> lids, bool skip_gaps) {
+    ForEachIndex(tree_.size(), [&, lids, skip_gaps](NodeId at) {
+      PortNum* const row = tables_.row(at).data();
+      const PortNum* port = routes[at].data();
+      for (const uint16_t lid : std::span(lids)) {
+        if (!skip_gaps || *port != kNoRoute) row[lid] = *port;
+        ++port;
+      }
+      row[0] = kNoRoute;
+    });
+  }
+
+  void FillGaps(NodeId at) {
+    std::vector<PortNum> ports = ShortestPorts(topology_, distances_, at);
+    std::ranges::transform(
+        paths_.any_port(at), ports, ports.begin(),
+        [](PortNum up_down, PortNum plain) { return up_down != kNoRoute ? up_down : plain; });
+    const std::span<PortNum> row = tables_.row(at);
+    for (size_t lid = 0; lid < row.size(); ++lid) {
+      if (row[lid] != kNoRoute) {
+        const void* gap = std::memchr(&row[lid], kNoRoute, row.size() - lid);
+        if (gap == nullptr) return;
+        lid = static_cast<const PortNum*>(gap) - row.data();
+      }
+      const Address& to = addresses_[lid];
+      if (to.at != kNone) row[lid] = to.at == at ? to.port : ports[to.at];
+    }
+  }
+
+  const Tree& tree_;
+  const Topology& topology_;
+  const UpDownPaths paths_;
+  const ByteMatrix distances_;
+  const std::vector<Address> addresses_;
+  UnicastTables tables_;
+};
+
+uint64_t Differences(const UnicastTables& a, const UnicastTables& b) {
+  uint64_t count = 0;
+  for (NodeId at = 0; at < a.switch_count(); ++at) {
+    count += std::transform_reduce(a.row(at).begin(), a.row(at).end(), b.row(at).begin(), 0U,
+                                   std::plus<>(), std::not_equal_to<>());
+  }
+  return count;
+}
+
+uint32_t CablesWithinALevel(const Tree& tree) {
+  uint32_t ends = 0;
+  for (const PortGroup& group : tree.groups()) {
+    if (tree.level(group.near) == tree.level(group.far)) ends += group.ports.size();
+  }
+  return ends / 2;
+}
+
+}  // namespace
+}  // namespace routing
+
+Routing Route(const Topology& topology, const RouteOptions& options) {
+  const routing::Tree tree(topology, options.roots);
+  routing::TableBuilder builder(tree);
+  std::optional<routing::Previous> previous;
+  std::optional<routing::HostOrder> order;
+  if (options.previous != nullptr) {
+    previous.emplace(*options.previous, topology);
+    builder.Keep(previous->tables);
+    order = GivenOrder(tree, previous->ca_order);
+  }
+  if (!order) order = options.engine == Engine::kFtree ? PaddedOrder(tree) : BalancedOrder(tree);
+  builder.RouteHosts(options.engine, *order, previous ? &*previous : nullptr);
+  Routing result{.tables = std::move(builder).Finish(),
+                 .ca_order = std::move(order->slots),
+                 .levels = static_cast<unsigned>(tree.level_count() - tree.leaf_level()),
+                 .unused_cables = routing::CablesWithinALevel(tree)};
+  if (previous) result.changed_entries = routing::Differences(previous->tables, result.tables);
+  return result;
+}
+
+}  // namespace ibverify

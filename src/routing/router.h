@@ -1,0 +1,39 @@
+// The reference router for fat trees, whole or damaged.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "src/fabric/fabric.h"
+
+namespace ibverify {
+
+enum class Engine : uint8_t {
+  kBalanced,  // Stays near the lower bound of congestion on damaged trees too.
+  kFtree,     // Balances by counters, in the manner of OpenSM's ftree.
+};
+
+struct RouteOptions {
+  Engine engine = Engine::kBalanced;
+  // The top switches. Left empty, the router ranks the tree itself.
+  std::vector<NodeId> roots;
+  // An earlier state, with its tables, to change as little as balance allows.
+  const Fabric* previous = nullptr;
+};
+
+struct Routing {
+  UnicastTables tables;
+  // The order of hosts in which shifts meet the least congestion; kNone is an idle slot.
+  std::vector<PortId> ca_order;
+  unsigned levels = 0;           // From the leaves up.
+  uint32_t unused_cables = 0;    // Those that join two switches of one level.
+  uint64_t changed_entries = 0;  // Since `previous`.
+};
+
+// Routes every LID that `topology` has: see AssignLids(). The routes between
+// end ports form no credit loop on one VL; a pair for which no such route is
+// found gets none. The result does not depend on the thread count. Throws
+// InputError on a fabric that is no tree.
+Routing Route(const Topology& topology, const RouteOptions& options = {});
+
+}  // namespace ibverify

@@ -1,0 +1,51 @@
+#include "src/routing/tree.h"
+
+#include <algorithm>
+
+#include "src/routing/ranking.h"
+
+namespace ibverify::routing {
+
+Tree::Tree(const Topology& topology, std::span<const NodeId> roots)
+    : SwitchGraph(topology),
+      levels_(RankSwitches(*this, roots)),
+      by_level_(std::ranges::max(levels_) + 1),
+      up_(size()),
+      down_(size()) {
+  std::vector<size_t> hosts_by_level(level_count());
+  for (NodeId at = 0; at < size(); ++at) {
+    by_level_[level(at)].push_back(at);
+    hosts_by_level[level(at)] += hosts(at).size();
+    for (const PortGroup& group : groups(at)) {
+      if (level(group.far) > level(at)) up_[at].push_back(group);
+      if (level(group.far) < level(at)) down_[at].push_back(group);
+    }
+  }
+  leaf_level_ = std::ranges::max_element(hosts_by_level) - hosts_by_level.begin();
+  FindBlocks();
+  FindPlanes();
+}
+
+void Tree::FindBlocks() {
+  SwitchSets joined(size());
+  for (const std::vector<NodeId>& members : by_level_) {
+    for (const NodeId at : members) {
+      for (const PortGroup& group : down(at)) joined.Join(at, group.far);
+    }
+    std::vector<NodeId>& names = blocks_.emplace_back(size());
+    for (NodeId at = 0; at < size(); ++at) names[at] = joined.Find(at);
+  }
+}
+
+void Tree::FindPlanes() {
+  SwitchSets joined(size());
+  planes_.resize(size());
+  for (int level = level_count() - 1; level >= 0; --level) {
+    for (const NodeId at : switches(level)) {
+      for (const PortGroup& group : up(at)) joined.Join(at, group.far);
+    }
+    for (const NodeId at : switches(level)) planes_[at] = joined.Find(at);
+  }
+}
+
+}  // namespace ibverify::routing

@@ -18,3 +18,16 @@ ib_library(
     hdrs = ["description.h"],
     deps = ["//src/fabric"],
 )
+
+ib_library(
+    name = "opensm_dumps",
+    srcs = ["opensm_dumps.cc"],
+    hdrs = ["opensm_dumps.h"],
+    deps = [
+        ":description",
+        "//src/fabric",
+        "//src/fabric/distances",
+        "//src/formats/input:output_file",
+        "//third_party:tbb",
+    ],
+)

@@ -2,7 +2,16 @@ load("//ci:rules.bzl", "ib_library")
 
 ib_library(
     name = "route",
-    srcs = ["route.cc"],
+    srcs = [
+        "roots.cc",
+        "roots.h",
+        "route.cc",
+    ],
     visibility = ["//verify/cli:__pkg__"],
-    deps = ["//verify/cli:load"],
+    deps = [
+        "//src/fabric/generate",
+        "//src/formats/write:opensm_dumps",
+        "//src/routing",
+        "//verify/cli:load",
+    ],
 )

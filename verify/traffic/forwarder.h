@@ -1,0 +1,56 @@
+// Follows flows through the forwarding tables, millions of times a second.
+#pragma once
+
+#include <vector>
+
+#include "src/fabric/fabric.h"
+
+namespace ibverify {
+
+class Forwarder {
+ public:
+  // A host as a source and as a destination.
+  struct Host {
+    NodeId at = kNone;    // Its switch; kNone if it has none that it can send through.
+    PortId exit = kNone;  // The port of that switch.
+    Lid lid = kNoLid;
+  };
+
+  // `fabric` must have tables, and outlive it.
+  explicit Forwarder(const Fabric& fabric);
+
+  Host HostAt(PortId port) const;
+  // Links are named by the switch port that they leave.
+  size_t link_count() const { return next_.size(); }
+
+  // Appends the switch-to-switch links of a route to `links`. If the route does
+  // not arrive, appends nothing and returns false.
+  bool Follow(NodeId at, const Host& to, std::vector<PortId>& links) const {
+    const size_t start = links.size();
+    // A route with more links than there are switches has a loop.
+    while (at != kNone && links.size() - start < switches_.size()) {
+      const Switch& here = switches_[at];
+      const PortNum port = here.table[Raw(to.lid)];
+      if (port > here.port_count) break;
+      const PortId exit = here.first_port + port;
+      if (exit == to.exit) return true;
+      links.push_back(exit);
+      at = next_[exit];
+    }
+    links.resize(start);
+    return false;
+  }
+
+ private:
+  struct Switch {
+    const PortNum* table;
+    PortId first_port;
+    PortNum port_count;
+  };
+
+  const Topology& topology_;
+  std::vector<Switch> switches_;
+  std::vector<NodeId> next_;
+};
+
+}  // namespace ibverify

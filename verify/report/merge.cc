@@ -78,15 +78,18 @@ void DropRepeatedSkips(std::vector<Entry>& entries) {
                                [](const Table& table) { return !table.rows.empty(); });
   };
   std::set<std::pair<std::string, std::string>> live_areas;
+  for (const Entry& entry : entries) {
+    if (has_evidence(entry)) live_areas.emplace(entry.origin, AreaOf(entry.id));
+  }
+  const auto idle = [&](const Entry& entry) {
+    return !live_areas.contains({entry.origin, std::string(AreaOf(entry.id))});
+  };
   std::set<std::string> mentioned;
   for (const Entry& entry : entries) {
-    if (!has_evidence(entry)) continue;
-    live_areas.emplace(entry.origin, AreaOf(entry.id));
-    mentioned.insert(entry.id);
+    if (!idle(entry)) mentioned.insert(entry.id);
   }
   std::erase_if(entries, [&](const Entry& entry) {
-    return !live_areas.contains({entry.origin, std::string(AreaOf(entry.id))}) &&
-           !mentioned.insert(entry.id).second;
+    return idle(entry) && !mentioned.insert(entry.id).second;
   });
 }
 
@@ -126,6 +129,7 @@ Report MergeResults(std::span<const std::string> paths, const ReadOptions& optio
     const std::string origin = OriginOf(part.provenance.name, paths);
     Absorb(std::move(part), origin, whole);
   }
+  Group(whole.entries);  // While the skips still show the order of all requirements.
   DropRepeatedSkips(whole.entries);
   const std::vector<TestLog> logs = reading.documents.Take<TestLog>();
   std::ranges::move(EntriesOf(logs), std::back_inserter(whole.entries));

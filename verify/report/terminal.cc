@@ -13,6 +13,7 @@ namespace {
 
 constexpr size_t kMaxSources = 8;
 constexpr size_t kMaxSteps = 24;
+constexpr int kMaxUnfoldedSkips = 3;
 
 std::string Badge(Status status, bool colour) {
   constexpr std::array<std::string_view, 4> kWords{"pass", "FAIL", "WARN", "skip"};
@@ -49,6 +50,7 @@ void AddSources(const Provenance& run, std::string& out) {
   if (unrelated > 0)
     out += fmt::format("      passed over {}\n", Count(unrelated, "unrelated file"));
   if (run.fabric) out += fmt::format("      {}\n", Describe(*run.fabric));
+  if (!run.rig.empty()) out += fmt::format("      on the {} rig\n", run.rig);
 }
 
 void AddWitness(const Witness& witness, const TerminalStyle& style, bool suggest,
@@ -61,6 +63,51 @@ void AddWitness(const Witness& witness, const TerminalStyle& style, bool suggest
   }
   const std::string command = suggest ? TraceSuggestion(witness, style.evidence_paths) : "";
   if (!command.empty()) lines.push_back("see: " + command);
+}
+
+// The areas in which all is skipped, unless that is few enough to give each reason.
+std::set<std::string_view> IdleAreas(const Report& report) {
+  std::set<std::string_view> areas;
+  for (const Entry& entry : report.entries) areas.insert(AreaOf(entry.id));
+  for (const Entry& entry : report.entries) {
+    if (entry.status != Status::kSkipped) areas.erase(AreaOf(entry.id));
+  }
+  const auto idle = [&](const Entry& entry) { return areas.contains(AreaOf(entry.id)); };
+  if (std::ranges::count_if(report.entries, idle) <= kMaxUnfoldedSkips) areas.clear();
+  return areas;
+}
+
+void AddEntries(const Report& report, const TerminalStyle& style, std::string& out) {
+  const std::set<std::string_view> idle = IdleAreas(report);
+  std::vector<std::string> idle_globs;
+  uint64_t passing_suites = 0;
+  std::vector<std::pair<std::string, const Entry*>> shown;
+  size_t width = 0;
+  for (const Entry& entry : report.entries) {
+    const std::string_view area = AreaOf(entry.id);
+    if (idle.contains(area)) {
+      const std::string glob = Printable(area) + ".*";
+      if (std::ranges::count(idle_globs, glob) == 0) idle_globs.push_back(glob);
+    } else if (area == kTestArea && entry.status == Status::kPass) {
+      ++passing_suites;
+    } else {
+      shown.emplace_back(entry.rig == report.provenance.rig ? Printable(entry.id) : Label(entry),
+                         &entry);
+      width = std::max(width, shown.back().first.size());
+    }
+  }
+  const auto add = [&](Status status, std::string_view text) {
+    out += fmt::format("{}  {}\n", Badge(status, style.colour), text);
+  };
+  for (const auto& [label, entry] : shown) {
+    const std::string headline = Printable(Headline(*entry));
+    add(entry->status,
+        headline.empty() ? label : fmt::format("{:{}}   {}", label, width, headline));
+    for (const std::string& line : Details(*entry, style)) out += fmt::format("      {}\n", line);
+  }
+  if (passing_suites > 0) add(Status::kPass, Count(passing_suites, "test suite"));
+  if (!idle_globs.empty())
+    add(Status::kSkipped, fmt::format("no evidence for {}", fmt::join(idle_globs, ", ")));
 }
 
 }  // namespace
@@ -91,35 +138,11 @@ std::string RenderTerminal(const Report& report, const TerminalStyle& style) {
   std::string out;
   AddSources(report.provenance, out);
   if (!out.empty()) out += '\n';
-
-  std::set<std::string_view> live_areas;
-  for (const Entry& entry : report.entries) {
-    if (entry.status != Status::kSkipped) live_areas.insert(AreaOf(entry.id));
-  }
-  size_t width = 0;
-  for (const Entry& entry : report.entries) {
-    if (live_areas.contains(AreaOf(entry.id))) width = std::max(width, Label(entry).size());
-  }
-  std::vector<std::string> idle_areas;
-  for (const Entry& entry : report.entries) {
-    if (!live_areas.contains(AreaOf(entry.id))) {
-      const std::string glob = Printable(AreaOf(entry.id)) + ".*";
-      if (std::ranges::count(idle_areas, glob) == 0) idle_areas.push_back(glob);
-      continue;
-    }
-    const std::string headline = Printable(Headline(entry));
-    out += fmt::format("{}  {:{}}{}\n", Badge(entry.status, style.colour), Label(entry),
-                       headline.empty() ? 1 : width + 3, headline);
-    for (const std::string& line : Details(entry, style)) out += fmt::format("      {}\n", line);
-  }
-  if (!idle_areas.empty()) {
-    out += fmt::format("{}  no evidence for {}\n", Badge(Status::kSkipped, style.colour),
-                       fmt::join(idle_areas, ", "));
-  }
-
+  AddEntries(report, style, out);
   out += '\n';
   for (const std::string& note : report.notes) out += fmt::format("note  {}\n", Printable(note));
   const bool fails = Fails(report);
+  if (fails) out += fmt::format("note  {} says how to fix each failure\n", kRequirementsPage);
   const auto emphasis =
       fmt::emphasis::bold | fmt::fg(fails ? fmt::terminal_color::red : fmt::terminal_color::green);
   out += fmt::format(style.colour ? emphasis : fmt::text_style(), "{}", fails ? "FAIL" : "PASS");

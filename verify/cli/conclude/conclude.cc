@@ -51,9 +51,16 @@ void AddEvidence(const Evidence& evidence, Report& report) {
   const Topology& topology = evidence.fabric->topology;
   report.provenance.fabric = {topology.switch_count(), topology.ca_port_count(),
                               topology.cable_count()};
-  report.scope.emplace_back(evidence.fabric->unicast
-                                ? "static forwarding tables only"
-                                : "routing was not checked, for want of forwarding tables");
+  const auto rests_on_tables = [](const Entry& entry) {
+    const std::string_view area = AreaOf(entry.id);
+    return entry.checked() && (area == "route" || area == "traffic" || area == "mcast");
+  };
+  if (std::ranges::any_of(report.entries, rests_on_tables)) {
+    report.scope.emplace_back("static forwarding tables only");
+  }
+  if (!evidence.fabric->unicast) {
+    report.scope.emplace_back("routing was not checked, for want of forwarding tables");
+  }
 }
 
 // A slip of the keyboard must not cost the evidence, the baseline or another output.

@@ -104,8 +104,9 @@ TEST(Terminal, SaysWhatWasReadAndWhatTheVerdictCovers) {
   evidence.sources = {{"d/net", "ibnetdiscover", true},
                       {"d/syslog"},
                       {"d/old", "ibsim net", false, "yields to a dump"}};
-  const std::vector results{Passing("topology.consistent"), Unchecked("topology.as-planned"),
-                            Unchecked(), Unchecked("route.minimal")};
+  const std::vector results{
+      Passing("topology.consistent"), Unchecked("topology.as-planned"), Unchecked(),
+      Unchecked("route.minimal"),     Unchecked("packet.icrc"),         Unchecked("perf.valid")};
   EXPECT_EQ(Concluded({.results = results, .evidence = &evidence}).out,
             R"(read  d/net (ibnetdiscover)
       not used: d/old (yields to a dump)
@@ -114,9 +115,9 @@ TEST(Terminal, SaysWhatWasReadAndWhatTheVerdictCovers) {
 
 pass  topology.consistent
 skip  topology.as-planned   no tables
-skip  no evidence for route.*
+skip  no evidence for route.*, packet.*, perf.*
 
-PASS  1 requirement holds, 3 skipped; routing was not checked, for want of forwarding tables
+PASS  1 requirement holds, 5 skipped; routing was not checked, for want of forwarding tables
 )");
   evidence.fabric->unicast.emplace();
   EXPECT_THAT(Concluded({.results = {Passing()}, .evidence = &evidence}).out,

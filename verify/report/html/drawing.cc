@@ -77,7 +77,8 @@ class Drawing {
 
   void DrawNodes() {
     if (shows_hosts()) DrawHosts();
-    const Element group = svg_.Add("g", "switch");
+    const Element group =
+        svg_.Add("g", topology_.switch_count() > kMaxNames ? "switch many" : "switch");
     const double size = layout_.switch_size;
     for (NodeId at = 0; at < topology_.switch_count(); ++at) {
       const Point centre = layout_.switches[at];
@@ -255,7 +256,10 @@ class Drawing {
       };
       if (std::ranges::any_of(labels_, overlaps)) continue;
       labels_.push_back({{x, y}, width});
-      svg_.Add("text", css_class, name).Set("x", x).Set("y", y);
+      const Element label = svg_.Add("g", css_class);
+      label.Add("path").Set("d", fmt::format("M{}h{:.0f}", Text({x - width / 2 + 3, y - 4}),
+                                             std::max(0.0, width - 6)));
+      label.Add("text", "", name).Set("x", x).Set("y", y);
       return;
     }
   }

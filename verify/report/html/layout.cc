@@ -12,8 +12,8 @@ using Neighbours = std::vector<std::vector<NodeId>>;
 using Groups = std::vector<std::vector<NodeId>>;
 
 constexpr double kMargin = 24;
-constexpr double kLevelGap = 130;
-constexpr double kMinPitch = 8;
+constexpr double kLevelGap = 110;
+constexpr double kMinPitch = 7;
 constexpr double kMaxSwitchSize = 22;
 constexpr uint32_t kMaxLevels = 8;
 
@@ -104,7 +104,7 @@ double PlaceLevel(const Groups& blocks, double y, Layout& layout) {
   constexpr double kSpan = Layout::kWidth - 2 * kMargin;
   size_t total = 0;
   for (const auto& members : blocks) total += members.size();
-  const double gap = std::min(24.0, 0.2 * kSpan / blocks.size());
+  const double gap = std::min(24.0, 0.25 * kSpan / blocks.size());
   double x = kMargin;
   double tallest = 0;
   for (const auto& members : blocks) {

@@ -158,11 +158,15 @@ class Page {
   }
 
   void AddMatrix(Element parent, const std::vector<std::string_view>& ids) {
+    std::set<std::string_view> rigs;
+    for (const std::string_view id : ids) {
+      for (const Entry* entry : by_id_[id]) rigs.insert(entry->rig);
+    }
     const Element table = parent.Add("div", "scroll tall").Add("table", "matrix");
     const Element headings = table.Add("tr");
     headings.Add("th", "", "Requirement");
-    for (const std::string& rig : rigs_) {
-      const std::string_view unnamed = rigs_.size() == 1 ? "Result" : "No rig stated";
+    for (const std::string_view rig : rigs) {
+      const std::string_view unnamed = rigs.size() == 1 ? "Result" : "No rig stated";
       headings.Add("th", "",
                    rig.empty() ? std::string(unnamed) : fmt::format("{}: {}", rig, RigNature(rig)));
     }
@@ -171,7 +175,7 @@ class Page {
       const Element name = row.Add("td", "id");
       (RequirementSection(id).empty() ? name : name.Add("a").Set("href", fmt::format("#{}", id)))
           .Text(id);
-      for (const std::string& rig : rigs_) {
+      for (const std::string_view rig : rigs) {
         const Element cell = row.Add("td");
         for (const Entry* entry : by_id_[id]) {
           if (entry->rig == rig) AddOutcome(cell, *entry);

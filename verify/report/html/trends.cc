@@ -54,8 +54,10 @@ void AddMetric(Element cell, const std::string& name, const Values& values) {
   if (known.empty() || std::ranges::min(known) == std::ranges::max(known)) return;
   const Element line = cell.Add("div", "trend");
   DrawSparkline(line, values);
-  line.Add("span", "", fmt::format("{} → {} ", Figure(known.front()), Figure(known.back())))
-      .Add("span", "dim", name);
+  line.Add("span", "", fmt::format("{} {} ", name, Figure(known.back())))
+      .Add("span", "dim",
+           fmt::format("({} to {})", Figure(std::ranges::min(known)),
+                       Figure(std::ranges::max(known))));
 }
 
 }  // namespace

@@ -13,5 +13,6 @@ ib_library(
         "//src/formats/write:opensm_dumps",
         "//src/routing",
         "//verify/cli:load",
+        "//verify/cli/groups",
     ],
 )

@@ -6,6 +6,7 @@
 #include "src/routing/router.h"
 #include "verify/check.h"
 #include "verify/cli/conclude/conclude.h"
+#include "verify/cli/groups/groups.h"
 #include "verify/cli/load.h"
 #include "verify/cli/progress.h"
 #include "verify/cli/route/roots.h"
@@ -99,6 +100,7 @@ int Run(const Arguments& arguments, Console& console) {
   evidence.sources = std::exchange(given, {}).sources;
   Outcome outcome{.command = "route", .evidence = &evidence};
   outcome.notes = Reroute(*evidence.fabric, arguments, console);
+  std::ranges::move(ReplayGroups(arguments, evidence), std::back_inserter(outcome.notes));
 
   const std::optional<std::string> folder = arguments.Text("--output");
   std::vector<std::string> only = arguments.All("--only");
@@ -113,6 +115,7 @@ int Run(const Arguments& arguments, Console& console) {
   } else if (folder) {
     const Progress progress(console, "writing");
     WriteOpenSmDumps(*evidence.fabric, *folder);
+    WriteGroupFiles(evidence, *folder);
     outcome.evidence_paths = {*folder};
     outcome.notes.push_back("wrote the tables to " + *folder);
   }
@@ -139,6 +142,7 @@ Command RouteCommand() {
                .choices = {"balanced", "ftree"}},
               {"--roots", "FILE", "The GUIDs of the top switches, one a line"},
               {"--lmc", "N", "The hosts' LMC, where the topology does not give it"},
+              GroupsOption(),
           },
       .judges = true,
       .run = Run};

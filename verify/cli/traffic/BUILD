@@ -2,7 +2,15 @@ load("//ci:rules.bzl", "ib_library")
 
 ib_library(
     name = "traffic",
-    srcs = ["traffic.cc"],
+    srcs = [
+        "flow_file.cc",
+        "flow_file.h",
+        "traffic.cc",
+    ],
     visibility = ["//verify/cli:__pkg__"],
-    deps = ["//verify/cli:load"],
+    deps = [
+        "//verify/cli:load",
+        "//verify/cli/trace:port_finder",
+        "//verify/traffic",
+    ],
 )

@@ -78,7 +78,7 @@ Topology Build(const TreeRecipe& recipe) {
   parts = Damaged(std::move(parts), recipe, random);
   AddHostsAbove(regular, recipe.hosts_above_leaves, random, parts);
 
-  const auto mixed = [&](auto items) { return recipe.seed == 0 ? items : random.Shuffled(items); };
+  const auto mixed = [&](auto items) { return recipe.scrambled ? random.Shuffled(items) : items; };
   Wiring wiring;
   std::vector<Wiring::Handle> handles(regular.switch_count());
   for (const NodeId at : mixed(parts.switches)) {

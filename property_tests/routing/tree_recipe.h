@@ -9,8 +9,8 @@ namespace ibverify {
 // in two, or leave hosts on fewer than two leaves.
 struct TreeRecipe {
   PgftShape shape;
-  // Picks the victims. Other than 0, it also shuffles GUIDs and port numbers.
   unsigned seed = 0;
+  bool scrambled = false;  // GUIDs and port numbers are in no order.
   unsigned absent_hosts = 0;
   unsigned emptied_leaves = 0;
   unsigned dual_port_adapters = 0;

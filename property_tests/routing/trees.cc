@@ -53,7 +53,9 @@ namespace gen {
 
 rc::Gen<Topology> HealthyFatTree() {
   return rc::gen::exec([] {
-    return Build({.shape = DrawShape(/*full_bandwidth=*/true), .seed = *Between(0, 1 << 20)});
+    return Build({.shape = DrawShape(/*full_bandwidth=*/true),
+                  .seed = *Between(0, 1 << 20),
+                  .scrambled = *Between(0, 3) > 0});
   });
 }
 
@@ -61,6 +63,7 @@ rc::Gen<Topology> DegradedFatTree() {
   return rc::gen::exec([] {
     return Build({.shape = DrawShape(/*full_bandwidth=*/false),
                   .seed = *Between(0, 1 << 20),
+                  .scrambled = *Between(0, 3) > 0,
                   .absent_hosts = Sometimes(6),
                   .emptied_leaves = Sometimes(1),
                   .dual_port_adapters = Sometimes(3),

@@ -1,0 +1,19 @@
+load("//ci:rules.bzl", "ib_binary")
+
+ib_binary(
+    name = "compare",
+    testonly = True,
+    srcs = [
+        "compare.cc",
+        "contenders.cc",
+        "contenders.h",
+    ],
+    tags = ["manual"],
+    deps = [
+        "//hw_tests/rigs/sim",
+        "//property_tests/routing:tree_recipe",
+        "//src/routing",
+        "//verify:check",
+        "//verify/traffic",
+    ],
+)

@@ -38,9 +38,9 @@ struct fmt::formatter<ibverify::Guid> : fmt::formatter<fmt::string_view> {
 };
 
 template <>
-struct fmt::formatter<ibverify::Lid> : fmt::formatter<unsigned> {
+struct fmt::formatter<ibverify::Lid> : fmt::formatter<fmt::string_view> {
   auto format(ibverify::Lid lid, format_context& context) const {
-    return formatter<unsigned>::format(ibverify::Raw(lid), context);
+    return fmt::format_to(context.out(), "{}", ibverify::Raw(lid));
   }
 };
 

@@ -59,7 +59,15 @@ ib_library(
     hdrs = ["testing.h"],
     deps = [
         ":command_line",
-        "//src/formats/input:output_file",
+        ":scratch",
         "//third_party:gtest",
     ],
+)
+
+ib_library(
+    name = "scratch",
+    testonly = True,
+    srcs = ["scratch.cc"],
+    hdrs = ["scratch.h"],
+    deps = ["//src/formats/input:output_file"],
 )

@@ -1,4 +1,4 @@
-load("//ci:rules.bzl", "ib_library")
+load("//ci:rules.bzl", "ib_library", "ib_test")
 
 package(default_visibility = ["//visibility:public"])
 
@@ -56,5 +56,31 @@ ib_library(
         ":survey",
         "//src/formats:fabric_files",
         "//third_party:boost_headers",
+    ],
+)
+
+ib_library(
+    name = "testing",
+    testonly = True,
+    srcs = ["testing.cc"],
+    hdrs = ["testing.h"],
+    deps = [":routing"],
+)
+
+filegroup(
+    name = "ring_dumps",
+    srcs = glob(["testdata/*"]),
+)
+
+ib_test(
+    name = "routing_test",
+    srcs = [
+        "dumps_test.cc",
+        "topology_test.cc",
+    ],
+    data = [":ring_dumps"],
+    deps = [
+        ":testing",
+        "//verify/cli:scratch",
     ],
 )

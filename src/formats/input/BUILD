@@ -1,4 +1,4 @@
-load("//ci:rules.bzl", "ib_library")
+load("//ci:rules.bzl", "ib_library", "ib_test")
 
 package(default_visibility = ["//visibility:public"])
 
@@ -25,6 +25,7 @@ ib_library(
         "//src/fabric:ids",
         "//third_party:archive",
         "//third_party:icu",
+        "//third_party:isal",
         "//third_party:nettle",
         "//third_party:tbb",
     ],
@@ -35,4 +36,13 @@ ib_library(
     srcs = ["output_file.cc"],
     hdrs = ["output_file.h"],
     deps = ["//src/fabric:ids"],
+)
+
+ib_test(
+    name = "read_documents_test",
+    srcs = ["read_documents_test.cc"],
+    deps = [
+        ":input",
+        "//verify/cli:scratch",
+    ],
 )

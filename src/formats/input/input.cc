@@ -24,19 +24,22 @@ void Input::Fetch(size_t count) {
   std::memmove(buffer_.data(), buffer_.data() + begin_, end_ - begin_);
   end_ -= begin_;
   begin_ = 0;
-  while (end_ < count && !ended_) {
-    const size_t fetched = source_(buffer_.data() + end_, kBlock);
-    ended_ = fetched == 0;
-    end_ += fetched;
-  }
+  while (end_ < count && !ended_) end_ += Pull(buffer_.data() + end_, kBlock);
+}
+
+size_t Input::Pull(char* to, size_t capacity) {
+  const size_t count = source_(to, capacity);
+  ended_ = count == 0;
+  fetched_ += count;
+  return count;
+}
+
+void Input::SkipRest() {
+  while (!Peek().empty()) begin_ = end_;
 }
 
 size_t Input::Read(char* to, size_t capacity) {
-  if (begin_ == end_ && !ended_) {
-    const size_t fetched = source_(to, capacity);
-    ended_ = fetched == 0;
-    return fetched;
-  }
+  if (begin_ == end_ && !ended_) return Pull(to, capacity);
   const size_t count = Peek(0).copy(to, capacity);
   Consume(count);
   return count;

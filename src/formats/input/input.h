@@ -34,15 +34,20 @@ class Input {
   void Consume(size_t count) { begin_ += count; }
   // Copies and consumes up to `capacity` bytes; 0 at the end.
   size_t Read(char* to, size_t capacity);
+  void SkipRest();
+  // How many bytes the source has given so far.
+  uint64_t fetched() const { return fetched_; }
 
  private:
   void Fetch(size_t count);
+  size_t Pull(char* to, size_t capacity);
 
   std::string name_;
   Source source_;
   std::vector<char> buffer_;
   size_t begin_ = 0;
   size_t end_ = 0;
+  uint64_t fetched_ = 0;
   bool ended_ = false;
 };
 

@@ -48,6 +48,11 @@ void LineReader::Skip() {
   }
 }
 
+void LineReader::Reject(std::string_view cause) {
+  Skip();
+  if (!stopped_) Fail(cause);
+}
+
 void LineReader::StopWhere(std::function<bool(std::string_view)> starts_other) {
   starts_other_ = std::move(starts_other);
   stopped_ = false;

@@ -32,6 +32,9 @@ class LineReader {
   // The last line is no part of this format. If another format starts with it,
   // Next() ends here. This call invalidates the line.
   void Skip();
+  // The same for a line that looks like data but is none: unless another format
+  // starts with it, this throws.
+  void Reject(std::string_view cause);
   // Whatever was skipped so far stood between sections, where anything may.
   void StartSection() { stray_line_ = 0; }
   // The last line is data that follows on from earlier data. Throws if a line

@@ -93,7 +93,7 @@ SourceFile ReadPlain(Input& plain, bool named_by_user, std::span<const Format> f
   SourceFile source = ReadRecognised(watched, named_by_user, formats, documents);
   if (!source.used) return source;
   // A compressed file's checksum comes at its end.
-  while (!watched.Peek().empty()) watched.Consume(watched.Peek().size());
+  watched.SkipRest();
   if (options.hash) {
     std::array<uint8_t, SHA256_DIGEST_SIZE> digest{};
     sha256_digest(&hash, digest.size(), digest.data());

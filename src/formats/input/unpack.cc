@@ -2,6 +2,7 @@
 
 #include <archive.h>
 #include <archive_entry.h>
+#include <isa-l/igzip_lib.h>
 #include <unicode/ucnv.h>
 
 #include <array>
@@ -52,16 +53,57 @@ void VisitDecoded(Input& input, bool is_member, const Visitor& visit) {
   visit(decoded, is_member);
 }
 
+// libarchive does not verify gzip's checksum, and would turn a damaged file into
+// wrong tables. ISA-L does, and is several times faster.
+class Gunzip {
+ public:
+  static bool Applies(Input& stored) { return stored.Peek(2).starts_with("\x1f\x8b"); }
+
+  explicit Gunzip(Input& stored) : stored_(stored) { StartMember(); }
+
+  size_t Read(char* buffer, size_t capacity) {
+    size_t count = 0;
+    while (count == 0) {
+      if (state_->block_state == ISAL_BLOCK_FINISH) {
+        if (!Applies(stored_)) break;
+        StartMember();
+      }
+      const std::string_view bytes = stored_.Peek();
+      state_->next_in = reinterpret_cast<uint8_t*>(const_cast<char*>(bytes.data()));
+      state_->avail_in = bytes.size();
+      state_->next_out = reinterpret_cast<uint8_t*>(buffer);
+      state_->avail_out = capacity;
+      if (isal_inflate(state_.get()) != ISAL_DECOMP_OK) Fail("the gzip data is damaged");
+      stored_.Consume(bytes.size() - state_->avail_in);
+      count = capacity - state_->avail_out;
+      if (bytes.empty() && count == 0 && state_->block_state != ISAL_BLOCK_FINISH)
+        Fail("it is cut short");
+    }
+    return count;
+  }
+
+ private:
+  void StartMember() {
+    isal_inflate_init(state_.get());
+    state_->crc_flag = ISAL_GZIP;
+  }
+  [[noreturn]] void Fail(std::string_view cause) const {
+    throw InputError(stored_.name(), fmt::format("cannot be unpacked: {}", cause));
+  }
+
+  Input& stored_;
+  std::unique_ptr<inflate_state> state_ = std::make_unique<inflate_state>();
+};
+
 // libarchive over an Input. A file that is no archive reads as one entry.
 class ArchiveReader {
  public:
   explicit ArchiveReader(Input& stored) : stored_(stored) {
     for (const auto support :
-         {archive_read_support_filter_gzip, archive_read_support_filter_bzip2,
-          archive_read_support_filter_xz, archive_read_support_filter_zstd,
-          archive_read_support_filter_lz4, archive_read_support_format_tar,
-          archive_read_support_format_zip_streamable, archive_read_support_format_empty,
-          archive_read_support_format_raw}) {
+         {archive_read_support_filter_bzip2, archive_read_support_filter_xz,
+          archive_read_support_filter_zstd, archive_read_support_filter_lz4,
+          archive_read_support_format_tar, archive_read_support_format_zip_streamable,
+          archive_read_support_format_empty, archive_read_support_format_raw}) {
       support(archive_.get());
     }
     Check(archive_read_open(archive_.get(), this, nullptr, &Feed, nullptr));
@@ -73,7 +115,6 @@ class ArchiveReader {
   }
   bool is_archive() const { return archive_format(archive_.get()) != ARCHIVE_FORMAT_RAW; }
   bool is_empty() const { return archive_format(archive_.get()) == ARCHIVE_FORMAT_EMPTY; }
-  uint64_t stored_bytes() const { return stored_bytes_; }
 
   size_t Read(char* buffer, size_t capacity) {
     const la_ssize_t count = archive_read_data(archive_.get(), buffer, capacity);
@@ -87,7 +128,6 @@ class ArchiveReader {
     try {
       const std::string_view bytes = reader.stored_.Peek();
       reader.stored_.Consume(bytes.size());
-      reader.stored_bytes_ += bytes.size();
       *block = bytes.data();
       return bytes.size();
     } catch (...) {
@@ -108,40 +148,47 @@ class ArchiveReader {
   std::unique_ptr<archive, decltype(&archive_read_free)> archive_{archive_read_new(),
                                                                   &archive_read_free};
   std::exception_ptr failure_;
-  uint64_t stored_bytes_ = 0;
 };
 
 class Unpacker {
  public:
-  explicit Unpacker(const Visitor& visit) : visit_(visit) {}
+  Unpacker(const Input& outermost, const Visitor& visit) : outermost_(outermost), visit_(visit) {}
 
-  void Run(Input& stored, int depth) {
+  void Run(Input& stored, int depth, bool is_member) {
     if (depth > kMaxArchiveDepth) {
       throw InputError(stored.name(), fmt::format("archives nest over {} deep", kMaxArchiveDepth));
     }
+    if (Gunzip::Applies(stored)) {
+      Gunzip gunzip(stored);
+      Input plain(stored.name(), [&](char* buffer, size_t capacity) {
+        return Count(stored.name(), gunzip.Read(buffer, capacity));
+      });
+      return Run(plain, depth + 1, is_member);
+    }
     ArchiveReader reader(stored);
-    if (depth == 0) outermost_ = &reader;
     const auto source = [&](char* buffer, size_t capacity) {
       return Count(stored.name(), reader.Read(buffer, capacity));
     };
     while (archive_entry* entry = reader.NextEntry()) {
       if (!reader.is_archive()) {
         Input plain(stored.name(), source);
-        return VisitDecoded(plain, depth > 0, visit_);
+        return VisitDecoded(plain, is_member, visit_);
       }
       const char* path = archive_entry_pathname(entry);
       if (archive_entry_filetype(entry) != AE_IFREG || archive_entry_hardlink(entry) != nullptr) {
         continue;
       }
       Input member(fmt::format("{}/{}", stored.name(), path != nullptr ? path : "?"), source);
-      Run(member, depth + 1);
+      Run(member, depth + 1, /*is_member=*/true);
       // Reading the rest, rather than skipping it, keeps it within the limits.
-      while (!member.Peek().empty()) member.Consume(member.Peek().size());
+      member.SkipRest();
     }
     if (reader.is_empty()) {
       Input nothing(stored.name(), std::string_view());
-      visit_(nothing, depth > 0);
+      visit_(nothing, is_member);
     }
+    // The checksum of a compressed archive comes after its last member.
+    stored.SkipRest();
   }
 
  private:
@@ -149,20 +196,22 @@ class Unpacker {
     constexpr uint64_t kAlwaysAllowed = 64 << 20;
     unpacked_ += bytes;
     if (unpacked_ > kMaxUnpackedBytes ||
-        unpacked_ > kAlwaysAllowed + kMaxExpansionRatio * outermost_->stored_bytes()) {
+        unpacked_ > kAlwaysAllowed + kMaxExpansionRatio * outermost_.fetched()) {
       throw InputError(name, fmt::format("unpacks to over {} times its size, or over {} GiB",
                                          kMaxExpansionRatio, kMaxUnpackedBytes >> 30));
     }
     return bytes;
   }
 
+  const Input& outermost_;
   const Visitor& visit_;
-  const ArchiveReader* outermost_ = nullptr;
   uint64_t unpacked_ = 0;
 };
 
 }  // namespace
 
-void Unpack(Input& stored, const Visitor& visit) { Unpacker(visit).Run(stored, 0); }
+void Unpack(Input& stored, const Visitor& visit) {
+  Unpacker(stored, visit).Run(stored, 0, /*is_member=*/false);
+}
 
 }  // namespace ibverify

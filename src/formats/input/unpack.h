@@ -12,7 +12,7 @@ namespace ibverify {
 // Far above the 5 GB of LFTs that fill the LID space, or any day's capture.
 inline constexpr uint64_t kMaxExpansionRatio = 20'000;
 inline constexpr uint64_t kMaxUnpackedBytes = uint64_t{1} << 40;
-inline constexpr int kMaxArchiveDepth = 4;
+inline constexpr int kMaxArchiveDepth = 6;
 
 // Calls `visit` with the plain content of `stored`, or with that of each file
 // in it if it is an archive; `is_member` tells which. Throws InputError on

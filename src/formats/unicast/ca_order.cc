@@ -38,8 +38,8 @@ void Read(LineReader& lines, Documents& documents) {
     Scanner scanner(line);
     Lid lid{};
     if (!TakeLid(scanner, lid)) {
-      if (Scanner(line).Take("0x")) lines.Fail("expected a LID of four hex digits and a name");
-      lines.Skip();
+      Scanner(line).Take("0x") ? lines.Reject("expected a LID of four hex digits and a name")
+                               : lines.Skip();
       continue;
     }
     lines.ContinueSection();

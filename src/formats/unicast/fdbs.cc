@@ -28,7 +28,8 @@ void ReadRow(std::string_view line, LineReader& lines, LftCollector& tables) {
   } else if (has_lid && !has_port && scanner.Take("UNREACHABLE")) {
     tables.LearnEmptyRow(line);
   } else {
-    lines.Fail("the row is cut short or damaged: expected 0xLID : PORT : HOPS, or UNREACHABLE");
+    return lines.Reject(
+        "the row is cut short or damaged: expected 0xLID : PORT : HOPS, or UNREACHABLE");
   }
   tables.AddRow(lid, port);
   tables.AddLearntRows();

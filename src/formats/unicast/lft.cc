@@ -62,7 +62,8 @@ class Reader {
     // `ibroute -n` ends the row here, so only its three digits show a port to be whole.
     const bool whole = scanner.Take("#") || scanner.Take(":") ||
                        (has_port && scanner.AtEnd() && IsBlank(line[after_port - 4]));
-    if (!has_port || !whole) lines_.Fail("the row is cut short or damaged: expected 0xLID PORT");
+    if (!has_port || !whole)
+      return lines_.Reject("the row is cut short or damaged: expected 0xLID PORT");
     tables_.AddRow(lid, port);
     // Every table names the same owners, so the first is enough to hold against the topology.
     if (tables_.table_count() > 1) {

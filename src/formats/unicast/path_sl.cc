@@ -35,16 +35,18 @@ class Reader {
         lines_.Skip();
         continue;
       }
-      lines_.ContinueSection();
       Scanner scanner(line.substr(source_text_.size()));
       Lid lid{};
       unsigned sl = 0;
       if (!TakePath(scanner, lid, sl) || lid > kMaxUnicastLid || sl >= kSlCount) {
-        lines_.Fail("the row is cut short or damaged: expected 0xGUID, a LID and an SL up to 15");
+        lines_.Reject("the row is cut short or damaged: expected 0xGUID, a LID and an SL to 15");
+        break;
       }
+      lines_.ContinueSection();
       if (by_lid_->size() <= Raw(lid)) by_lid_->resize(Raw(lid) + 1U);
       (*by_lid_)[Raw(lid)] |= 1U << sl;
     }
+    std::erase_if(dump_.sources, [](const auto& source) { return source.by_lid.empty(); });
     return std::move(dump_);
   }
 

@@ -102,7 +102,7 @@ void ReadSlvl(LineReader& lines, Documents& documents) {
     if (Row row{}; TakeSlvlPorts(scanner, row) && maps.Parse(scanner.rest(), row.map)) {
       AddRow(row, lines, dump);
     } else if (Scanner(line).Take("0x")) {
-      lines.Fail("the row is cut short or damaged: expected 0xGUID IN OUT and 8 bytes");
+      lines.Reject("the row is cut short or damaged: expected 0xGUID IN OUT and 8 bytes");
     } else {
       lines.Skip();
     }

@@ -1,0 +1,35 @@
+// Arbitrary small fabrics with corrupted tables: parallel cables, switches cabled
+// to themselves, dual-port adapters, routers, aggregation nodes, hosts back to
+// back, links short of Active, LMC, path SLs and SL2VL tables.
+#pragma once
+
+#include <rapidcheck/Gen.h>
+
+#include <iosfwd>
+#include <tuple>
+#include <vector>
+
+#include "src/fabric/fabric.h"
+
+namespace ibverify {
+
+// Any values make a fabric, as each is taken modulo what it picks from. So a
+// failing recipe shrinks freely.
+struct FabricRecipe {
+  using Triple = std::tuple<unsigned, unsigned, unsigned>;
+
+  unsigned switches = 0;
+  std::vector<Triple> cables;       // Two switches, and a state.
+  std::vector<Triple> end_nodes;    // A switch, a kind, and a state.
+  std::vector<Triple> corruptions;  // A switch, a LID, and the port to put there.
+  unsigned lmc = 0;
+  unsigned lanes = 0;  // Bit 0 gives path SLs, bit 1 SL2VL tables.
+  unsigned seed = 0;   // Of the choices among shortest routes, and of the SLs.
+};
+
+std::ostream& operator<<(std::ostream& out, const FabricRecipe& recipe);
+
+rc::Gen<FabricRecipe> AnyFabricRecipe();
+Fabric Cook(const FabricRecipe& recipe);
+
+}  // namespace ibverify

@@ -1,0 +1,309 @@
+// The topology.* requirements, and the shapes and dialects that the ring's dumps do not show.
+#include <absl/strings/str_replace.h>
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "verify/cli/scratch.h"
+#include "verify/routing/testing.h"
+
+namespace ibverify {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using Edits = std::initializer_list<std::pair<absl::string_view, absl::string_view>>;
+
+// A switch cabled to itself, with a dual-port adapter, a router and a SHARP node.
+const std::string kOddities = R"(Chassis 1 (guid 0x10)
+Switch 41 "S-0000000000000010" # "leaf" enhanced port 0 lid 1 lmc 0
+[1][ext 5] "H-0000000000000020"[1](21) # "dual" lid 4 4xXDR s=4 w=2 v=4 e=4
+[2](2) "H-0000000000000020"[2] (22) # "dual" lid 8 4xXDR
+[3] "R-0000000000000030"[1](31) # "gateway" lid 12 4xXDR
+[5] "S-0000000000000010"[6] # "leaf" lid 1 4xNDR
+[6] "S-0000000000000010"[5] # "leaf" lid 1 4xNDR
+[41] "H-0000000000000018"[1](18) # "Mellanox Technologies Aggregation Node" lid 2 4xHDR
+Non-Chassis Nodes
+Ca 2 "H-0000000000000020" # "dual"
+[1](21) "S-0000000000000010"[1] # lid 4 lmc 1 "leaf" lid 1 4xXDR
+[2](22) "S-0000000000000010"[2] # lid 8 lmc 1 "leaf" lid 1 4xXDR
+Rt 1 "R-0000000000000030" # "gateway"
+[1](31) "S-0000000000000010"[3] # lid 12 lmc 1 "leaf" lid 1 4xXDR
+Ca 1 "H-0000000000000018" # "Mellanox Technologies Aggregation Node"
+[1](18) "S-0000000000000010"[41] # lid 2 lmc 0 "leaf" lid 1 4xHDR
+)";
+
+const std::string kOdditiesTable = R"(Unicast lids [0-13] of switch Lid 1 guid 0x10 ('leaf'):
+0x0001 000
+0x0002 041
+0x0004 001
+0x0005 001
+0x0008 002
+0x0009 002
+0x000c 003
+0x000d 003
+13 lids dumped
+)";
+
+const std::string kOdditiesCsv = R"(# A database of ibdiagnet
+START_NODES
+NodeDesc,NumPorts,NodeType,NodeGUID
+"leaf, "the" one",41,2,0x10
+"dual",2,1,0x20
+"gateway",1,3,0x30
+"renamed",1,1,0x18
+END_NODES
+
+START_TEMP_SENSING
+NodeGUID,CurrentTemperature
+0x10,N/A
+END_TEMP_SENSING
+
+START_PORTS
+NodeGuid,PortGuid,PortNum,LID,LMC,PortState,LinkWidthActv,LinkSpeedActv
+0x10,0x10,0,1,0,0,N/A,N/A
+0x10,0x10,1,0,0,4,2,16777220
+0x10,0x10,2,0,0,4,2,16777220
+0x10,0x10,3,0,0,4,2,16777220
+0x10,0x10,5,0,0,4,2,2052
+0x10,0x10,6,0,0,4,2,2052
+0x10,0x10,41,0,0,4,2,1028
+0x20,0x21,1,4,1,4,2,16777220
+0x20,0x22,2,8,1,4,2,16777220
+0x30,0x31,1,12,1,4,2,16777220
+0x18,0x18,1,2,0,4,2,1028
+END_PORTS
+
+START_SWITCHES
+NodeGUID,LinearFDBTop
+0x10,13
+END_SWITCHES
+
+START_LINKS
+NodeGuid1,PortNum1,NodeGuid2,PortNum2
+0x10,1,0x20,1
+0x10,2,0x20,2
+0x10,3,0x30,1
+0x10,5,0x10,6
+0x10,41,0x18,1
+END_LINKS
+)";
+
+const std::string kNet = R"(Switch 8 "left"
+[1] "a"[1]
+[2] "b"[1] w=4
+[3] "right"[3]
+
+Switch 8 "right"
+[1] "c"[1]
+[3] "left"[3]  # a remark
+
+Hca 2 "a"
+[1] "left"[1]
+
+Hca 1 "b"
+[1] "left"[2]
+
+Hca 1 "c"
+[1] "right"[1]
+)";
+
+std::string With(const std::string& text, Edits edits) { return absl::StrReplaceAll(text, edits); }
+
+std::vector<std::string> Findings(const Result& result) {
+  std::vector<std::string> texts;
+  for (const Witness& witness : result.witnesses) texts.push_back(witness.text);
+  return texts;
+}
+
+std::vector<std::string> Findings(const std::string& id, const std::string& topology) {
+  return Findings(JudgeRouting(Files{{"t", topology}})[id]);
+}
+
+TEST(Topology, AggregationNodesAreCountedButAreNoHosts) {
+  for (const std::string& topology : {kOddities, kOdditiesCsv}) {
+    const Evidence evidence = RoutingEvidence({{"t", topology}, {"lft", kOdditiesTable}});
+    EXPECT_EQ(evidence.fabric->topology.ca_port_count(), 3);
+    EXPECT_EQ(evidence.fabric->topology.cable_count(), 5);
+    Results results = JudgeRouting(evidence);
+    EXPECT_EQ(MetricOf(results["route.reachable"], "pairs"), 3 * 2 * 2);
+    EXPECT_EQ(MetricOf(results["route.switch-reachable"], "routes"), 3 * 2);
+    results.erase("topology.as-planned");
+    for (const auto& [id, result] : results) EXPECT_EQ(result.status, Status::kPass) << id;
+  }
+}
+
+TEST(Topology, AMissingRouteToAnAggregationNodeOnlyWarns) {
+  Results results =
+      JudgeRouting({{"t", kOddities}, {"lft", With(kOdditiesTable, {{"0x0002 041\n", ""}})}});
+  EXPECT_EQ(results["route.reachable"].status, Status::kPass);
+  EXPECT_EQ(results["route.switch-reachable"].status, Status::kWarn);
+  EXPECT_EQ(results["route.switch-reachable"].violations, 3);
+}
+
+TEST(Topology, TheLmcIsInferredWhereNoFileGivesIt) {
+  const std::string without_lmc = With(kOdditiesCsv, {{",LMC,", ",Other,"}});
+  const auto reachable = [&](Edits edits) {
+    return JudgeRouting(
+        {{"t", without_lmc}, {"lft", With(kOdditiesTable, edits)}})["route.reachable"];
+  };
+  EXPECT_EQ(MetricOf(reachable({}), "pairs"), 12);
+  EXPECT_EQ(reachable({{"0x0005 001\n", ""}, {"0x0009 002\n", ""}}).violations, 4);
+  EXPECT_EQ(MetricOf(reachable({{"0x0005 001\n", ""}, {"0x0009 002\n", ""}, {"0x000d 003\n", ""}}),
+                     "pairs"),
+            6);
+}
+
+TEST(DbCsv, AgreesWithIbnetdiscoverOnEveryRate) {
+  const Topology topology =
+      RoutingEvidence({{"a", kOdditiesCsv}, {"b", kOddities}}).fabric->topology;
+  EXPECT_EQ(topology.node(0).description, "leaf, \"the\" one");
+  const Topology alone = RoutingEvidence({{"a", kOdditiesCsv}}).fabric->topology;
+  EXPECT_EQ(Name(alone.PortsOf(0)[1].rate), "4xXDR");
+  EXPECT_EQ(Name(alone.PortsOf(0)[5].rate), "4xNDR");
+  EXPECT_EQ(Name(alone.PortsOf(0)[41].rate), "4xHDR");
+}
+
+TEST(DbCsv, LinearFdbTopCutsTheTable) {
+  const Files files{{"t", With(kOdditiesCsv, {{"0x10,13", "0x10,12"}})}, {"lft", kOdditiesTable}};
+  EXPECT_EQ(JudgeRouting(files)["route.reachable"].violations, 2);
+}
+
+TEST(DbCsv, DamageIsRefused) {
+  const auto refusal = [](Edits edits) { return Refusal({{"t", With(kOdditiesCsv, edits)}}); };
+  EXPECT_THAT(refusal({{"END_LINKS\n", ""}}), HasSubstr("t:41: section LINKS is cut short"));
+  EXPECT_THAT(refusal({{"END_NODES\n", ""}}), HasSubstr("section NODES is cut short"));
+  EXPECT_THAT(refusal({{"0x10,3,0x30,1", "0x10,3,0x30"}}), HasSubstr("t:39: the row has 3 fields"));
+  EXPECT_THAT(refusal({{"0x10,3,0x30,1", "0x10,3,0x77,1"}}),
+              HasSubstr("t:39: 0x0000000000000077 port 1"));
+  EXPECT_THAT(refusal({{"0x10,3,0x30,1", "0x10,300,0x30,1"}}), HasSubstr("'300' is no PortNum1"));
+  EXPECT_THAT(refusal({{"NumPorts", "Ports"}}), HasSubstr("no column NumPorts"));
+}
+
+TEST(Topology, HostsMayBeCabledBackToBack) {
+  Results results = JudgeRouting(Files{{"t",
+                                        "CA 1 1 0x11 4x EDR - CA 2 1 0x21 ( 'a' - 'b' )\n"
+                                        "CA 2 1 0x21 4x EDR - CA 1 1 0x11 ( 'b' - 'a' )\n"}});
+  EXPECT_EQ(results["topology.consistent"].status, Status::kPass);
+  EXPECT_EQ(results["route.reachable"].status, Status::kPass);
+  EXPECT_EQ(MetricOf(results["route.reachable"], "pairs"), 2);
+  EXPECT_EQ(results["route.switch-reachable"].status, Status::kSkipped);
+}
+
+TEST(NetFile, GetsTheGuidsThatIbsimWouldGive) {
+  const Topology topology = RoutingEvidence({{"t", kNet}}).fabric->topology;
+  EXPECT_EQ(topology.NodeName(topology.FindNode(Guid{0x200001})), "right");
+  EXPECT_EQ(topology.PortName(topology.FindPort(Guid{0x100004})), "b port 1");
+}
+
+TEST(NetFile, IsCheckedAloneButYieldsToADump) {
+  Results results = JudgeRouting(Files{{"t", kNet}});
+  EXPECT_EQ(results["topology.consistent"].status, Status::kPass);
+  EXPECT_EQ(results["topology.link-rate"].status, Status::kSkipped);
+  EXPECT_EQ(results["route.reachable"].status, Status::kSkipped);
+  EXPECT_EQ(RoutingEvidence({{"a", kNet}, {"b", kOddities}}).fabric->topology.switch_count(), 1);
+  EXPECT_THAT(Refusal({{"t", kNet}, {"lft", kOdditiesTable}}),
+              HasSubstr("need a topology with LIDs"));
+  EXPECT_THAT(Refusal({{"t", kNet.substr(0, kNet.rfind("Hca"))}}),
+              HasSubstr("t:7: no node is named \"c\""));
+}
+
+TEST(Consistent, NamesEachKindOfFault) {
+  const auto faults = [](const std::string& text, Edits edits) {
+    return Findings("topology.consistent", With(text, edits));
+  };
+  EXPECT_THAT(faults(kNet, {{"[1] \"right\"[1]\n", ""}}),
+              ElementsAre("right port 1 leads to c port 1, which reports no cable to it"));
+  EXPECT_THAT(
+      faults(kNet, {{"[2] \"b\"[1]", "[4] \"a\"[1]\n[2] \"b\"[1]"}}),
+      ElementsAre(
+          "left port 4 is said to lead to a port 1, but there is a cable a port 1 - left port 1"));
+  EXPECT_THAT(faults(kNet, {{"[3] \"right\"[3]", ""}, {"[3] \"left\"[3]", ""}}),
+              ElementsAre(HasSubstr("to right and its part (1 switch, 1 end port)")));
+  EXPECT_THAT(faults(kNet, {{"Hca 1 \"b\"", "caguid=0x100000\nHca 1 \"b\""}}),
+              testing::Contains(HasSubstr("shares its GUID")));
+  EXPECT_THAT(faults(kOddities, {{"(22)", "(21)"}}), ElementsAre(HasSubstr("both have GUID")));
+  EXPECT_THAT(faults(kOddities, {{"lid 8", "lid 5"}}),
+              ElementsAre("dual port 1 and dual port 2 both have lid 5"));
+  EXPECT_THAT(faults(kOddities, {{"\"dual\" lid 8", "\"dual\" lid 9"}}),
+              ElementsAre("dual port 2 has lid 8, but leaf port 2 sees another"));
+}
+
+TEST(Consistent, ALiveLinkWithASilentPeerIsAFault) {
+  const std::string text = R"(Switch: 0x10 leaf:
+ 1 1[  ] ==( 4X 10.0 Gbps (FDR10) Active/  LinkUp)==> 2 1[  ] "a" ( )
+ 1 2[  ] ==(                Down/ Polling)==>             [  ] "" ( )
+ 1 3[  ] ==( 4X 25.78125 Gbps Initialize/  LinkUp)==>     "Port not available"
+CA: a:
+ 0x21 2 1[  ] ==( 4X 10.0 Gbps (FDR10) Active/  LinkUp)==> 1 1[  ] "leaf" ( )
+)";
+  EXPECT_THAT(Findings("topology.consistent", text),
+              ElementsAre("the link at leaf port 3 is Init, but its far end does not answer"));
+  EXPECT_EQ(Name(RoutingEvidence({{"t", text}}).fabric->topology.PortsOf(0)[1].rate), "4xFDR10");
+}
+
+TEST(LinkRate, ComparesALinkWithThoseOfItsKind) {
+  const auto odd = [](const char* near, const char* far) {
+    return Findings("topology.link-rate",
+                    With(kOddities, {{"lid 12 4xXDR", std::string("lid 12 ") + near},
+                                     {"lid 12 lmc 1 \"leaf\" lid 1 4xXDR",
+                                      std::string("lid 12 lmc 1 \"leaf\" lid 1 ") + far}}));
+  };
+  EXPECT_THAT(
+      odd("1xXDR", "1xXDR"),
+      ElementsAre(
+          "leaf port 3 - gateway port 1 runs at 1xXDR, where most host links run at 4xXDR"));
+  EXPECT_THAT(odd("4xNDR", "4xNDR"), ElementsAre(HasSubstr("runs at 4xNDR")));
+  EXPECT_THAT(odd("4xXDR", "8xXDR"),
+              ElementsAre("leaf port 3 reports 4xXDR, but gateway port 1 reports 8xXDR"));
+  EXPECT_THAT(odd("8xXDR", "8xXDR"), ElementsAre());
+  EXPECT_THAT(odd("4x???", "4x???"), ElementsAre());
+}
+
+Result AgainstPlan(const std::string& actual, const std::string& plan) {
+  Arguments arguments;
+  arguments.Add("--plan", ScratchFile("plan", plan));
+  return JudgeRouting(RoutingEvidence({{"t", actual}}, arguments))["topology.as-planned"];
+}
+
+TEST(AsPlanned, CountsEachCableOnce) {
+  EXPECT_EQ(AgainstPlan(kNet, kNet).status, Status::kPass);
+  const std::string moved =
+      With(kNet, {{"[1] \"c\"", "[2] \"c\""}, {"\"right\"[1]", "\"right\"[2]"}});
+  EXPECT_THAT(Findings(AgainstPlan(moved, kNet)),
+              ElementsAre("c port 1 leads to right port 2, but should lead to right port 1"));
+  const std::string swapped = With(kNet, {{"[1] \"a\"", "[2] \"a\""},
+                                          {"\"left\"[1]", "\"left\"[2]"},
+                                          {"[2] \"b\"", "[1] \"b\""},
+                                          {"\"left\"[2]", "\"left\"[1]"}});
+  EXPECT_EQ(AgainstPlan(swapped, kNet).violations, 2);
+  const std::string fewer = With(kNet, {{"[1] \"c\"[1]", ""}, {"[1] \"right\"[1]", ""}});
+  EXPECT_THAT(Findings(AgainstPlan(fewer, kNet)),
+              ElementsAre("the cable right port 1 - c port 1 is missing"));
+  EXPECT_THAT(Findings(AgainstPlan(kNet, fewer)),
+              ElementsAre("the cable right port 1 - c port 1 is not in the plan"));
+}
+
+TEST(AsPlanned, OutlivesANewNameOrANewPart) {
+  EXPECT_EQ(AgainstPlan(With(kOddities, {{"gateway", "router"}}), kOddities).status, Status::kPass);
+  EXPECT_EQ(AgainstPlan(With(kOddities, {{"0030", "0040"}, {"(31)", "(41)"}}), kOddities).status,
+            Status::kPass);
+}
+
+TEST(NodeNameMap, RenamesByGuid) {
+  Arguments arguments;
+  arguments.Add("--node-name-map", ScratchFile("map", "# racks\n0x10 \"rack 7\"\n0x99 \"gone\"\n"));
+  EXPECT_EQ(RoutingEvidence({{"t", kOddities}}, arguments).fabric->topology.NodeName(0), "rack 7");
+}
+
+TEST(CaOrder, LeavesDummiesAndVanishedHostsIdle) {
+  const Evidence evidence = RoutingEvidence(
+      {{"t", kOddities}, {"order", "0x0008\tdual\n0xFFFF\tDUMMY\n0x0063\tgone\n0x0004\tdual\n"}});
+  const Topology& topology = evidence.fabric->topology;
+  EXPECT_THAT(evidence.fabric->ca_order, ElementsAre(topology.FindPort(Guid{0x22}), kNone, kNone,
+                                                     topology.FindPort(Guid{0x21})));
+  EXPECT_THAT(Refusal({{"order", "0x0008\ta\n0x0008\tb\n"}}),
+              HasSubstr("order:2: lid 8 is listed twice"));
+}
+
+}  // namespace
+}  // namespace ibverify

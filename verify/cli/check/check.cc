@@ -1,16 +1,34 @@
 #include "verify/check.h"
 
+#include "src/fabric/input_error.h"
 #include "verify/cli/conclude/conclude.h"
 #include "verify/cli/load.h"
 #include "verify/cli/progress.h"
+#include "verify/cli/snapshot/live.h"
+#include "verify/health/area.h"
 
 namespace ibverify {
 namespace {
 
-int Run(const Arguments& arguments, Console& console) {
+Evidence Gather(const Arguments& arguments, Console& console) {
   const std::vector<std::string>& paths = arguments.All("EVIDENCE");
-  const Evidence evidence = LoadEvidence(paths, arguments, console);
-  Outcome outcome{.command = "check", .evidence = &evidence, .evidence_paths = paths};
+  if (arguments.Has("--live") != paths.empty()) {
+    throw InputError("check takes either EVIDENCE or --live; see `ibverify check --help`");
+  }
+  if (paths.empty()) return LiveEvidence(ReadLive(Purpose::kCheck, arguments, console), arguments);
+  for (const Option& option : LiveOptions()) {
+    if (arguments.Has(option.name)) throw InputError(fmt::format("{} needs --live", option.name));
+  }
+  return LoadEvidence(paths, arguments, console);
+}
+
+int Run(const Arguments& arguments, Console& console) {
+  const Evidence evidence = Gather(arguments, console);
+  Outcome outcome{
+      .command = "check", .evidence = &evidence, .evidence_paths = arguments.All("EVIDENCE")};
+  for (const SweepRecord& sweep : evidence.Find<Health>()->sweeps) {
+    outcome.notes.insert(outcome.notes.end(), sweep.notes.begin(), sweep.notes.end());
+  }
   {
     const Progress progress(console, "checking");
     outcome.results = Check(evidence, arguments.All("--only"));
@@ -21,7 +39,10 @@ int Run(const Arguments& arguments, Console& console) {
 }  // namespace
 
 Command CheckCommand() {
-  std::vector<Option> options{EvidenceOption()};
+  std::vector<Option> options{
+      EvidenceOption(/*required=*/false),
+      {.name = "--live", .help = "Read the fabric that this host is on; changes nothing in it"}};
+  for (Option& option : LiveOptions()) options.push_back(std::move(option));
   for (const Area& area : Areas()) {
     options.insert(options.end(), area.options.begin(), area.options.end());
   }

@@ -1,8 +1,33 @@
 load("//ci:rules.bzl", "ib_library")
 
 ib_library(
+    name = "live",
+    srcs = ["live.cc"],
+    hdrs = ["live.h"],
+    visibility = ["//verify/cli:__subpackages__"],
+    deps = [
+        "//src/formats/topology",
+        "//src/live",
+        "//verify:check",
+        "//verify/cli:command",
+    ],
+)
+
+ib_library(
     name = "snapshot",
-    srcs = ["snapshot.cc"],
+    srcs = [
+        "service_level_files.cc",
+        "service_level_files.h",
+        "snapshot.cc",
+    ],
     visibility = ["//verify/cli:__pkg__"],
-    deps = ["//verify/cli:load"],
+    deps = [
+        ":live",
+        "//src/formats/health",
+        "//src/formats/input:output_file",
+        "//src/formats/multicast",
+        "//src/formats/write:ibnetdiscover",
+        "//src/formats/write:opensm_dumps",
+        "//verify/report:printable",
+    ],
 )

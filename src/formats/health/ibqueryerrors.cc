@@ -1,0 +1,89 @@
+// Errors for 0x2c90000200000 "leaf-0"
+//    GUID 0x2c90000200000 port 3: [SymbolErrorCounter == 7] [PortXmitWait == 2]
+//
+// ## Summary: 40 nodes checked, 1 bad nodes found
+// ##          128 ports checked, 1 ports have errors beyond threshold
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "src/formats/health/formats.h"
+#include "src/formats/input/scanner.h"
+
+namespace ibverify {
+namespace {
+
+bool IsNodeHeading(Scanner scan) {
+  Guid guid{};
+  return scan.Take("Errors for") &&
+         (scan.Take("\"") || (scan.PrefixedHex(guid) && scan.Take("\"")));
+}
+
+bool IsSummary(Scanner scan) {
+  uint64_t nodes = 0;
+  return scan.Take("## Summary:") && scan.Decimal(nodes) && scan.Take("nodes checked");
+}
+
+bool Starts(std::string_view text) {
+  return IsNodeHeading(Scanner(text)) || IsSummary(Scanner(text));
+}
+
+ErrorCounts ReadCounts(Scanner scan, const LineReader& lines) {
+  ErrorCounts counts{};
+  while (!scan.AtEnd()) {
+    std::string_view name;
+    uint64_t value = 0;
+    if (!scan.Take("[") || !scan.Until("==", name) || !scan.Decimal(value) || !scan.SkipPast("]")) {
+      lines.Fail("the port's counters are cut short or damaged");
+    }
+    if (const std::optional<size_t> counter = ErrorCounterNamed(name)) counts[*counter] = value;
+  }
+  return counts;
+}
+
+void ReadPort(Scanner scan, const LineReader& lines, CounterReading& reading) {
+  CountedPort port;
+  if (!scan.PrefixedHex(port.guid) || !scan.Take("port")) lines.Fail("the line names no port");
+  if (scan.Take("ALL:")) return;  // The sum of the lines below it.
+  if (!scan.Decimal(port.number) || !scan.Take(":")) lines.Fail("the line names no port");
+  reading.ports[port] = ReadCounts(scan, lines);
+}
+
+void ReadSummary(Scanner scan, const LineReader& lines, CounterReading& reading) {
+  uint64_t count = 0;
+  if (!scan.Decimal(count)) return;
+  if (scan.Take("PMA query failures")) {
+    reading.ports_unread = count;
+  } else if (uint64_t listed = 0; scan.Take("ports checked,") && scan.Decimal(listed)) {
+    if (listed != reading.ports.size()) {
+      lines.Fail(fmt::format("the summary counts {} ports with errors, but {} are listed", listed,
+                             reading.ports.size()));
+    }
+    reading.ports_read = count;
+  }
+}
+
+void Read(LineReader& lines, Documents& documents) {
+  const CounterReading blank{.file = lines.name(), .tool = "ibqueryerrors"};
+  CounterReading reading = blank;
+  for (std::string_view line; lines.Next(line);) {
+    Scanner scan(line);
+    if (Starts(line)) {
+      if (reading.ports_read) documents.Add(std::exchange(reading, blank));
+    } else if (scan.Take("GUID")) {
+      ReadPort(scan, lines, reading);
+    } else if (scan.Take("##")) {
+      ReadSummary(scan, lines, reading);
+    } else if (!scan.Take("Link info:")) {
+      lines.Skip();
+    }
+  }
+  if (!reading.ports_read) lines.Fail("the file is cut short: it lacks the summary");
+  documents.Add(std::move(reading));
+}
+
+}  // namespace
+
+Format IbqueryerrorsFormat() { return {.name = "ibqueryerrors", .starts = Starts, .read = Read}; }
+
+}  // namespace ibverify

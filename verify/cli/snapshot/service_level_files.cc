@@ -1,0 +1,53 @@
+#include "verify/cli/snapshot/service_level_files.h"
+
+#include <fmt/format.h>
+
+#include <bit>
+
+namespace ibverify {
+namespace {
+
+void AppendMaps(const Topology& topology, const Sl2VlTables& tables, const Port& output,
+                std::string& text) {
+  const auto out = std::back_inserter(text);
+  for (const Port& input : topology.PortsOf(output.node)) {
+    const auto map = tables.Get(input.number, topology.PortOf(output.node, output.number));
+    if (!map) continue;
+    fmt::format_to(out, "{:<3} {:<3} :", input.number,
+                   topology.IsSwitch(output.node) ? output.number : 0);
+    for (unsigned sl = 0; sl < kSlCount; ++sl) fmt::format_to(out, " {:<2}", map->Vl(sl));
+    text += '\n';
+  }
+}
+
+}  // namespace
+
+void WritePathSls(const Topology& topology, const PathSls& sls, const TextSink& sink) {
+  for (PortId source = topology.switch_port_count(); source < topology.ports().size(); ++source) {
+    const std::string guid = fmt::format("{}", topology.port(source).guid);
+    std::string text;
+    for (Lid lid{1}; lid <= topology.top_lid(); lid = lid + 1) {
+      for (unsigned mask = sls.Get(source, lid); mask != 0; mask &= mask - 1) {
+        fmt::format_to(std::back_inserter(text), "{} {} {}\n", guid, lid, std::countr_zero(mask));
+      }
+    }
+    sink(text);
+  }
+}
+
+void WriteSl2Vl(const Topology& topology, const Sl2VlTables& tables, const TextSink& sink) {
+  for (NodeId at = 0; at < topology.switch_count(); ++at) {
+    const std::span<const Port> ports = topology.PortsOf(at);
+    std::string text = fmt::format("Switch {}, base LID {}, \"\"\n", ports[0].guid, ports[0].lid);
+    for (const Port& output : ports) AppendMaps(topology, tables, output, text);
+    sink(text);
+  }
+  for (const PortId host : topology.hosts()) {
+    const Port& port = topology.port(host);
+    std::string text = fmt::format("Channel Adapter {}, base LID {}, \"\"\n", port.guid, port.lid);
+    AppendMaps(topology, tables, port, text);
+    sink(text);
+  }
+}
+
+}  // namespace ibverify

@@ -1,0 +1,210 @@
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+
+#include "src/fabric/input_error.h"
+#include "src/formats/health/formats.h"
+#include "verify/health/area.h"
+
+namespace ibverify {
+namespace {
+
+using testing::HasSubstr;
+
+// Each text is one file, named by an argument of its own unless `folder` is set.
+Result Judge(std::string_view id, const std::vector<std::string>& texts, bool folder = false) {
+  const Area area = HealthArea();
+  Documents documents;
+  Arguments arguments;
+  if (folder) arguments.Add("EVIDENCE", "dir");
+  for (size_t i = 0; i < texts.size(); ++i) {
+    const std::string name = fmt::format("dir/{}", 9 - i);
+    if (!folder) arguments.Add("EVIDENCE", name);
+    documents.Append(ReadDocuments(name, texts[i], area.formats).documents);
+  }
+  Evidence evidence;
+  area.assemble(documents, arguments, evidence);
+  return std::ranges::find(area.requirements, id, &Requirement::id)->check(Subject(evidence));
+}
+
+Result Errors(const std::vector<std::string>& texts) { return Judge("port.errors", texts); }
+Result Masters(const std::vector<std::string>& texts) { return Judge("sm.single-master", texts); }
+
+// As infiniband-diags 44 print them.
+std::string Perfquery(unsigned symbol_errors, unsigned port = 1, unsigned wait = 0) {
+  return fmt::format(R"(# Port counters: Lid 2 port {0} (CapMask: 0x1300)
+PortSelect:......................{0}
+CounterSelect:...................0x0000
+SymbolErrorCounter:..............{1}
+LinkErrorRecoveryCounter:........0
+LinkDownedCounter:...............0
+PortRcvErrors:...................0
+PortRcvRemotePhysicalErrors:.....0
+PortRcvSwitchRelayErrors:........0
+PortXmitDiscards:................0
+PortXmitConstraintErrors:........0
+PortRcvConstraintErrors:.........0
+CounterSelect2:..................0x00
+LocalLinkIntegrityErrors:........0
+ExcessiveBufferOverrunErrors:....0
+QP1Dropped:......................0
+VL15Dropped:.....................0
+PortXmitData:....................72720
+PortXmitWait:....................{2}
+)",
+                     port, symbol_errors, wait);
+}
+
+std::string Ibqueryerrors(unsigned downed) {
+  const std::string listed = fmt::format(R"(Errors for 0x2c90000200000 "L1_0"
+   GUID 0x2c90000200000 port ALL: [LinkDownedCounter == {0}]
+   GUID 0x2c90000200000 port 3: [LinkDownedCounter == {0}] [PortXmitData == 5 (20.000B)]
+)",
+                                         downed);
+  return fmt::format(R"({0}
+## Summary: 40 nodes checked, {1} bad nodes found
+##          128 ports checked, {1} ports have errors beyond threshold
+## Thresholds: 
+## Suppressed:
+)",
+                     downed == 0 ? "" : listed, downed == 0 ? 0 : 1);
+}
+
+std::string Sminfo(unsigned lid, unsigned state) {
+  return fmt::format(
+      "sminfo: sm lid {0} sm guid 0x2c9000010000{0}, activity count 9 priority 0 state {1} "
+      "SMINFO\n",
+      lid, state);
+}
+
+std::string SmRecordText(unsigned lid, unsigned state) {
+  return fmt::format(
+      "SMInfoRecord dump:\n\t\tRID\n\t\tLID...................{0}\n\t\tSMInfo dump:\n"
+      "\t\tGUID..................0x0002c9000010000{0}\n\t\tSM_Key................0x0\n"
+      "\t\tActCount..............9\n\t\tPriority..............0\n\t\tSMState...............{1}\n",
+      lid, state);
+}
+
+// Version 1, which every later release must read.
+std::string SweepText(unsigned time, unsigned discards) {
+  return fmt::format(R"(ibverify sweep 1
+note the routes could not be read: a switch does not answer
+silent 0x0002c90000200000 port 7
+silent 0x0002c90000200000 port 8 twin 0x0002c90000100004
+silent 0x0002c90000200001 port 0 attribute LinearForwardingTable
+sm 0x0002c90000100001 lid 1 priority 5 state 3
+sm 0x0002c90000100003 lid 4 silent
+reading {} unread 0
+port 0x0002c90000200000 1 errors 0 0 0 0 0 0 {} 0 0 0 0 0
+end 8
+)",
+                     time, discards);
+}
+
+TEST(PortErrors, NeedTwoReadingsOfOnePortByOneTool) {
+  EXPECT_EQ(Errors({Perfquery(5)}).status, Status::kSkipped);
+  EXPECT_EQ(Errors({Perfquery(5, 1), Perfquery(9, 2)}).status, Status::kSkipped);
+  EXPECT_EQ(Errors({Perfquery(5), Ibqueryerrors(1)}).status, Status::kSkipped);
+}
+
+TEST(PortErrors, OldErrorsAndCongestionPass) {
+  EXPECT_EQ(Errors({Perfquery(5), Perfquery(5, 1, /*wait=*/99)}).status, Status::kPass);
+  EXPECT_EQ(Errors({Ibqueryerrors(2), Ibqueryerrors(2)}).status, Status::kPass);
+  EXPECT_EQ(Errors({Ibqueryerrors(0), Ibqueryerrors(0)}).metrics.at(0).value, 128);
+}
+
+TEST(PortErrors, ARiseFails) {
+  const Result result = Errors({Perfquery(5) + Perfquery(0, 2), Perfquery(12) + Perfquery(0, 2)});
+  EXPECT_EQ(result.status, Status::kFail);
+  EXPECT_EQ(result.violations, 1);
+  EXPECT_EQ(result.witnesses.at(0).text, "lid 2 port 1: SymbolErrorCounter rose by 7");
+}
+
+TEST(PortErrors, APortThatIbqueryerrorsLeftOutHadNone) {
+  EXPECT_EQ(Errors({Ibqueryerrors(0), Ibqueryerrors(1)}).status, Status::kFail);
+}
+
+TEST(PortErrors, OneFileMayHoldBothReadings) {
+  EXPECT_EQ(Errors({Perfquery(1) + "$ perfquery 2 1\n" + Perfquery(2)}).status, Status::kFail);
+  EXPECT_EQ(Errors({Ibqueryerrors(1) + Ibqueryerrors(2)}).status, Status::kFail);
+}
+
+TEST(PortErrors, AClearedCounterStartsFromZero) {
+  EXPECT_EQ(Errors({Perfquery(9), Perfquery(0)}).status, Status::kPass);
+  EXPECT_THAT(Errors({Perfquery(9), Perfquery(2)}).witnesses.at(0).text, HasSubstr("rose by 2"));
+}
+
+TEST(PortErrors, ReadingsInNoKnownOrderPassOnlyIfEqual) {
+  EXPECT_EQ(Judge("port.errors", {Perfquery(9), Perfquery(0)}, true).status, Status::kFail);
+  EXPECT_EQ(Judge("port.errors", {Perfquery(9), Perfquery(9)}, true).status, Status::kPass);
+}
+
+TEST(PortErrors, SnapshotsAreOrderedByTheirTimes) {
+  EXPECT_EQ(Errors({SweepText(2000, 3), SweepText(1000, 0)}).status, Status::kFail);
+  EXPECT_EQ(Errors({SweepText(2000, 0), SweepText(1000, 3)}).status, Status::kPass);
+}
+
+TEST(PortErrors, WhatCannotBeSeenWarns) {
+  EXPECT_EQ(Errors({Perfquery(65535), Perfquery(65535)}).status, Status::kWarn);
+  EXPECT_EQ(Errors({Ibqueryerrors(0), Ibqueryerrors(0) + "##  3 PMA query failures\n"}).status,
+            Status::kWarn);
+}
+
+TEST(SingleMaster, HoldsBesideStandbys) {
+  EXPECT_EQ(Masters({SmRecordText(1, 3) + SmRecordText(2, 2)}).status, Status::kPass);
+  EXPECT_EQ(Masters({Sminfo(1, 3), Sminfo(2, 2)}).status, Status::kPass);
+}
+
+TEST(SingleMaster, FailsWithTwoOrNone) {
+  EXPECT_EQ(Masters({SmRecordText(1, 3) + SmRecordText(2, 3)}).violations, 2);
+  EXPECT_EQ(Masters({Sminfo(1, 3) + Sminfo(2, 3)}).violations, 2);
+  EXPECT_EQ(Masters({SmRecordText(1, 2)}).status, Status::kFail);
+}
+
+TEST(SingleMaster, OneSminfoAnswerProvesNothing) {
+  EXPECT_EQ(Masters({Sminfo(1, 3), Sminfo(1, 3)}).status, Status::kSkipped);
+}
+
+TEST(SingleMaster, MayChangeBetweenSurveys) {
+  EXPECT_EQ(Masters({SmRecordText(1, 3), SmRecordText(2, 3)}).status, Status::kPass);
+}
+
+TEST(SingleMaster, ASilentSmWarns) { EXPECT_EQ(Masters({SweepText(1, 0)}).status, Status::kWarn); }
+
+TEST(Responsive, NamesEachSilence) {
+  const Result result = Judge("topology.responsive", {SweepText(1, 0)});
+  ASSERT_EQ(result.violations, 3);
+  EXPECT_THAT(result.witnesses[0].text, HasSubstr("port 7 is up, but"));
+  EXPECT_THAT(result.witnesses[1].text, HasSubstr("has GUID 0x0002c90000100004"));
+  EXPECT_THAT(result.witnesses[2].text, HasSubstr("not answer for its LinearForwardingTable"));
+}
+
+TEST(SweepFile, IsWrittenAsItIsRead) {
+  const std::string text = SweepText(1000, 3);
+  const Format format = SweepFormat();
+  Documents read = ReadDocuments("sweep", text, {&format, 1}).documents;
+  EXPECT_EQ(FormatSweep(read.Take<SweepRecord>().at(0), read.Take<SmSurvey>().at(0),
+                        read.Take<CounterReading>()),
+            text);
+  EXPECT_THROW(Errors({"ibverify sweep 2\nend 0\n"}), InputError);
+}
+
+TEST(HealthFiles, CutAnywhereNeverHideARise) {
+  const std::vector<std::pair<std::string, std::string>> rises{
+      {Perfquery(1), Perfquery(12)},
+      {Ibqueryerrors(1), Ibqueryerrors(12)},
+      {SweepText(1, 1), SweepText(2, 12)}};
+  for (const auto& [before, after] : rises) {
+    for (size_t length = 0; length < after.size(); ++length) {
+      Status status = Status::kFail;
+      try {
+        status = Errors({before, after.substr(0, length)}).status;
+      } catch (const InputError&) {
+        continue;
+      }
+      EXPECT_EQ(status, Status::kFail) << after.substr(0, length);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace ibverify

@@ -1,0 +1,60 @@
+#include <fmt/core.h>
+
+#include <set>
+
+#include "verify/health/area.h"
+
+namespace ibverify {
+namespace {
+
+std::string NameOf(const Evidence& evidence, Guid guid, PortNum port) {
+  if (evidence.fabric) {
+    const Topology& topology = evidence.fabric->topology;
+    const NodeId node = topology.FindNode(guid);
+    if (node != kNone && port == 0) return topology.NodeName(node);
+    if (node != kNone) return fmt::format("{} port {}", topology.NodeName(node), port);
+  }
+  return port == 0 ? fmt::format("{}", guid) : fmt::format("{} port {}", guid, port);
+}
+
+std::string Describe(const Evidence& evidence, const Silence& silence) {
+  const std::string name = NameOf(evidence, silence.node, silence.port);
+  if (silence.kind == Silence::Kind::kAttribute) {
+    return fmt::format("{} does not answer for its {}", name, silence.attribute);
+  }
+  if (silence.kind == Silence::Kind::kTwin) {
+    return fmt::format("the node behind {} has GUID {}, as does {} elsewhere", name, silence.twin,
+                       NameOf(evidence, silence.twin, 0));
+  }
+  return fmt::format("the link at {} is up, but the switch or host behind it does not answer",
+                     name);
+}
+
+}  // namespace
+
+Result CheckResponsive(const Subject& subject) {
+  const Health* health = subject.evidence.Find<Health>();
+  if (health == nullptr || health->sweeps.empty()) return Skipped("needs --live or a snapshot");
+  std::set<Silence> silences;
+  for (const SweepRecord& sweep : health->sweeps) {
+    silences.insert(sweep.silences.begin(), sweep.silences.end());
+  }
+  std::vector<Witness> witnesses;
+  for (const Silence& silence : silences) {
+    witnesses.push_back(
+        {.text = Describe(subject.evidence, silence),
+         .key = fmt::format("{}/{}{}{}", silence.node, silence.port,
+                            silence.attribute.empty() ? "" : " ", silence.attribute),
+         .places = {{silence.node, silence.port}}});
+  }
+  Result result = Judged(std::move(witnesses));
+  result.summary = "every node answered";
+  if (result.status == Status::kPass) return result;
+  result.summary = Count(result.violations, "place") + " in the fabric could not be read";
+  result.advice =
+      "A hung node, a wrong --m-key or lost MADs look like this. For the last, try a longer "
+      "--timeout and fewer --outstanding.";
+  return result;
+}
+
+}  // namespace ibverify

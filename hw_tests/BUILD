@@ -6,8 +6,10 @@ ib_binary(
     testonly = True,
     visibility = ["//visibility:public"],
     deps = [
+        "//hw_tests/campaign",
         "//hw_tests/rigs:main",
-        "//hw_tests/rigs/vm",
         "//hw_tests/rigs/sim",
+        "//hw_tests/rigs/vm",
+        "//hw_tests/subnet",
     ],
 )

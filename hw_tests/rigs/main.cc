@@ -23,7 +23,12 @@ int RunAgent(const std::string& name, const std::vector<std::string>& arguments)
 }
 
 void PrintUsage() {
-  fmt::print("Runs ibverify's hardware-in-loop suites.\n\nRigs:\n");
+  fmt::print(
+      "Runs ibverify's hardware-in-loop suites.\n\nusage: ibverify-hil --rig NAME [OPTION...]\n");
+  for (const AgentKind& agent : Registered().agents) {
+    if (!agent.usage.empty()) fmt::print("       ibverify-hil {} {}\n", agent.name, agent.usage);
+  }
+  fmt::print("\nRigs:\n");
   for (const RigKind& rig : Registered().rigs) fmt::print("  {:<26}{}\n", rig.name, rig.summary);
   fmt::print("\nOptions:\n{}", DescribeOptions(Registered().options));
   fmt::print(
@@ -60,15 +65,19 @@ int Main(int argc, char** argv) {
   if (words.size() >= 2 && words[0] == "agent") {
     return RunAgent(words[1], {words.begin() + 2, words.end()});
   }
+  for (const AgentKind& agent : Registered().agents) {
+    if (!agent.usage.empty() && !words.empty() && words[0] == agent.name) {
+      return agent.run({words.begin() + 1, words.end()});
+    }
+  }
   if (std::ranges::count(words, "--help") + std::ranges::count(words, "-h") != 0) {
     PrintUsage();
     return 0;
   }
   testing::InitGoogleTest(&argc, argv);
-  for (const std::string& word :
-       ParseOptions(argc, argv, Registered().options, ProgramArguments())) {
-    throw std::runtime_error(word + " is no option; see --help");
-  }
+  const std::vector<std::string> rest =
+      ParseOptions({argv + 1, argv + argc}, Registered().options, ProgramArguments());
+  if (!rest.empty()) throw std::runtime_error(rest[0] + " is no option; see --help");
   return RunSuites();
 }
 

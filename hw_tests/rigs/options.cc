@@ -3,17 +3,22 @@
 #include <fmt/core.h>
 #include <getopt.h>
 
+#include <cerrno>
 #include <stdexcept>
 
 namespace ibverify {
 
-std::vector<std::string> ParseOptions(int argc, char** argv, const std::vector<Option>& known,
-                                      Arguments& arguments) {
+std::vector<std::string> ParseOptions(std::vector<std::string> words,
+                                      const std::vector<Option>& known, Arguments& arguments) {
   std::vector<option> table;
   for (const Option& each : known) {
     table.push_back({each.name.data() + 2, each.value.empty() ? no_argument : required_argument});
   }
   table.push_back({});
+  std::vector<char*> pointers{program_invocation_short_name};
+  for (std::string& word : words) pointers.push_back(word.data());
+  const int argc = pointers.size();
+  char** argv = pointers.data();
   for (int index = 0, found; (found = getopt_long(argc, argv, "", table.data(), &index)) != -1;) {
     if (found != 0) throw std::runtime_error("see --help");
     arguments.Add(known[index].name, optarg == nullptr ? "" : optarg);

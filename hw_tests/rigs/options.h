@@ -9,8 +9,8 @@
 namespace ibverify {
 
 // Returns the words that are no options. Throws on an option that is not `known`.
-std::vector<std::string> ParseOptions(int argc, char** argv, const std::vector<Option>& known,
-                                      Arguments& arguments);
+std::vector<std::string> ParseOptions(std::vector<std::string> words,
+                                      const std::vector<Option>& known, Arguments& arguments);
 
 // One line each, for --help.
 std::string DescribeOptions(const std::vector<Option>& options);

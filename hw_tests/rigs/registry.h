@@ -28,6 +28,8 @@ struct AgentKind {
   std::string_view name;
   // Returns the exit code. An exception is printed, and exits 2.
   int (*run)(const std::vector<std::string>& arguments) = nullptr;
+  // Set for one that users run too, as `PROGRAM NAME ARGUMENT...`.
+  std::string_view usage;
 };
 
 bool RegisterRig(RigKind kind);

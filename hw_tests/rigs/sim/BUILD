@@ -27,3 +27,26 @@ ib_binary(
     srcs = ["simulate.cc"],
     deps = [":sim"],
 )
+
+ib_library(
+    name = "live_cases",
+    testonly = True,
+    srcs = ["live_test.cc"],
+    visibility = ["//visibility:private"],
+    deps = [
+        ":sim",
+        "//hw_tests/subnet:subnet_suite",
+        "//third_party:json",
+    ],
+    alwayslink = True,
+)
+
+cc_test(
+    name = "live_test",
+    size = "large",
+    linkstatic = True,
+    deps = [
+        ":live_cases",
+        "//hw_tests/rigs:main",
+    ],
+)

@@ -21,6 +21,7 @@ class Ibsim {
   // Runs a line on ibsim's console, such as `Unlink "S-0002c90000200000"[3]`.
   // Throws if ibsim objects.
   void Command(const std::string& line);
+  std::string Log() { return process_.Out(); }
 
  private:
   ProcessSpec Launch(std::string_view net) const;

@@ -45,7 +45,8 @@ int Run(SimRig& rig, const std::vector<std::string>& command) {
 
 int Main(int argc, char** argv) {
   Arguments arguments;
-  const std::vector<std::string> words = ParseOptions(argc, argv, Options(), arguments);
+  const std::vector<std::string> words =
+      ParseOptions({argv + 1, argv + argc}, Options(), arguments);
   if (words.empty() || arguments.Has("--help")) {
     fmt::print("{}\n{}", kUsage, DescribeOptions(Options()));
     return arguments.Has("--help") ? 0 : 2;

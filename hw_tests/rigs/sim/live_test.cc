@@ -1,0 +1,250 @@
+// `check --live` and `snapshot` against faults that only a simulator can stage.
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "hw_tests/rigs/sim/sim_rig.h"
+#include "hw_tests/subnet/subnet_suite.h"
+#include "src/fabric/generate/shapes.h"
+#include "src/fabric/multicast/multicast_tables.h"
+#include "src/formats/input/output_file.h"
+#include "verify/check.h"
+
+namespace ibverify {
+namespace {
+
+using Json = nlohmann::json;
+using testing::HasSubstr;
+
+constexpr char kLeaf[] = "S-0002c90000200002";   // L1_2, far from the first host.
+constexpr char kSpine[] = "S-0002c90000200013";  // L3_3
+
+class Live : public SubnetTest {
+ protected:
+  static SimRig& sim() { return dynamic_cast<SimRig&>(rig()); }
+  static void Console(const std::string& line) { sim().ibsim().Command(line); }
+
+  static ProcessResult Ibverify(const std::vector<std::string>& words) {
+    return rig().Run(host(0), rig().Agent(host(0), "ibverify", words));
+  }
+
+  // By id.
+  static Json Report(std::vector<std::string> arguments) {
+    arguments.insert(arguments.begin(), {"check", "--json", "-"});
+    const ProcessResult run = Ibverify(arguments);
+    if (run.exit_code > 1) Fail(run, "ibverify check");
+    const Json report = Json::parse(run.out);
+    Json results = {{"fabric", report["fabric"]}, {"verdict", report["verdict"]}};
+    for (const Json& result : report["results"]) results[result["id"].get<std::string>()] = result;
+    return results;
+  }
+
+  // Also expects a snapshot to give the very same.
+  static Json CheckLive(std::vector<std::string> options = {}) {
+    options.insert(options.end(), {"--timeout", "20000"});
+    const Json saved = Report({subnet().Snapshot(options)});
+    options.emplace_back("--live");
+    Json live = Report(options);
+    EXPECT_EQ(Json::diff(live, saved), Json::array());
+    return live;
+  }
+
+  static std::string Witnesses(const Json& result) { return result["witnesses"].dump(); }
+};
+
+TEST_F(Live, AgreesWithOpenSmsDumpsAt648Hosts) {
+  subnet().Recable(Pgft(FatTreeShape(2, 36)));
+  RestartSm({.engine = "ftree"});
+  const Joined a = subnet().Join(host(1), {"ff12:401b:ffff::1", "ff12:401b:ffff::2"});
+  const Joined b = subnet().Join(host(647), {"ff12:401b:ffff::1", "ff12:401b:ffff::2"});
+  Json live = CheckLive();
+  EXPECT_EQ(live["fabric"], Json({{"switches", 54}, {"ca_ports", 648}, {"links", 1296}}));
+  EXPECT_EQ(live["route.reachable"]["metrics"]["pairs"], 648 * 647);
+  EXPECT_EQ(live["mcast.delivers"]["status"], "pass");
+  Json dumped = Report({subnet().SmDumps()});
+  for (const char* only_live : {"topology.responsive", "sm.single-master"}) {
+    EXPECT_EQ(live[only_live]["status"], "pass");
+    dumped[only_live] = live[only_live];
+  }
+  EXPECT_EQ(Json::diff(live, dumped), Json::array());
+}
+
+TEST_F(Live, ReadsTheTablesThatDumpFtsReads) {
+  RestartSm({.engine = "updn", .options = {"--lmc=2"}});
+  const Joined a = subnet().Join(host(1), {"ff12:401b:ffff::1"});
+  const Joined b = subnet().Join(host(14), {"ff12:401b:ffff::1"});
+  const TemporaryFolder folder;
+  const std::string script = "ibnetdiscover >topology && dump_fts >lfts && dump_fts -M >mfts";
+  OutputOf(rig().Run(host(0), {.words = {"sh", "-c", "PATH=$PATH:/usr/sbin; " + script},
+                               .directory = folder.path()}),
+           script);
+  const EvidencePath snapshot = subnet().Snapshot();
+  const Evidence ours = ReadEvidence({&snapshot, 1});
+  const Evidence theirs = ReadEvidence({&folder.path(), 1});
+  EXPECT_TRUE(ours.fabric->unicast == theirs.fabric->unicast.value());
+  EXPECT_TRUE(*ours.Find<MulticastTables>() == *theirs.Find<MulticastTables>());
+  EXPECT_EQ(CheckLive()["route.reachable"]["metrics"]["pairs"], 16 * 15 * 4);
+}
+
+TEST_F(Live, FetchesSlsOnlyForACycle) {
+  const auto has_sls = [] {
+    const EvidencePath snapshot = subnet().Snapshot();
+    return ReadEvidence({&snapshot, 1}).fabric->path_sls.has_value();
+  };
+  subnet().Recable(Ring(3));
+  RestartSm({.engine = "lash", .options = {"--qos"}});
+  EXPECT_FALSE(has_sls());
+  subnet().Recable(Ring(5));
+  RestartSm({.engine = "lash", .options = {"--qos"}});
+  EXPECT_TRUE(has_sls());
+  EXPECT_EQ(CheckLive()["route.credit-loop-free"]["status"], "pass");
+  EXPECT_EQ(Report({subnet().SmDumps()})["route.credit-loop-free"]["status"], "fail");
+}
+
+TEST_F(Live, SeesALinkThatIsNotActive) {
+  RestartSm({.engine = "ftree"});
+  Console(fmt::format("Unlink \"{}\"[3]", kLeaf));
+  Console(fmt::format("ReLink \"{}\"[3]", kLeaf));
+  const Json live = CheckLive();
+  EXPECT_EQ(live["route.reachable"]["status"], "fail");
+  EXPECT_THAT(Witnesses(live["route.reachable"]), HasSubstr("Init"));
+}
+
+TEST_F(Live, ReportsASwitchThatDoesNotAnswer) {
+  RestartSm({.engine = "ftree"});
+  Console(fmt::format("Error \"{}\" 100", kSpine));
+  const Json live = CheckLive();
+  EXPECT_EQ(live["verdict"], "fail");
+  EXPECT_EQ(live["topology.responsive"]["violations"], 4);
+  EXPECT_THAT(Witnesses(live["topology.responsive"]), HasSubstr("does not answer"));
+  EXPECT_EQ(live["route.reachable"]["status"], "skipped");
+}
+
+TEST_F(Live, NamesASwitchThatWithholdsItsTable) {
+  RestartSm({.engine = "ftree"});
+  Console(fmt::format("Error \"{}\" 100 0x19", kSpine));
+  const Json live = CheckLive();
+  EXPECT_THAT(Witnesses(live["topology.responsive"]),
+              HasSubstr("L3_3 does not answer for its LinearForwardingTable"));
+  EXPECT_EQ(live["route.reachable"]["status"], "skipped");
+}
+
+TEST_F(Live, ChecksTheRoutesAroundAHungHost) {
+  RestartSm({.engine = "ftree"});
+  Console("Error \"H-0002c90000100010\" 100");
+  const Json live = CheckLive();
+  EXPECT_EQ(live["topology.responsive"]["violations"], 1);
+  EXPECT_EQ(live["route.reachable"]["status"], "pass");
+}
+
+TEST_F(Live, TellsATwinFromSilence) {
+  Console("Guid \"H-0002c90000100010\" 0x0002c90000100004");
+  EXPECT_THAT(Witnesses(Report({"--live"})["topology.responsive"]),
+              HasSubstr("has GUID 0x0002c90000100004"));
+}
+
+TEST_F(Live, FindsErrorsThatRoseSinceASnapshot) {
+  RestartSm({.engine = "ftree"});
+  const auto set = [](unsigned count) {
+    Console(fmt::format("PerformanceSet \"{}\"[3] PortCounters.PortRcvErrors={}", kLeaf, count));
+  };
+  set(5);
+  const EvidencePath before = subnet().Snapshot();
+  EXPECT_EQ(Report({"--live", "--interval", "0"})["port.errors"]["status"], "pass");
+  set(12);
+  const Json live = Report({"--live", "--since", before})["port.errors"];
+  EXPECT_EQ(live["violations"], 1);
+  EXPECT_EQ(live["metrics"]["ports"], 96);
+  EXPECT_THAT(Witnesses(live),
+              HasSubstr("L1_2 port 3 (cabled to L2_2 port 1): PortRcvErrors rose by 7"));
+  EXPECT_EQ(Report({subnet().Snapshot(), before})["port.errors"], live);
+}
+
+TEST_F(Live, ReadsWhatTheDiagnosticsPrint) {
+  RestartSm({.engine = "ftree"});
+  const TemporaryFolder folder;
+  const auto save = [&](const std::vector<std::string>& words, const std::string& name) {
+    WriteFile(folder.path() + "/" + name, rig().Run(host(0), {.words = words}).out);
+    return folder.path() + "/" + name;
+  };
+  const std::string errors = save({"ibqueryerrors"}, "a");
+  const std::string counters = save({"perfquery"}, "b");
+  Console("PerformanceSet \"H-0002c90000100000\"[1] PortCounters.SymbolErrorCounter=3");
+  EXPECT_EQ(Report({errors, save({"ibqueryerrors", "-r"}, "c")})["port.errors"]["violations"], 1);
+  EXPECT_EQ(Report({counters, save({"perfquery"}, "d")})["port.errors"]["violations"], 1);
+  EXPECT_EQ(Report({save({"saquery", "SMIR"}, "e")})["sm.single-master"]["status"], "pass");
+}
+
+TEST_F(Live, AFabricWithoutAnSmFails) {
+  const Json live = CheckLive();
+  EXPECT_EQ(live["sm.single-master"]["status"], "fail");
+  EXPECT_EQ(live["route.reachable"]["status"], "skipped");
+}
+
+TEST_F(Live, AStandbyIsNoSecondMaster) {
+  RestartSm({.options = {"--priority=9"}});
+  const auto standby = subnet().StartAnotherSm({}, host(15));
+  const Json result = CheckLive()["sm.single-master"];
+  EXPECT_EQ(result["status"], "pass");
+  EXPECT_THAT(result.dump(), HasSubstr("of 2 SMs"));
+}
+
+TEST_F(Live, FindsTwoMastersAfterTwoFabricsAreJoined) {
+  subnet().Recable(Pgft({.down = {2, 2}, .up = {1, 1}}));
+  Console("Unlink \"S-0002c90000200000\"[3]");
+  RestartSm({});
+  const auto other = subnet().StartAnotherSm({}, host(3));
+  Console("ReLink \"S-0002c90000200000\"[3]");
+  EXPECT_EQ(Report({"--live", "--timeout", "20000"})["sm.single-master"]["violations"], 2);
+}
+
+TEST_F(Live, SkipsMembershipWithoutTheSaKey) {
+  RestartSm({.files = {{"opensm.conf", "sa_key 0x1234\n"}}});
+  const Joined a = subnet().Join(host(1), {"ff12:401b:ffff::1"});
+  const Joined b = subnet().Join(host(9), {"ff12:401b:ffff::1"});
+  EXPECT_EQ(Report({"--live", "--timeout", "100"})["mcast.delivers"]["status"], "skipped");
+  EXPECT_EQ(CheckLive({"--sa-key", "0x1234"})["mcast.delivers"]["status"], "pass");
+}
+
+TEST_F(Live, SendsOnlyGetAndGetTable) {
+  subnet().Recable(Ring(5));
+  RestartSm({.engine = "lash", .options = {"--qos"}});
+  Console("Verbose 3");  // ibsim then prints every MAD in hex.
+  subnet().Snapshot();
+  Console("Verbose 0");
+  const std::string log = sim().ibsim().Log();
+  const std::string mark = "--- packet ---\n";
+  std::set<std::string> classes_and_methods;
+  for (size_t at = log.find(mark); at != std::string::npos; at = log.find(mark, at + 1)) {
+    classes_and_methods.insert(log.substr(at + mark.size() + 2, 2) + "/" +
+                               log.substr(at + mark.size() + 7, 2));
+  }
+  // SMP Get, performance Get, SA GetTable; and the SM's answers to the first and the last.
+  EXPECT_THAT(classes_and_methods,
+              testing::UnorderedElementsAre("81/01", "04/01", "03/12", "81/81", "03/92"));
+}
+
+TEST_F(Live, ASnapshotReplacesAnEarlierOneButNoOtherFiles) {
+  const TemporaryFolder folder;
+  const auto snapshot = [&] { return Ibverify({"snapshot", "-o", folder.path()}); };
+  WriteFile(folder.path() + "/opensm.fdbs", "precious");
+  EXPECT_THAT(snapshot().err, HasSubstr("would be lost"));
+  std::filesystem::remove(folder.path() + "/opensm.fdbs");
+  RestartSm({});
+  EXPECT_TRUE(snapshot().ok());
+  subnet().Recable(Ring(3));
+  EXPECT_TRUE(snapshot().ok());
+  EXPECT_EQ(Report({folder.path()})["fabric"]["switches"], 3);
+}
+
+TEST_F(Live, RefusesAPortThatIsNotThere) {
+  const ProcessResult run = Ibverify({"check", "--live", "-C", "mlx9_9"});
+  EXPECT_EQ(run.exit_code, 2);
+  EXPECT_THAT(run.err, HasSubstr("no InfiniBand port that fits"));
+  EXPECT_TRUE(
+      Ibverify({"check", "--live", "-C", "ibsim0", "-P", "1", "--only", "topology.*"}).ok());
+}
+
+}  // namespace
+}  // namespace ibverify

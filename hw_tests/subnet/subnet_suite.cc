@@ -1,0 +1,126 @@
+#include "hw_tests/subnet/subnet_suite.h"
+
+#include <absl/strings/str_split.h>
+#include <fmt/format.h>
+
+#include <set>
+
+#include "src/fabric/generate/shapes.h"
+#include "src/formats/multicast/opensm_log.h"
+#include "verify/check.h"
+#include "verify/diff/diff.h"
+
+namespace ibverify {
+namespace {
+
+std::string Explain(const Result& result) {
+  std::string text = fmt::format("\n  {}: {}{}", result.id, result.summary, result.reason);
+  for (size_t i = 0; i < std::min<size_t>(result.witnesses.size(), 5); ++i) {
+    text += "\n    " + result.witnesses[i].text;
+    for (const std::string& step : result.witnesses[i].steps) text += "\n      " + step;
+  }
+  return text;
+}
+
+// Adds to a property of the running test that is a list of words.
+void RecordWord(const std::string& key, const std::string& word) {
+  const testing::TestResult& result =
+      *testing::UnitTest::GetInstance()->current_test_info()->result();
+  std::set<std::string> words{word};
+  for (int i = 0; i < result.test_property_count(); ++i) {
+    const testing::TestProperty& property = result.GetTestProperty(i);
+    if (property.key() != key) continue;
+    for (const absl::string_view each : absl::StrSplit(property.value(), ' ')) words.emplace(each);
+  }
+  testing::Test::RecordProperty(key, fmt::format("{}", fmt::join(words, " ")));
+}
+
+MATCHER_P(SatisfyGlobs, globs, "satisfy " + globs) {
+  bool holds = true;
+  for (const std::string& glob : std::vector<std::string>(absl::StrSplit(globs, ' '))) {
+    bool found = false;
+    for (const Result& result : arg) {
+      if (!Selects({&glob, 1}, result.id)) continue;
+      found = true;
+      RecordWord("requirements", result.id);
+      if (result.status == Status::kPass || result.status == Status::kWarn) continue;
+      holds = false;
+      *result_listener << Explain(result);
+    }
+    if (!found) *result_listener << "\n  no requirement is named " << glob;
+    holds &= found;
+  }
+  return holds;
+}
+
+MATCHER_P2(StillFail, fault, id, "fail " + id + ", the known fault " + fault) {
+  RecordWord("known_faults", fault);
+  const Result& result = ResultOf(arg, id);
+  *result_listener << Explain(result);
+  if (result.status == Status::kFail) return true;
+  *result_listener
+      << "\nIf this OpenSM has mended it, expect a pass, and update docs/opensm-faults.md.";
+  return false;
+}
+
+}  // namespace
+
+void SubnetTest::SetUp() {
+  REQUIRE_CAPABILITY(subnet);
+  if (rig().capabilities().recable) subnet().Recable(Pgft(FatTreeShape(3, 4)));
+}
+
+void SubnetTest::TearDown() {
+  if (rig().capabilities().subnet && !rig().capabilities().recable) subnet().ReleaseSm();
+}
+
+Host SubnetTest::host(size_t n) {
+  const std::vector<Host> hosts = rig().hosts();
+  return hosts.at(n % hosts.size());
+}
+
+void SubnetTest::RestartSm(const SmSettings& settings, const Host& on) {
+  subnet().RestartSm(settings, on);
+  RecordProperty("opensm_version", subnet().sm().Version());
+}
+
+Topology TopologyOf(const EvidencePath& evidence) {
+  return ReadEvidence({&evidence, 1}).fabric.value().topology;
+}
+
+Results Checked(const EvidencePath& evidence) { return Check(ReadEvidence({&evidence, 1})); }
+
+Results Diffed(const EvidencePath& before, const EvidencePath& after, const EvidencePath& trace) {
+  MftTrace sent;
+  if (!trace.empty()) ReadTextFile(trace, [&](LineReader& lines) { ReadOpenSmLog(lines, sent); });
+  return Diff(ReadEvidence({&before, 1}), ReadEvidence({&after, 1}),
+              {.trace = trace.empty() ? nullptr : &sent});
+}
+
+const Result& ResultOf(const Results& results, std::string_view id) {
+  const auto found = std::ranges::find(results, id, &Result::id);
+  if (found == results.end()) throw std::logic_error(fmt::format("there is no result {}", id));
+  return *found;
+}
+
+double MetricOf(const Results& results, std::string_view id, std::string_view name) {
+  const Result& result = ResultOf(results, id);
+  const auto found = std::ranges::find(result.metrics, name, &Metric::name);
+  if (found == result.metrics.end()) throw std::logic_error("no such metric in" + Explain(result));
+  return found->value;
+}
+
+testing::Matcher<const Results&> Satisfy(const std::string& globs) { return SatisfyGlobs(globs); }
+
+testing::Matcher<const Results&> ShowKnownFault(const std::string& fault, const std::string& id) {
+  return StillFail(fault, id);
+}
+
+void PrintTo(const Results& results, std::ostream* out) {
+  *out << "failing:";
+  for (const Result& result : results) {
+    if (result.status == Status::kFail) *out << ' ' << result.id;
+  }
+}
+
+}  // namespace ibverify

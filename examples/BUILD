@@ -1,11 +1,19 @@
 package(default_visibility = ["//visibility:public"])
 
 filegroup(
-    name = "healthy_dumps",
+    name = "examples",
+    srcs = glob(
+        ["**"],
+        exclude = ["BUILD"],
+    ),
+)
+
+filegroup(
+    name = "healthy",
     srcs = glob(["healthy/*"]),
 )
 
 filegroup(
-    name = "credit_loop_dumps",
+    name = "credit-loop",
     srcs = glob(["credit-loop/*"]),
 )

@@ -4,6 +4,7 @@
 #include <infiniband/mad.h>
 
 #include <algorithm>
+#include <cstring>
 
 namespace ibverify {
 namespace {
@@ -34,7 +35,7 @@ Mad EncodeMftSet(const MftSmp& smp, std::span<const PortNum> route, uint64_t m_k
   mad_set_array(mad.data(), 0, IB_DRSMP_PATH_F, path.data());
   MftBlock wire = smp.masks;
   for (uint16_t& mask : wire) mask = htobe16(mask);
-  mad_set_array(mad.data(), 0, IB_SM_DATA_F, wire.data());
+  std::memcpy(&mad[IB_SMP_DATA_OFFS], wire.data(), IB_SMP_DATA_SIZE);
   return mad;
 }
 
@@ -42,7 +43,7 @@ MftSmp DecodeMftSmp(Mad mad) {
   MftSmp smp{.transaction = static_cast<uint32_t>(mad_get_field64(mad.data(), 0, IB_MAD_TRID_F)),
              .address = BlockAddress::OfModifier(mad_get_field(mad.data(), 0, IB_MAD_ATTRMOD_F)),
              .status = static_cast<uint16_t>(mad_get_field(mad.data(), 0, IB_DRSMP_STATUS_F))};
-  mad_get_array(mad.data(), 0, IB_SM_DATA_F, smp.masks.data());
+  std::memcpy(smp.masks.data(), &mad[IB_SMP_DATA_OFFS], IB_SMP_DATA_SIZE);
   for (uint16_t& mask : smp.masks) mask = be16toh(mask);
   return smp;
 }

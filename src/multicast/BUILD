@@ -1,4 +1,4 @@
-load("//ci:rules.bzl", "ib_library")
+load("//ci:rules.bzl", "ib_library", "ib_test")
 
 package(default_visibility = ["//:reference_users"])
 
@@ -57,5 +57,15 @@ ib_library(
         ":group_registry",
         ":mft_distributor",
         ":tree_builder",
+    ],
+)
+
+ib_test(
+    name = "multicast_test",
+    srcs = ["multicast_test.cc"],
+    deps = [
+        ":multicast",
+        "//src/fabric/generate",
+        "//src/routing",
     ],
 )

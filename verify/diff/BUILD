@@ -1,4 +1,4 @@
-load("//ci:rules.bzl", "ib_library")
+load("//ci:rules.bzl", "ib_library", "ib_test")
 
 ib_library(
     name = "diff",
@@ -19,5 +19,14 @@ ib_library(
     deps = [
         "//src/fabric/multicast",
         "//verify/evidence",
+    ],
+)
+
+ib_test(
+    name = "diff_test",
+    srcs = ["diff_test.cc"],
+    deps = [
+        ":diff",
+        "//src/fabric/generate",
     ],
 )

@@ -1,4 +1,4 @@
-load("//ci:rules.bzl", "ib_library")
+load("//ci:rules.bzl", "ib_library", "ib_test")
 
 package(default_visibility = ["//visibility:public"])
 
@@ -23,5 +23,14 @@ ib_library(
         "//src/formats/multicast",
         "//verify/evidence",
         "//verify/routing:survey",
+    ],
+)
+
+ib_test(
+    name = "multicast_test",
+    srcs = ["multicast_test.cc"],
+    deps = [
+        ":multicast",
+        "//src/fabric/generate",
     ],
 )

@@ -1,4 +1,4 @@
-load("//ci:rules.bzl", "ib_library")
+load("//ci:rules.bzl", "ib_library", "ib_test")
 
 package(default_visibility = ["//visibility:public"])
 
@@ -36,5 +36,17 @@ ib_library(
         "//src/formats/capture",
         "//src/formats/capture:byte_order",
         "//third_party:absl",
+    ],
+)
+
+ib_test(
+    name = "formats_test",
+    srcs = ["formats_test.cc"],
+    deps = [
+        ":mad_trace",
+        ":multicast",
+        "//src/fabric/generate",
+        "//src/formats/capture:pcap_writer",
+        "//src/multicast:mft_distributor",
     ],
 )

@@ -1,4 +1,4 @@
-load("//ci:rules.bzl", "ib_library")
+load("//ci:rules.bzl", "ib_library", "ib_test")
 
 ib_library(
     name = "groups",
@@ -11,5 +11,13 @@ ib_library(
         "//src/multicast",
         "//verify/cli/trace:port_finder",
         "//verify/evidence",
+    ],
+)
+
+ib_test(
+    name = "groups_test",
+    srcs = ["groups_test.cc"],
+    deps = [
+        "//verify/cli:testing",
     ],
 )

@@ -1,4 +1,4 @@
-load("//ci:rules.bzl", "ib_library")
+load("//ci:rules.bzl", "ib_library", "ib_test")
 
 ib_library(
     name = "trace",
@@ -30,5 +30,13 @@ ib_library(
         "//src/fabric",
         "//src/formats/input",
         "//third_party:absl",
+    ],
+)
+
+ib_test(
+    name = "trace_test",
+    srcs = ["trace_test.cc"],
+    deps = [
+        "//verify/cli:testing",
     ],
 )

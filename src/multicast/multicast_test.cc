@@ -1,0 +1,130 @@
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "src/fabric/generate/assign_lids.h"
+#include "src/fabric/generate/shapes.h"
+#include "src/multicast/channel_order.h"
+#include "src/multicast/multicast_manager.h"
+#include "src/routing/router.h"
+
+namespace ibverify {
+namespace {
+
+using testing::ElementsAre;
+using testing::IsEmpty;
+
+Mgid Ordinary(uint64_t number) { return {0xFF12'401B'FFFF'0000, number}; }
+Mgid Solicited(uint64_t number) { return {0xFF12'601B'FFFF'0000, 0x1'FF00'0000 + number}; }
+
+// Two leaves of 253 hosts, whose port 254 leads to the one spine.
+class Manager : public testing::Test {
+ protected:
+  PortId Host(size_t number) const { return tree.hosts()[number]; }
+  JoinStatus Join(Mgid mgid, PortId port, JoinState state = kFullMember) {
+    return manager.groups().Join({mgid, port, state});
+  }
+  std::vector<MftBit> Bits(Mlid mlid = kFirstMlid) {
+    const MulticastTables tables = manager.distributor().Wanted();
+    return {tables.Bits(mlid).begin(), tables.Bits(mlid).end()};
+  }
+  std::vector<NodeId> Drain() {
+    std::vector<NodeId> targets;
+    while (const auto request = manager.distributor().Next()) {
+      targets.push_back(request->to);
+      manager.distributor().OnResponse(request->to, request->mad);
+    }
+    return targets;
+  }
+
+  Topology tree = AssignLids(Pgft({{253, 2}, {1, 1}}));
+  MulticastManager manager{
+      tree, Route(tree).tables, {.distribution = {.switches_start_empty = true}}};
+};
+
+TEST_F(Manager, GivesALoneMemberNoTree) {
+  Join(Ordinary(1), Host(0));
+  EXPECT_THAT(Drain(), IsEmpty());
+}
+
+TEST_F(Manager, SendsNothingToASendOnlyMember) {
+  Join(Ordinary(1), Host(0), kSendOnlyFullMember);
+  Join(Ordinary(1), Host(253));
+  EXPECT_THAT(Bits(), ElementsAre(MftBit{0, 254}, MftBit{1, 1}, MftBit{2, 2}));
+}
+
+TEST_F(Manager, ReachesASwitchByPortZero) {
+  Join(Ordinary(1), Host(0));
+  Join(Ordinary(1), tree.PortOf(2, 0));
+  EXPECT_THAT(Bits(), ElementsAre(MftBit{0, 1}, MftBit{0, 254}, MftBit{2, 0}, MftBit{2, 1}));
+}
+
+TEST_F(Manager, KeepsABranchWhileAnySharingGroupNeedsIt) {
+  Join(Solicited(1), Host(0));
+  Join(Solicited(2), Host(1));
+  Join(Solicited(3), Host(1));
+  manager.groups().Leave(Solicited(2), Host(1));
+  EXPECT_THAT(Bits(), ElementsAre(MftBit{0, 1}, MftBit{0, 2}));
+}
+
+TEST_F(Manager, UsesEveryMlidAndThenRefuses) {
+  for (unsigned group = 1; group <= 16'383; ++group) Join(Ordinary(group), Host(0));
+  Join(Ordinary(16'383), Host(252));
+  EXPECT_THAT(Bits(Mlid{0xFFFE}), ElementsAre(MftBit{0, 1}, MftBit{0, 253}));
+  const Membership before = manager.groups().membership();
+  EXPECT_EQ(Join(Solicited(1), Host(0)), JoinStatus::kNoFreeMlid);
+  EXPECT_EQ(manager.groups().membership(), before);
+}
+
+TEST_F(Manager, GoesRoundTheSwitches) {
+  manager.distributor().Cover(Mlid{0xC020});
+  manager.distributor().Reset(0);
+  manager.distributor().Reset(2);
+  const std::vector<NodeId> targets = Drain();
+  ASSERT_EQ(targets.size(), 2 * 16 + 2U);
+  EXPECT_THAT(std::span(targets).first(5), ElementsAre(0, 2, 0, 2, 0));
+}
+
+TEST_F(Manager, HoldsBackMadsForASwitchThatIsCutOff) {
+  const Topology split = tree.Unplugged(std::vector{tree.PortOf(1, 254)});
+  const UnicastTables routes = Route(tree).tables;
+  manager.Recable(split, routes);
+  Join(Ordinary(1), Host(253));
+  Join(Ordinary(1), Host(254));
+  EXPECT_THAT(Drain(), IsEmpty());
+  manager.Recable(tree, routes);
+  EXPECT_THAT(Drain(), testing::Contains(1).Times(16));
+}
+
+TEST(GroupRegistry, GivesEachGroupItsOwnMlidWithoutConsolidation) {
+  GroupRegistry registry({.consolidate = false}, [](Mlid, const Member&, int) {});
+  registry.Join({Solicited(1), 0});
+  registry.Join({Solicited(2), 0});
+  EXPECT_EQ(registry.MlidOf(Solicited(2)), Mlid{0xC001});
+}
+
+TEST(MftSmp, PutsBlockPositionAndMasksWhereTheSwitchLooks) {
+  const Mad mad =
+      EncodeMftSet({.address = {511, 15}, .masks = {0x8001}}, std::vector<PortNum>{1, 19}, 0);
+  EXPECT_THAT(std::span(mad).first(8), ElementsAre(1, 0x81, 1, 2, 0, 0, 0, 2));
+  EXPECT_THAT(std::span(mad).subspan(16, 8), ElementsAre(0, 0x1B, 0, 0, 0xF0, 0, 0x01, 0xFF));
+  EXPECT_THAT(std::span(mad).subspan(64, 3), ElementsAre(0x80, 0x01, 0));
+  EXPECT_THAT(std::span(mad).subspan(128, 4), ElementsAre(0, 1, 19, 0));
+}
+
+TEST(ChannelOrder, RefusesTheTurnThatClosesARingAndUndoesItsBatch) {
+  const Topology ring = Ring(3);
+  std::vector<PortId> links;
+  for (NodeId at = 0; at < 3; ++at) {
+    for (PortId id = ring.PortOf(at, 0); ring.port(id).node == at; ++id) {
+      if (ring.Neighbour(id) == (at + 1) % 3) links.push_back(id);
+    }
+  }
+  const std::vector<Turn> turns{{links[1], links[2]}, {links[0], links[1]}, {links[2], links[0]}};
+  ChannelOrder order(ring);
+  EXPECT_FALSE(order.TryAdd(turns));
+  EXPECT_TRUE(order.TryAdd(std::span(turns).last(2)));
+  EXPECT_FALSE(order.TryAdd(std::span(turns).first(1)));
+}
+
+}  // namespace
+}  // namespace ibverify

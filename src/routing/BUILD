@@ -35,6 +35,8 @@ ib_library(
         "balanced.cc",
         "flows.cc",
         "lanes.cc",
+        "link_loads.cc",
+        "link_loads.h",
         "path_search.cc",
         "path_search.h",
         "shift_pattern.cc",
@@ -47,6 +49,7 @@ ib_library(
         "lanes.h",
         "shift_sweep.h",
     ],
+    copts = _VECTORISED,
     visibility = ["//visibility:private"],
     deps = [
         ":tree",

@@ -1,5 +1,6 @@
 #include "src/routing/balanced.h"
 
+#include "src/routing/parallel.h"
 #include "src/routing/shift_pattern.h"
 #include "src/routing/shift_sweep.h"
 
@@ -7,25 +8,27 @@ namespace ibverify::routing {
 namespace {
 
 // When a handful of flows set the worst congestion, other tie-breaks often avoid it.
-constexpr uint64_t kHandful = 64;
+constexpr uint64_t kHandful = 8;
 constexpr unsigned kMaxAttempts = 16;
-constexpr size_t kFlowsInAllAttempts = 4'000'000;
+constexpr size_t kFlowsInAllAttempts = 2'000'000;
 
-void PlaceBroken(const Flows& flows, SlotRoutes& routes) {
-  const Flows::Survey survey = flows.Take(routes);
+void PlaceBroken(const Flows& flows, SlotRoutes& pattern) {
+  const Tree& tree = flows.paths().tree();
+  const Flows::Survey survey = flows.Take(pattern);
   if (survey.broken_count == 0) return;
-  const LoadBounds bounds(flows.paths().tree());
-  // An attempt sets every entry that a broken flow uses, so it can start from the last one's.
-  SweepOutcome best = PlaceBrokenFlows(flows, survey, bounds, 0, routes);
+  const LoadBounds bounds(tree);
+  SlotRoutes placed = survey.used;
+  SweepOutcome best = PlaceBrokenFlows(flows, pattern, survey, bounds, 0, placed);
   for (unsigned attempt = 1; attempt < kMaxAttempts; ++attempt) {
     if (best.congestion <= std::max(bounds.congestion, 2U) || best.worst_flows > kHandful) break;
     if ((attempt + 1) * survey.broken_count > kFlowsInAllAttempts) break;
-    SlotRoutes other = routes;
-    const SweepOutcome outcome = PlaceBrokenFlows(flows, survey, bounds, attempt, other);
+    SlotRoutes other = survey.used;
+    const SweepOutcome outcome = PlaceBrokenFlows(flows, pattern, survey, bounds, attempt, other);
     if (outcome >= best) continue;
     best = outcome;
-    routes = std::move(other);
+    placed = std::move(other);
   }
+  ForEachIndex(tree.size(), [&](NodeId at) { Overlay(placed[at], pattern[at]); });
 }
 
 }  // namespace

@@ -8,52 +8,62 @@ namespace ibverify::routing {
 namespace {
 
 using Kind = Address::Kind;
+using SwitchLists = std::vector<std::vector<NodeId>>;
 
-// Grows the routes to one LID outwards from the switches that have one.
+// Grows the routes to one LID at a time outwards from the switches that have one.
 class Detours {
  public:
-  Detours(const UpDownPaths& paths, UnicastTables& tables)
-      : paths_(paths), tree_(paths.tree()), tables_(tables), turns_(tree_), next_(tree_.size()) {
-    group_of_.resize(tree_.topology().switch_port_count());
+  Detours(const UpDownPaths& paths, const UnicastTables& tables)
+      : paths_(paths),
+        tree_(paths.tree()),
+        tables_(tables),
+        pivots_(Pivots(paths)),
+        turns_(tree_),
+        group_of_(tree_.topology().switch_port_count()),
+        exits_(Raw(tables.top()) + 1U) {
     for (const PortGroup& group : tree_.groups()) {
       for (const PortId port : group.ports) group_of_[port] = &group;
     }
-    // Turns go low in the tree, and where the most switches lie above.
-    std::vector<std::pair<int, ptrdiff_t>> merit;
-    for (NodeId at = 0; at < tree_.size(); ++at) {
-      const std::vector<Reach> reach = paths.Towards(at);
-      merit.emplace_back(std::ranges::count_if(reach, Climbs), tree_.level(at));
-      pivots_.push_back(at);
-    }
-    std::ranges::stable_sort(pivots_, {}, [&](NodeId at) { return merit[at]; });
   }
 
-  // Keeps the entries of `settled`, the switches given detours to this LID before, and adds to
-  // them.
-  void Serve(Lid lid, NodeId to, std::vector<NodeId> sources, std::vector<NodeId>& settled) {
-    if (std::exchange(to_, to) != to) reach_ = paths_.Towards(to);
-    lid_ = lid;
-    routed_.assign(tree_.size(), true);
-    std::ranges::fill(next_, nullptr);
-    for (NodeId at = 0; at < tree_.size(); ++at) routed_[at] = reach_[at] != kOutOfReach;
-    for (const NodeId at : settled) routed_[at] = true;
-    unrouted_.clear();
-    for (NodeId at = 0; at < tree_.size(); ++at) {
-      if (!routed_[at]) unrouted_.push_back(at);
-    }
+  // Returns whether it finds a way for every source.
+  bool Serve(Lid lid, NodeId to, const std::vector<NodeId>& sources) {
+    Begin(lid, to);
     waiting_ = sources;
-    while (Waiting() && (Spread() || AddTurn())) {
-    }
+    for (bool hope = true; Waiting() && hope;) hope = Spread() || AddTurn();
+    for (const PortGroup* settled : exits_[Raw(lid)]) next_[settled->near] = nullptr;
     for (NodeId at : sources) {
       while (const PortGroup* group = std::exchange(next_[at], nullptr)) {
-        const PortId port = group->ports[Raw(lid) % group->ports.size()];
-        tables_.Set(at, lid, tree_.topology().port(port).number);
-        settled.push_back(std::exchange(at, group->far));
+        exits_[Raw(lid)].push_back(group);
+        at = group->far;
+      }
+    }
+    return waiting_.empty();
+  }
+
+  void WriteTo(UnicastTables& tables) const {
+    for (unsigned lid = 0; lid < exits_.size(); ++lid) {
+      for (const PortGroup* group : exits_[lid]) {
+        const PortId port = group->ports[lid % group->ports.size()];
+        tables.row(group->near)[lid] = tree_.topology().port(port).number;
       }
     }
   }
 
  private:
+  void Begin(Lid lid, NodeId to) {
+    if (std::exchange(to_, to) != to) reach_ = paths_.Towards(to);
+    lid_ = lid;
+    next_.assign(tree_.size(), nullptr);
+    for (const PortGroup* settled : exits_[Raw(lid)]) next_[settled->near] = settled;
+    routed_.resize(tree_.size());
+    unrouted_.clear();
+    for (NodeId at = 0; at < tree_.size(); ++at) {
+      routed_[at] = reach_[at] != kOutOfReach || next_[at] != nullptr;
+      if (!routed_[at]) unrouted_.push_back(at);
+    }
+  }
+
   bool Waiting() {
     std::erase_if(waiting_, [&](NodeId at) { return routed_[at]; });
     std::erase_if(unrouted_, [&](NodeId at) { return routed_[at]; });
@@ -110,10 +120,11 @@ class Detours {
 
   const UpDownPaths& paths_;
   const Tree& tree_;
-  UnicastTables& tables_;
+  const UnicastTables& tables_;
+  const std::vector<NodeId> pivots_;
   Turns turns_;
   std::vector<const PortGroup*> group_of_;
-  std::vector<NodeId> pivots_;
+  std::vector<std::vector<const PortGroup*>> exits_;  // By LID.
 
   Lid lid_ = kNoLid;
   NodeId to_ = kNone;
@@ -125,15 +136,14 @@ class Detours {
 };
 
 // For each switch with an end port, those with one that have no up/down path to it.
-std::vector<std::vector<NodeId>> Stranded(const UpDownPaths& paths,
-                                          std::span<const Address> addresses) {
+SwitchLists Stranded(const UpDownPaths& paths, std::span<const Address> addresses) {
   std::vector<NodeId> inhabited;
   for (const Address& address : addresses) {
     if (address.kind >= Kind::kAggregationNode) inhabited.push_back(address.at);
   }
   std::ranges::sort(inhabited);
   inhabited.erase(std::unique(inhabited.begin(), inhabited.end()), inhabited.end());
-  std::vector<std::vector<NodeId>> stranded(paths.tree().size());
+  SwitchLists stranded(paths.tree().size());
   for (const NodeId from : inhabited) {
     for (const NodeId to : inhabited) {
       if (paths.reach(from)[to] == kOutOfReach) stranded[to].push_back(from);
@@ -142,33 +152,62 @@ std::vector<std::vector<NodeId>> Stranded(const UpDownPaths& paths,
   return stranded;
 }
 
+struct Request {
+  Lid lid;
+  NodeId to;
+  std::vector<NodeId> sources;
+};
+
+// The connected pairs that have `hosts` hosts at their two ends.
+std::vector<Request> Requests(const Tree& tree, std::span<const Address> addresses,
+                              const SwitchLists& stranded, int hosts) {
+  const int top = tree.level_count() - 1;
+  std::vector<Request> requests;
+  for (unsigned lid = 0; lid < addresses.size(); ++lid) {
+    const Address& to = addresses[lid];
+    if (to.kind < Kind::kAggregationNode) continue;
+    Request request{static_cast<Lid>(lid), to.at};
+    for (const NodeId from : stranded[to.at]) {
+      if (!tree.hosts(from).empty() + (to.kind == Kind::kHost) == hosts &&
+          tree.Block(top, from) == tree.Block(top, to.at)) {
+        request.sources.push_back(from);
+      }
+    }
+    if (!request.sources.empty()) requests.push_back(std::move(request));
+  }
+  return requests;
+}
+
 }  // namespace
 
-void AddDetours(const UpDownPaths& paths, std::span<const Address> addresses,
-                UnicastTables& tables) {
-  const Tree& tree = paths.tree();
-  const int top = tree.level_count() - 1;
-  const std::vector<std::vector<NodeId>> stranded = Stranded(paths, addresses);
-  std::optional<Detours> detours;
-  std::vector<std::vector<NodeId>> settled(addresses.size());
-  for (const bool between_hosts : {true, false}) {
-    for (unsigned index = 0; index < addresses.size(); ++index) {
-      const Lid lid = static_cast<Lid>(index);
-      const Address& to = addresses[index];
-      if (to.kind < Kind::kAggregationNode) continue;
-      std::vector<NodeId> sources;
-      for (const NodeId from : stranded[to.at]) {
-        if (between_hosts) tables.Set(from, lid, kNoRoute);
-        const int hosts = !tree.hosts(from).empty() + (to.kind == Kind::kHost);
-        if (hosts == (between_hosts ? 2 : 1) && tree.Block(top, from) == tree.Block(top, to.at)) {
-          sources.push_back(from);
-        }
-      }
-      if (sources.empty()) continue;
-      if (!detours) detours.emplace(paths, tables);
-      detours->Serve(lid, to.at, std::move(sources), settled[index]);
-    }
+std::vector<NodeId> Pivots(const UpDownPaths& paths) {
+  std::vector<std::pair<ptrdiff_t, int>> demerit;
+  std::vector<NodeId> pivots;
+  for (NodeId at = 0; at < paths.tree().size(); ++at) {
+    demerit.emplace_back(std::ranges::count_if(paths.Towards(at), Climbs), paths.tree().level(at));
+    pivots.push_back(at);
   }
+  std::ranges::stable_sort(pivots, {}, [&](NodeId at) { return demerit[at]; });
+  return pivots;
+}
+
+bool AddDetours(const UpDownPaths& paths, std::span<const Address> addresses,
+                UnicastTables& tables) {
+  const SwitchLists stranded = Stranded(paths, addresses);
+  for (unsigned lid = 0; lid < addresses.size(); ++lid) {
+    if (addresses[lid].kind < Kind::kAggregationNode) continue;
+    for (const NodeId from : stranded[addresses[lid].at]) tables.row(from)[lid] = kNoRoute;
+  }
+  const std::vector<Request> between_hosts = Requests(paths.tree(), addresses, stranded, 2);
+  const std::vector<Request> others = Requests(paths.tree(), addresses, stranded, 1);
+  if (between_hosts.empty() && others.empty()) return true;
+  Detours detours(paths, tables);
+  bool complete = true;
+  for (const Request& request : between_hosts)
+    complete &= detours.Serve(request.lid, request.to, request.sources);
+  for (const Request& request : others) detours.Serve(request.lid, request.to, request.sources);
+  detours.WriteTo(tables);
+  return complete;
 }
 
 }  // namespace ibverify::routing

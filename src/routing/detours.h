@@ -8,11 +8,14 @@
 
 namespace ibverify::routing {
 
+// The switches to turn at, best first: low ones, with the most switches above them.
+std::vector<NodeId> Pivots(const UpDownPaths& paths);
+
 // `tables` must have every entry that is on an up/down path. Of the others,
 // this replaces those that end ports would use, by detours that close no credit
 // loop or else by kNoRoute. Hosts are served before aggregation nodes, which
-// get no detours to each other.
-void AddDetours(const UpDownPaths& paths, std::span<const Address> addresses,
+// get no detours to each other. Returns whether all hosts that cables join have routes.
+bool AddDetours(const UpDownPaths& paths, std::span<const Address> addresses,
                 UnicastTables& tables);
 
 }  // namespace ibverify::routing

@@ -6,6 +6,12 @@
 #include "src/routing/parallel.h"
 
 namespace ibverify::routing {
+namespace {
+
+// Tasks share no word of a bit set, and a strip of the routes stays in the cache.
+constexpr uint32_t kStrip = SlotBits::kWordBits;
+
+}  // namespace
 
 Flows::Flows(const UpDownPaths& paths, const HostOrder& order, unsigned lid_offset)
     : paths_(paths), tree_(paths.tree()), order_(order) {
@@ -20,41 +26,48 @@ Flows::Flows(const UpDownPaths& paths, const HostOrder& order, unsigned lid_offs
 Flows::Survey Flows::Take(const SlotRoutes& routes) const {
   const uint32_t slots = order_.slots.size();
   Survey survey{{tree_.size(), slots},
-                {tree_.size(), slots},
+                {tree_.size(), slots, kNoRoute},
                 std::vector<uint32_t>(tree_.topology().switch_port_count())};
-  // Tasks share no word of the bit sets, and each strip of the routes stays in the cache.
-  constexpr uint32_t kStrip = SlotBits::kWordBits;
   constexpr uint32_t kTask = 16 * kStrip;
   std::mutex totals;
   ForEachIndex((slots + kTask - 1) / kTask, [&](uint32_t task) {
     std::vector<uint32_t> carried(survey.routes.size());
     size_t broken = 0;
-    Path path;
-    for (uint32_t first = task * kTask; first < std::min(slots, (task + 1) * kTask);
-         first += kStrip) {
-      std::vector<uint64_t> used(tree_.size());
-      for (const Run& run : order_.runs) {
-        const uint32_t hosts = tree_.hosts(run.at).size();
-        for (uint32_t slot = first; slot < std::min(slots, first + kStrip); ++slot) {
-          if (hosts == 0 || !Exists(run.at, slot)) continue;
-          if (!Follow(routes, run.at, slot, path)) {
-            survey.broken.Set(run.at, slot);
-            ++broken;
-            continue;
-          }
-          for (NodeId at = run.at; const PortId link : path) {
-            carried[link] += hosts;
-            used[std::exchange(at, tree_.Far(link))] |= uint64_t{1} << (slot - first);
-          }
-        }
-      }
-      for (NodeId at = 0; at < tree_.size(); ++at) survey.used.Word(at, first) = used[at];
+    const uint32_t end = std::min(slots, (task + 1) * kTask);
+    for (uint32_t first = task * kTask; first < end; first += kStrip) {
+      broken += SurveyStrip(routes, first, survey, carried);
     }
     const std::lock_guard lock(totals);
     std::ranges::transform(survey.routes, carried, survey.routes.begin(), std::plus<>());
     survey.broken_count += broken;
   });
   return survey;
+}
+
+size_t Flows::SurveyStrip(const SlotRoutes& routes, uint32_t first, Survey& survey,
+                          std::vector<uint32_t>& carried) const {
+  const uint32_t end = std::min<size_t>(first + kStrip, order_.slots.size());
+  size_t count = 0;
+  for (const Run& run : order_.runs) {
+    const uint32_t hosts = tree_.hosts(run.at).size();
+    uint64_t broken = 0;
+    for (uint32_t slot = first; slot < end && hosts > 0; ++slot) {
+      if (!Exists(run.at, slot)) continue;
+      Path path;
+      if (!Follow(routes, run.at, slot, path)) {
+        broken |= uint64_t{1} << (slot - first);
+        ++count;
+        continue;
+      }
+      for (NodeId at = run.at; const PortId link : path) {
+        carried[link] += hosts;
+        survey.used[at][slot] = link - first_port_[at];
+        at = tree_.Far(link);
+      }
+    }
+    survey.broken.Word(run.at, first) = broken;
+  }
+  return count;
 }
 
 LoadBounds::LoadBounds(const Tree& tree) : fair_routes(tree.topology().switch_port_count()) {

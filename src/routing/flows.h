@@ -40,8 +40,6 @@ class SlotBits {
   bool Test(size_t row, uint32_t slot) const {
     return words_[row * stride_ + slot / kWordBits] >> slot % kWordBits & 1;
   }
-  void Set(size_t row, uint32_t slot) { Word(row, slot) |= uint64_t{1} << slot % kWordBits; }
-  void SetAll() { words_.assign(words_.size(), UINT64_MAX); }
   uint64_t& Word(size_t row, uint32_t slot) { return words_[row * stride_ + slot / kWordBits]; }
 
  private:
@@ -66,9 +64,8 @@ class Flows {
   PortId Link(NodeId at, PortNum port) const { return first_port_[at] + port; }
 
   // Follows a flow through entries that are each on an up/down path or kNoRoute.
-  // Returns whether it arrives.
+  // Appends the links to `path`, and returns whether it arrives.
   bool Follow(const SlotRoutes& routes, NodeId at, uint32_t slot, Path& path) const {
-    path.clear();
     for (const NodeId to = destinations_[slot]; at != to;) {
       const PortNum port = routes[at][slot];
       if (port == kNoRoute) return false;
@@ -80,7 +77,7 @@ class Flows {
 
   struct Survey {
     SlotBits broken;               // By switch: flows that meet a gap.
-    SlotBits used;                 // By switch: entries that an unbroken flow uses.
+    SlotRoutes used;               // The entries that unbroken flows use.
     std::vector<uint32_t> routes;  // By link: the host pairs of unbroken flows.
     size_t broken_count = 0;
   };
@@ -88,6 +85,9 @@ class Flows {
   Survey Take(const SlotRoutes& routes) const;
 
  private:
+  size_t SurveyStrip(const SlotRoutes& routes, uint32_t first, Survey& survey,
+                     std::vector<uint32_t>& carried) const;
+
   const UpDownPaths& paths_;
   const Tree& tree_;
   const HostOrder& order_;

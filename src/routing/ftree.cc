@@ -1,6 +1,7 @@
 #include "src/routing/ftree.h"
 
 #include <algorithm>
+#include <map>
 #include <tuple>
 
 namespace ibverify::routing {
@@ -43,6 +44,10 @@ std::span<const PortNum> FtreeRouter::RouteTo(NodeId to) {
   SetPort(to, tree_.topology().PortOf(to, 0));
   Climb(to);
   return ports_;
+}
+
+NodeId FtreeRouter::main_parent() const {
+  return switches_[to_].up.empty() ? to_ : groups_[switches_[to_].up.front()].parent;
 }
 
 bool FtreeRouter::ClimbsBefore(uint32_t a, uint32_t b) const {
@@ -117,13 +122,22 @@ void FtreeRouter::CountDownRoute(Group& group, PortId cable) {
   for (const uint32_t id : parent.down) switches_[groups_[id].child].up_sorted = false;
 }
 
+// The hosts of a leaf can swap routes. They take them in the order of the main
+// paths' planes, which unlike the order of GUIDs is the same in every pod.
 SlotRoutes RouteByCounters(const UpDownPaths& paths, const HostOrder& order, unsigned rotation) {
-  SlotRoutes routes(paths.tree().size(), order.slots.size(), kNoRoute);
+  const Tree& tree = paths.tree();
+  SlotRoutes routes(tree.size(), order.slots.size(), kNoRoute);
   FtreeRouter router(paths);
   for (const Run& run : order.runs) {
+    std::map<NodeId, uint32_t> uses;
+    std::map<std::tuple<uint32_t, NodeId, NodeId>, std::vector<PortNum>> made;
     for (uint32_t i = 0; i < run.size; ++i) {
-      const uint32_t slot = run.first + (i + rotation) % run.size;
       const std::span<const PortNum> ports = router.RouteTo(run.at);
+      const NodeId parent = router.main_parent();
+      made[{uses[parent]++, tree.Plane(parent), parent}].assign(ports.begin(), ports.end());
+    }
+    for (uint32_t i = rotation; const auto& [key, ports] : made) {
+      const uint32_t slot = run.first + i++ % run.size;
       for (NodeId at = 0; at < ports.size(); ++at) routes[at][slot] = ports[at];
       routes[run.at][slot] = kNoRoute;
     }

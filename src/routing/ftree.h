@@ -26,6 +26,8 @@ class FtreeRouter {
   // Routes one more destination on switch `to`. Returns the port of each
   // switch, valid until the next call: 0 on `to`, kNoRoute where it is out of reach.
   std::span<const PortNum> RouteTo(NodeId to);
+  // The switch that the last main path climbed to first, or `to` if it is at the top.
+  NodeId main_parent() const;
 
   // Groups and ports are named from their lower end.
   Counters counters(const PortGroup& up_group) const { return groups_[up_group.id].counters; }

@@ -32,6 +32,12 @@ HostOrder Order(const Tree& tree, size_t leaf_slots) {
 
 }  // namespace
 
+void Overlay(std::span<const PortNum> entries, std::span<PortNum> onto) {
+  // The two-range form of ranges::transform does not vectorise.
+  std::transform(entries.begin(), entries.end(), onto.begin(), onto.begin(),
+                 [](PortNum entry, PortNum old) { return entry != kNoRoute ? entry : old; });
+}
+
 HostOrder DenseOrder(const Tree& tree) { return Order(tree, 0); }
 
 HostOrder PaddedOrder(const Tree& tree) {

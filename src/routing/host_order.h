@@ -28,6 +28,9 @@ struct HostOrder {
 // own switch, and one without an up/down path to it, has kNoRoute.
 using SlotRoutes = ByteMatrix;
 
+// Copies all of `entries` but its gaps.
+void Overlay(std::span<const PortNum> entries, std::span<PortNum> onto);
+
 // Without idle slots. Hosts above the leaves come last.
 HostOrder DenseOrder(const Tree& tree);
 

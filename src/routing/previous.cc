@@ -27,9 +27,9 @@ std::vector<Lid> EarlierLids(const Topology& earlier, const Topology& topology) 
 void UseNewLinks(const Flows& flows, const std::vector<bool>& new_link, const SlotRoutes& fresh,
                  SlotRoutes& routes) {
   const Tree& tree = flows.paths().tree();
-  Path path;
   for (const Run& source : flows.order().runs) {
     for (uint32_t slot = 0; slot < flows.order().slots.size(); ++slot) {
+      Path path;
       if (!flows.Exists(source.at, slot) || !flows.Follow(fresh, source.at, slot, path)) continue;
       if (std::ranges::none_of(path, [&](PortId link) { return new_link[link]; })) continue;
       for (NodeId at = source.at; const PortId link : path) {

@@ -1,6 +1,7 @@
 #include "src/routing/ranking.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <climits>
 #include <queue>
@@ -49,7 +50,9 @@ std::vector<double> Leafiness(const SwitchGraph& graph) {
 }
 
 // Puts each unranked switch that `queue` leads to one level above its nearest ranked neighbour.
-void RankUpwards(const SwitchGraph& graph, std::vector<NodeId> queue, Levels& levels) {
+// Returns them, after `queue`.
+std::vector<NodeId> RankUpwards(const SwitchGraph& graph, std::vector<NodeId> queue,
+                                Levels& levels) {
   for (size_t i = 0; i < queue.size(); ++i) {
     for (const PortGroup& group : graph.groups(queue[i])) {
       if (levels[group.far] != kUnranked) continue;
@@ -57,6 +60,7 @@ void RankUpwards(const SwitchGraph& graph, std::vector<NodeId> queue, Levels& le
       queue.push_back(group.far);
     }
   }
+  return queue;
 }
 
 // Puts each unranked switch one level below its highest ranked neighbour.
@@ -76,13 +80,38 @@ void RankDownwards(const SwitchGraph& graph, Levels& levels) {
   }
 }
 
+// The cables of a tree join odd levels to even ones, and the leaves are on the
+// side with more hosts. Where stray cables spoil that, any switch may be a leaf.
+std::vector<bool> OnTheLeavesSide(const SwitchGraph& graph) {
+  Levels depths(graph.size(), kUnranked);
+  std::vector<bool> possible(graph.size());
+  for (NodeId start = 0; start < graph.size(); ++start) {
+    if (depths[start] != kUnranked) continue;
+    depths[start] = 0;
+    const std::vector<NodeId> part = RankUpwards(graph, {start}, depths);
+    std::array<size_t, 2> hosts{};
+    bool two_sided = true;
+    for (const NodeId at : part) {
+      hosts[depths[at] % 2] += graph.hosts(at).size();
+      for (const PortGroup& group : graph.groups(at)) two_sided &= depths[group.far] != depths[at];
+    }
+    for (const NodeId at : part)
+      possible[at] = !two_sided || depths[at] % 2 == (hosts[1] > hosts[0]);
+  }
+  return possible;
+}
+
 // The distance from the switches that are clearly leaves. A part of the fabric
 // that has none starts from those with hosts, or else from any.
 Levels DistancesFromLeaves(const SwitchGraph& graph) {
   constexpr double kClearlyALeaf = 2.0 / 3;
+  constexpr double kSpineAtMost = 0.5;
   const std::vector<double> leafiness = Leafiness(graph);
-  std::vector<NodeId> candidates(graph.size());
-  std::iota(candidates.begin(), candidates.end(), 0);
+  const std::vector<bool> possible = OnTheLeavesSide(graph);
+  std::vector<NodeId> candidates;
+  for (NodeId at = 0; at < graph.size(); ++at) {
+    if (possible[at]) candidates.push_back(at);
+  }
   std::ranges::stable_sort(candidates, std::greater<>(), [&](NodeId at) {
     return std::pair(leafiness[at], graph.hosts(at).size());
   });
@@ -98,7 +127,10 @@ Levels DistancesFromLeaves(const SwitchGraph& graph) {
     }
     RankUpwards(graph, std::move(leaves), levels);
   };
-  start_from([&](NodeId at) { return leafiness[at] >= kClearlyALeaf; });
+  start_from([&](NodeId at) {
+    return leafiness[at] >= kClearlyALeaf ||
+           (leafiness[at] > kSpineAtMost && graph.hosts(at).size() > 1);
+  });
   start_from([&](NodeId at) { return !graph.hosts(at).empty(); });
   start_from([](NodeId) { return true; });
   return levels;
@@ -163,14 +195,14 @@ bool HasCycle(const SwitchGraph& graph) {
   throw InputError(fmt::format("this fabric is no fat tree: {}", why));
 }
 
+// In a ring, a torus or a dragonfly, half of the hosts or more are between the "leaves".
 void RequireHostsAtTheBottom(const SwitchGraph& graph, const Levels& levels) {
   size_t above = 0;
   const PortGroup* example = nullptr;
   for (NodeId at = 0; at < graph.size(); ++at) {
-    const auto found = std::ranges::find_if(graph.groups(at), [&](const PortGroup& group) {
-      return levels[group.far] < levels[at] && !graph.hosts(group.far).empty();
-    });
-    if (graph.hosts(at).empty() || found == graph.groups(at).end()) continue;
+    const auto found = std::ranges::find_if(
+        graph.groups(at), [&](const PortGroup& group) { return !graph.hosts(group.far).empty(); });
+    if (levels[at] % 2 == 0 || graph.hosts(at).empty() || found == graph.groups(at).end()) continue;
     above += graph.hosts(at).size();
     if (example == nullptr) example = &*found;
   }
@@ -203,15 +235,9 @@ const PortGroup* NeededCableWithinALevel(const SwitchGraph& graph, const Levels&
   return nullptr;
 }
 
-void RequireFewLevels(const SwitchGraph& graph, const Levels& levels) {
-  int lowest_host = std::ranges::max(levels);
-  for (NodeId at = 0; at < graph.size(); ++at) {
-    if (!graph.hosts(at).empty()) lowest_host = std::min(lowest_host, levels[at]);
-  }
-  const auto [bottom, top] = std::ranges::minmax(levels);
-  if (top - std::max(lowest_host, 0) >= kMaxLevels || top - bottom >= kMaxHeight) {
-    Refuse(fmt::format("it has {} levels, and the router takes {}", top - bottom + 1, kMaxLevels));
-  }
+void RequireLevels(int count, int most) {
+  if (count > most)
+    Refuse(fmt::format("it has {} levels, and the router takes {}", count, kMaxLevels));
 }
 
 }  // namespace
@@ -221,11 +247,9 @@ std::vector<int> RankSwitches(const SwitchGraph& graph, std::span<const NodeId> 
   Levels levels = RankFromLeaves(graph);
   if (!roots.empty()) {
     levels = RankFromRoots(graph, roots, levels);
-  } else if (HasCycle(graph)) {
-    RequireHostsAtTheBottom(graph, levels);
-  } else if (const PortGroup* middle = NeededCableWithinALevel(graph, levels)) {
-    // Without a cycle, any one switch can be the top.
-    levels = RankFromRoots(graph, std::span(&middle->near, 1), levels);
+  } else {
+    if (HasCycle(graph)) RequireHostsAtTheBottom(graph, levels);
+    RequireLevels(std::ranges::max(levels) + 1, kMaxLevels);
   }
   if (const PortGroup* cable = NeededCableWithinALevel(graph, levels)) {
     const Topology& topology = graph.topology();
@@ -233,8 +257,8 @@ std::vector<int> RankSwitches(const SwitchGraph& graph, std::span<const NodeId> 
                        topology.PortName(cable->ports[0]),
                        topology.PortName(topology.port(cable->ports[0]).peer)));
   }
-  RequireFewLevels(graph, levels);
-  const int bottom = std::ranges::min(levels);
+  const auto [bottom, top] = std::ranges::minmax(levels);
+  RequireLevels(top - bottom + 1, kMaxHeight);
   for (int& level : levels) level -= bottom;
   return levels;
 }

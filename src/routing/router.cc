@@ -25,13 +25,14 @@ class TableBuilder {
         addresses_(Addresses(tree)),
         tables_(topology_.switch_count(), topology_.top_lid()) {}
 
+  // Fills the gaps with the earlier entries that are still on a shortest path.
   void Keep(const UnicastTables& earlier) {
     ForEachIndex(tree_.size(), [&](NodeId at) {
-      for (size_t lid = 0; lid < addresses_.size(); ++lid) {
+      const std::span<PortNum> row = tables_.row(at);
+      for (size_t lid = 0; lid < row.size(); ++lid) {
         const PortNum port = earlier.row(at)[lid];
-        if (addresses_[lid].at != kNone && Shortest(at, port, addresses_[lid].at)) {
-          tables_.row(at)[lid] = port;
-        }
+        const NodeId to = addresses_[lid].at;
+        if (row[lid] == kNoRoute && to != kNone && Shortest(at, port, to)) row[lid] = port;
       }
     });
   }
@@ -47,14 +48,29 @@ class TableBuilder {
                                         : RouteByShifts(flows, offset);
       };
       Store(previous == nullptr ? afresh() : Adapt(flows, previous->new_link, Load(lids), afresh),
-            lids, previous != nullptr);
+            lids);
     }
   }
 
-  UnicastTables Finish() && {
+  // Returns whether all hosts that cables join have routes.
+  bool RouteTheRest() {
     ForEachIndex(tree_.size(), [&](NodeId at) { FillGaps(at); });
-    AddDetours(paths_, addresses_, tables_);
-    return std::move(tables_);
+    return AddDetours(paths_, addresses_, tables_);
+  }
+
+  UnicastTables TakeTables() { return std::move(tables_); }
+
+  // The best pivot of each part of the fabric.
+  std::vector<NodeId> BestPivots() const {
+    std::vector<NodeId> pivots = Pivots(paths_);
+    std::vector<bool> taken(tree_.size());
+    std::erase_if(pivots, [&](NodeId at) {
+      const NodeId part = tree_.Block(tree_.level_count() - 1, at);
+      const bool later = taken[part];
+      taken[part] = true;
+      return later;
+    });
+    return pivots;
   }
 
  private:
@@ -88,23 +104,19 @@ class TableBuilder {
     return routes;
   }
 
-  void Store(const SlotRoutes& routes, std::span<const uint16_t> lids, bool skip_gaps) {
-    ForEachIndex(tree_.size(), [&, lids, skip_gaps](NodeId at) {
+  // A slot without a LID lands on entry 0, which is then emptied again.
+  void Store(const SlotRoutes& routes, std::span<const uint16_t> lids) {
+    ForEachIndex(tree_.size(), [&](NodeId at) {
       PortNum* const row = tables_.row(at).data();
       const PortNum* port = routes[at].data();
-      for (const uint16_t lid : std::span(lids)) {
-        if (!skip_gaps || *port != kNoRoute) row[lid] = *port;
-        ++port;
-      }
+      for (const uint16_t lid : lids) row[lid] = *port++;
       row[0] = kNoRoute;
     });
   }
 
   void FillGaps(NodeId at) {
     std::vector<PortNum> ports = ShortestPorts(topology_, distances_, at);
-    std::ranges::transform(
-        paths_.any_port(at), ports, ports.begin(),
-        [](PortNum up_down, PortNum plain) { return up_down != kNoRoute ? up_down : plain; });
+    Overlay(paths_.any_port(at), ports);
     const std::span<PortNum> row = tables_.row(at);
     for (size_t lid = 0; lid < row.size(); ++lid) {
       if (row[lid] != kNoRoute) {
@@ -147,19 +159,33 @@ uint32_t CablesWithinALevel(const Tree& tree) {
 
 Routing Route(const Topology& topology, const RouteOptions& options) {
   const routing::Tree tree(topology, options.roots);
+  const unsigned levels = tree.level_count() - tree.leaf_level();
+  routing::HostOrder order =
+      options.engine == Engine::kFtree ? PaddedOrder(tree) : BalancedOrder(tree);
   routing::TableBuilder builder(tree);
   std::optional<routing::Previous> previous;
-  std::optional<routing::HostOrder> order;
   if (options.previous != nullptr) {
     previous.emplace(*options.previous, topology);
+    if (previous->ca_order != order.slots)
+      order = GivenOrder(tree, previous->ca_order).value_or(order);
     builder.Keep(previous->tables);
-    order = GivenOrder(tree, previous->ca_order);
   }
-  if (!order) order = options.engine == Engine::kFtree ? PaddedOrder(tree) : BalancedOrder(tree);
-  builder.RouteHosts(options.engine, *order, previous ? &*previous : nullptr);
-  Routing result{.tables = std::move(builder).Finish(),
-                 .ca_order = std::move(order->slots),
-                 .levels = static_cast<unsigned>(tree.level_count() - tree.leaf_level()),
+  builder.RouteHosts(options.engine, order, previous ? &*previous : nullptr);
+  // That has emptied the entries of switches without an up/down path.
+  if (previous) builder.Keep(previous->tables);
+  if (!builder.RouteTheRest() && options.roots.empty()) {
+    // Under a single root, every two switches have an up/down path. With a leaf
+    // as that root, the tree hangs upside down and all its top switches stay in use.
+    RouteOptions hanging = options;
+    hanging.roots = builder.BestPivots();
+    Routing result = Route(topology, hanging);
+    result.levels = levels;
+    result.hung_from_a_leaf = true;
+    return result;
+  }
+  Routing result{.tables = builder.TakeTables(),
+                 .ca_order = std::move(order.slots),
+                 .levels = levels,
                  .unused_cables = routing::CablesWithinALevel(tree)};
   if (previous) result.changed_entries = routing::Differences(previous->tables, result.tables);
   return result;

@@ -25,15 +25,17 @@ struct Routing {
   UnicastTables tables;
   // The order of hosts in which shifts meet the least congestion; kNone is an idle slot.
   std::vector<PortId> ca_order;
-  unsigned levels = 0;           // From the leaves up.
-  uint32_t unused_cables = 0;    // Those that join two switches of one level.
+  unsigned levels = 0;         // From the leaves up.
+  uint32_t unused_cables = 0;  // Those that join two switches of one level.
+  // The damage left some hosts no safe route, but for ranking the tree from one leaf.
+  bool hung_from_a_leaf = false;
   uint64_t changed_entries = 0;  // Since `previous`.
 };
 
 // Routes every LID that `topology` has: see AssignLids(). The routes between
-// end ports form no credit loop on one VL; a pair for which no such route is
-// found gets none. The result does not depend on the thread count. Throws
-// InputError on a fabric that is no tree.
+// end ports form no credit loop on one VL; all hosts that cables join get one,
+// unless `roots` rule it out. The result does not depend on the thread count.
+// Throws InputError on a fabric that is no tree.
 Routing Route(const Topology& topology, const RouteOptions& options = {});
 
 }  // namespace ibverify

@@ -19,19 +19,24 @@ class Sweep {
     ending_.resize(longest + 1);
   }
 
-  // Calls `visit(source, slot)` in the first shift of each flow.
-  template <class Visit>
-  SweepOutcome ForEachFlow(Visit visit) {
+  // Calls `visit(source, slot)` in the first shift of each flow that is `wanted(switch, slot)`.
+  template <class Wanted, class Visit>
+  SweepOutcome ForEachFlow(Wanted wanted, Visit visit) {
+    constexpr uint32_t kPaceSteps = 64;
     const uint32_t slots = flows_.order().slots.size();
-    for (shift_ = 1; shift_ < slots; ++shift_) {
-      std::vector<PortId>& ended = ending_[shift_ % ending_.size()];
-      for (const PortId link : ended) --loads_[link].flows;
-      ended.clear();
-      loads_.SetProgress(shift_, slots);
+    std::vector<std::pair<const Run*, uint32_t>> starting(sources_.size() + 1);
+    for (uint32_t shift = 1, step = 0; shift < slots; ++shift) {
+      std::ranges::rotate(ending_, ending_.begin() + 1);
+      for (const PortId link : ending_.front()) loads_.Leave(link);
+      ending_.front().clear();
+      while (step * slots < shift * kPaceSteps) loads_.Advance(step++, kPaceSteps);
+      size_t count = 0;
       for (const Run& source : sources_) {
-        const uint32_t slot = source.end() - 1 + shift_;
-        visit(source, slot < slots ? slot : slot - slots);
+        const uint32_t slot = source.end() - 1 + shift;
+        starting[count] = {&source, slot < slots ? slot : slot - slots};
+        count += wanted(source.at, starting[count].second);
       }
+      for (size_t i = 0; i < count; ++i) visit(*starting[i].first, starting[i].second);
     }
     return outcome_;
   }
@@ -40,21 +45,21 @@ class Sweep {
 
   // Counts a flow on its links until its run of shifts ends.
   void Occupy(const Run& source, const Path& path) {
-    std::vector<PortId>& ending = ending_[(shift_ + source.size) % ending_.size()];
     uint32_t worst = 0;
     for (const PortId link : path) {
-      worst = std::max<uint32_t>(worst, ++loads_[link].flows);
-      ending.push_back(link);
+      worst = std::max(worst, loads_.Enter(link));
+      ending_[source.size].push_back(link);
     }
     if (worst > outcome_.congestion) outcome_ = {worst, 0};
     outcome_.worst_flows += worst == outcome_.congestion;
   }
 
   void Place(const Run& source, uint32_t slot, const Path& path) {
+    const int32_t hosts = tree_.hosts(source.at).size();
     for (NodeId at = source.at; const PortId link : path) {
       routes_[at][slot] = link - flows_.Link(at, 0);
-      loads_[link].added += tree_.hosts(source.at).size();
-      at = tree_.Far(link);
+      loads_.AddRoutes(link, hosts);
+      at = loads_.far(link);
     }
     Occupy(source, path);
   }
@@ -65,33 +70,28 @@ class Sweep {
   LinkLoads& loads_;
   SlotRoutes& routes_;
   std::vector<Run> sources_;
-  std::vector<std::vector<PortId>> ending_;  // A ring over the coming shifts.
-  uint32_t shift_ = 0;
+  std::vector<std::vector<PortId>> ending_;  // By the shifts left.
   SweepOutcome outcome_;
 };
 
 }  // namespace
 
-SweepOutcome PlaceBrokenFlows(const Flows& flows, const Flows::Survey& survey,
-                              const LoadBounds& bounds, unsigned attempt, SlotRoutes& routes) {
-  const Tree& tree = flows.paths().tree();
-  LinkLoads loads(tree, bounds, survey.routes);
+SweepOutcome PlaceBrokenFlows(const Flows& flows, const SlotRoutes& pattern,
+                              const Flows::Survey& survey, const LoadBounds& bounds,
+                              unsigned attempt, SlotRoutes& routes) {
+  LinkLoads loads(flows.paths().tree(), bounds, survey.routes);
   const uint32_t shifts = flows.order().slots.size() - 1;
   for (PortId link = 0; link < survey.routes.size(); ++link) {
-    loads[link].flows = (survey.routes[link] + shifts - 1) / shifts;
+    for (uint32_t counted = 0; counted < survey.routes[link]; counted += shifts) loads.Enter(link);
   }
-  SlotBits fixed = survey.used;
-  PathSearch search(flows, loads, routes, fixed, attempt);
+  PathSearch search(flows, loads, routes, attempt);
   Sweep sweep(flows, loads, routes);
-  return sweep.ForEachFlow([&](const Run& source, uint32_t slot) {
-    if (!survey.broken.Test(source.at, slot)) return;
-    const Path& path =
-        search.Find(source.at, slot, fixed.Test(source.at, slot), sweep.congestion());
-    for (NodeId at = source.at; const PortId link : path) {
-      fixed.Set(std::exchange(at, tree.Far(link)), slot);
-    }
-    sweep.Place(source, slot, path);
-  });
+  return sweep.ForEachFlow(
+      [&](NodeId from, uint32_t slot) { return survey.broken.Test(from, slot); },
+      [&](const Run& source, uint32_t slot) {
+        const PortNum usual = pattern[source.at][slot];
+        sweep.Place(source, slot, search.Find(source.at, slot, usual, sweep.congestion()));
+      });
 }
 
 SweepOutcome MendFlows(const Flows& flows, const LoadBounds& bounds, uint32_t limit,
@@ -99,28 +99,29 @@ SweepOutcome MendFlows(const Flows& flows, const LoadBounds& bounds, uint32_t li
   const Tree& tree = flows.paths().tree();
   const Flows::Survey survey = flows.Take(routes);
   LinkLoads loads(tree, bounds, survey.routes);
-  SlotBits fixed(tree.size(), flows.order().slots.size());
-  fixed.SetAll();
-  PathSearch search(flows, loads, routes, fixed, 0);
+  PathSearch search(flows, loads, routes, 0);
   Sweep sweep(flows, loads, routes);
-  Path path;
-  return sweep.ForEachFlow([&](const Run& source, uint32_t slot) {
-    if (!flows.Exists(source.at, slot)) return;
-    bool moved = survey.broken.Test(source.at, slot);
+  const auto mend = [&](const Run& source, uint32_t slot) {
+    Path path;
+    bool counted = !survey.broken.Test(source.at, slot);
     if (!flows.Follow(routes, source.at, slot, path)) {
-      path.assign(search.Find(source.at, slot, /*keep_first=*/true, sweep.congestion()));
+      path.assign(search.Find(source.at, slot, kNoRoute, sweep.congestion()));
     }
     // An entry above the leaves also steers other flows, which are already counted.
     if (loads.Congestion(path) > limit && tree.level(source.at) <= tree.leaf_level()) {
-      const Path& other = search.Find(source.at, slot, /*keep_first=*/false, limit);
+      const PortNum entry = std::exchange(routes[source.at][slot], kNoRoute);
+      const Path& other = search.Find(source.at, slot, kNoRoute, limit);
+      routes[source.at][slot] = entry;
       if (loads.Congestion(other) < loads.Congestion(path)) {
-        for (const PortId link : path) loads[link].room += moved ? 0 : tree.hosts(source.at).size();
+        const int32_t hosts = std::exchange(counted, false) ? tree.hosts(source.at).size() : 0;
+        for (const PortId link : path) loads.AddRoutes(link, -hosts);
         path.assign(other);
-        moved = true;
       }
     }
-    moved ? sweep.Place(source, slot, path) : sweep.Occupy(source, path);
-  });
+    counted ? sweep.Occupy(source, path) : sweep.Place(source, slot, path);
+  };
+  return sweep.ForEachFlow([&](NodeId from, uint32_t slot) { return flows.Exists(from, slot); },
+                           mend);
 }
 
 }  // namespace ibverify::routing

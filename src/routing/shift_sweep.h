@@ -18,11 +18,12 @@ struct SweepOutcome {
   auto operator<=>(const SweepOutcome&) const = default;
 };
 
-// Places the broken flows of a pattern. The others are taken to fill their
-// links in every shift, and entries that they do not use may change. Another
-// `attempt` breaks ties another way.
-SweepOutcome PlaceBrokenFlows(const Flows& flows, const Flows::Survey& survey,
-                              const LoadBounds& bounds, unsigned attempt, SlotRoutes& routes);
+// Places the broken flows of a pattern in the gaps of `routes`, which starts as
+// the survey's `used`. The other flows are taken to fill their links in every
+// shift. Another `attempt` breaks ties another way.
+SweepOutcome PlaceBrokenFlows(const Flows& flows, const SlotRoutes& pattern,
+                              const Flows::Survey& survey, const LoadBounds& bounds,
+                              unsigned attempt, SlotRoutes& routes);
 
 // Sweeps all flows of any routes, and fills the gaps that they meet. The only
 // other entries to change are the first of flows that would meet congestion

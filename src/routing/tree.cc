@@ -44,7 +44,11 @@ void Tree::FindPlanes() {
     for (const NodeId at : switches(level)) {
       for (const PortGroup& group : up(at)) joined.Join(at, group.far);
     }
-    for (const NodeId at : switches(level)) planes_[at] = joined.Find(at);
+    std::vector<NodeId> names(size(), kNone);
+    for (const NodeId at : switches(level)) {
+      NodeId& name = names[joined.Find(at)];
+      planes_[at] = name = std::min(name, at);
+    }
   }
 }
 

@@ -44,33 +44,37 @@ void UpDownPaths::Descend(NodeId from) {
 }
 
 void UpDownPaths::Climb(NodeId from) {
-  std::ranges::transform(reach_[from], Nearest(reach_, tree_.up(from)), reach_[from].begin(),
-                         [](Reach known, Reach parent) -> Reach {
-                           return known != kOutOfReach || parent == kOutOfReach ? known
-                                                                                : (parent | 1) + 2;
-                         });
+  const std::span<Reach> row = reach_[from];
+  const std::vector<Reach> parents = Nearest(reach_, tree_.up(from));
+  std::transform(row.begin(), row.end(), parents.begin(), row.begin(),
+                 [](Reach known, Reach parent) -> Reach {
+                   return known != kOutOfReach || parent == kOutOfReach ? known : (parent | 1) + 2;
+                 });
 }
 
+// LeadsUp() and LeadsDown(), turned into one comparison for each entry.
 void UpDownPaths::FindPorts(NodeId from) {
+  constexpr Reach kNoSwitchHasIt = kOutOfReach - 2;
   const size_t count = tree_.size();
-  const Reach* const here = reach_[from].data();
   uint8_t* const choices = choices_[from].data();
   PortNum* const ports = any_port_[from].data();
-  const auto offer = [&](const PortGroup& group, auto leads) {
-    const Reach* const far = reach_[group.far].data();
-    const uint8_t cables = group.ports.size();
-    const PortNum port = tree_.topology().port(group.ports[0]).number;
-    for (size_t to = 0; to < count; ++to) {
-      const uint8_t mask = -static_cast<uint8_t>(leads(here[to], far[to]));
-      choices[to] += cables & mask;
-      ports[to] = std::min<PortNum>(ports[to], port | ~mask);
+  std::vector<Reach> wanted(count);
+  for (const bool up : {true, false}) {
+    std::ranges::transform(reach_[from], wanted.begin(), [up](Reach here) -> Reach {
+      return Climbs(here) == up && here != 0 ? here - 2 : kNoSwitchHasIt;
+    });
+    const Reach* const next = wanted.data();
+    for (const PortGroup& group : up ? tree_.up(from) : tree_.down(from)) {
+      const Reach* const far = reach_[group.far].data();
+      const uint8_t cables = group.ports.size();
+      const PortNum port = tree_.topology().port(group.ports[0]).number;
+      for (size_t to = 0; to < count; ++to) {
+        const bool leads = Reach(far[to] | up) == next[to];
+        const PortNum offered = leads ? port : kNoRoute;
+        choices[to] += leads ? cables : uint8_t{0};
+        ports[to] = offered < ports[to] ? offered : ports[to];
+      }
     }
-  };
-  for (const PortGroup& group : tree_.up(from)) {
-    offer(group, [](Reach near, Reach far) { return LeadsUp(near, far); });
-  }
-  for (const PortGroup& group : tree_.down(from)) {
-    offer(group, [](Reach near, Reach far) { return LeadsDown(near, far); });
   }
 }
 

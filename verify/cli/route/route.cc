@@ -76,6 +76,10 @@ std::vector<std::string> Reroute(Fabric& fabric, const Arguments& arguments, Con
 
   std::vector<std::string> notes{fmt::format("routed a tree of {} with the {} engine",
                                              Count(routing.levels, "level"), engine)};
+  if (routing.hung_from_a_leaf) {
+    notes.emplace_back(
+        "the tree is so damaged that it was ranked from one leaf, to join all hosts safely");
+  }
   if (roots.absent > 0) notes.push_back("not in the fabric: " + Count(roots.absent, "root"));
   if (routing.unused_cables > 0) {
     notes.push_back("no host uses " + Count(routing.unused_cables, "cable") + " within a level");

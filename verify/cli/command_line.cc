@@ -44,27 +44,36 @@ std::vector<Command> Commands() {
   return commands;
 }
 
-int RunCommandLine(std::vector<std::string> words, Console& console) {
+std::variant<Invocation, int> ParseCommandLine(std::vector<std::string> words, Console& console) {
   CLI::App parser("Holds InfiniBand and RDMA evidence against requirements.", "ibverify");
   parser.require_subcommand(1);
   parser.set_version_flag("--version", "ibverify " + std::string(kVersion));
   parser.footer("Exit codes: 0 all holds, 1 a requirement fails, 2 bad usage or input.");
-  Arguments arguments;
-  int exit_code = kExitUnusable;
+  Invocation invocation;
   const std::vector<Command> commands = Commands();
   for (const Command& command : commands) {
     CLI::App* subparser =
         parser.add_subcommand(std::string(command.name), std::string(command.summary));
-    for (const Option& option : command.options) Declare(option, *subparser, arguments);
-    subparser->callback([&] { exit_code = command.run(arguments, console); });
+    for (const Option& option : command.options) Declare(option, *subparser, invocation.arguments);
+    subparser->callback([&] { invocation.command = command; });
   }
   try {
     std::ranges::reverse(words);  // CLI11 takes them from the back.
     parser.parse(words);
-    if (!console.out.flush()) throw std::runtime_error("cannot write to standard output");
-    return exit_code;
+    return invocation;
   } catch (const CLI::ParseError& error) {
     return parser.exit(error, console.out, console.err) == 0 ? kExitHolds : kExitUnusable;
+  }
+}
+
+int RunCommandLine(std::vector<std::string> words, Console& console) {
+  try {
+    const auto parsed = ParseCommandLine(std::move(words), console);
+    const auto* invocation = std::get_if<Invocation>(&parsed);
+    if (invocation == nullptr) return std::get<int>(parsed);
+    const int exit_code = invocation->command.run(invocation->arguments, console);
+    if (!console.out.flush()) throw std::runtime_error("cannot write to standard output");
+    return exit_code;
   } catch (const std::bad_alloc&) {
     console.err << "ibverify: out of memory\n";
   } catch (const std::exception& error) {

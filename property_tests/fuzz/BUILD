@@ -1,0 +1,28 @@
+load("//ci:rules.bzl", "ib_binary")
+
+ib_binary(
+    name = "fuzzer",
+    testonly = True,
+    srcs = ["fuzzer.cc"],
+    deps = [
+        "//third_party:absl",
+        "//third_party:libfuzzer",
+        "//verify/cli:command_line",
+    ],
+)
+
+# Short and seeded, on the ordinary build. ci/fuzz adds coverage and sanitizers.
+sh_test(
+    name = "fuzz_test",
+    size = "medium",
+    srcs = ["fuzz.sh"],
+    args = [
+        "$(location :fuzzer)",
+        "-runs=1000",
+    ],
+    data = glob(["seeds/**"]) + [
+        ":fuzzer",
+        "//examples",
+        "//verify/routing:ring_dumps",
+    ],
+)

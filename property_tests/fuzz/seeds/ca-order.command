@@ -1,0 +1,1 @@
+traffic @ examples/healthy/opensm-subnet.lst examples/healthy/opensm.fdbs --pattern shift

@@ -1,0 +1,1 @@
+check @ --plan verify/routing/testdata/ports.txt

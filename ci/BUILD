@@ -1,1 +1,4 @@
-exports_files(["rules.bzl"])
+exports_files([
+    "nightly",
+    "rules.bzl",
+])

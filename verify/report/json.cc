@@ -241,6 +241,19 @@ void Read(const Json& json, Entry& entry) {
   ReadIfThere(json, "tables", entry.tables);
 }
 
+// The parser's own hook for this makes it quadratic in the length of an array.
+bool NestsTooDeeply(std::string_view text) {
+  int64_t depth = 0;
+  bool quoted = false;
+  for (size_t at = 0; at < text.size() && depth <= kMaxDepth; ++at) {
+    const char c = text[at];
+    if (c == '\\') ++at;
+    if (c == '"') quoted = !quoted;
+    if (!quoted) depth += (c == '[' || c == '{') - (c == ']' || c == '}');
+  }
+  return depth > kMaxDepth;
+}
+
 std::string_view Verdict(const Report& report) {
   return Name(Fails(report) ? Status::kFail : Status::kPass);
 }
@@ -262,10 +275,8 @@ std::string RenderJson(const Report& report, size_t max_witnesses) {
 
 Report ParseJson(const std::string& file, std::string_view text) {
   try {
-    const Json json = Json::parse(text, [](int depth, Json::parse_event_t, Json&) {
-      if (depth > kMaxDepth) throw std::invalid_argument("it is nested too deeply");
-      return true;
-    });
+    if (NestsTooDeeply(text)) throw std::invalid_argument("it is nested too deeply");
+    const Json json = Json::parse(text);
     if (json.at("schema") != kSchema) {
       throw InputError(file, fmt::format("has schema {}, and this release reads schema {}",
                                          json.at("schema").dump(), kSchema));

@@ -52,19 +52,16 @@ Element WithCounts(Element element, const Report& report) {
       .Set("skipped", count(Status::kSkipped));
 }
 
-// A test's own properties, and those of the suites around it.
-Properties PropertiesOf(pugi::xml_node test) {
-  Properties properties;
-  for (pugi::xml_node node = test; node; node = node.parent()) {
-    for (const pugi::xml_node property : node.child("properties").children("property")) {
-      properties.emplace(property.attribute("name").value(), property.attribute("value").value());
-    }
-    // GoogleTest writes those of a suite as attributes.
-    for (const char* name : {"rig", "requirements", "seed"}) {
-      if (node.attribute(name)) properties.emplace(name, node.attribute(name).value());
-    }
+// Those of a test or a suite, which outrank the `inherited` ones.
+Properties PropertiesOf(pugi::xml_node node, Properties inherited) {
+  // GoogleTest writes those of a suite as attributes.
+  for (const char* name : {"rig", "requirements", "seed"}) {
+    if (node.attribute(name)) inherited[name] = node.attribute(name).value();
   }
-  return properties;
+  for (const pugi::xml_node property : node.child("properties").children("property")) {
+    inherited[property.attribute("name").value()] = property.attribute("value").value();
+  }
+  return inherited;
 }
 
 void ReadOutcome(pugi::xml_node test, TestCase& test_case) {
@@ -152,8 +149,12 @@ TestLog ParseJunit(const std::string& file, std::string_view text) {
   TestLog log{.provenance = {.name = file, .command = "test"}};
   std::map<std::string, std::set<std::string>> labels;
   std::set<std::string> rigs;
+  const Properties common = PropertiesOf(document.document_element(), {});
+  std::map<pugi::xml_node, Properties> suites;
   for (const pugi::xpath_node found : document.select_nodes("//testcase")) {
-    Properties properties = PropertiesOf(found.node());
+    const pugi::xml_node suite = found.node().parent();
+    if (!suites.contains(suite)) suites[suite] = PropertiesOf(suite, common);
+    Properties properties = PropertiesOf(found.node(), suites[suite]);
     const TestCase& test = log.cases.emplace_back(ReadCase(found.node(), properties));
     if (!test.rig.empty()) rigs.insert(test.rig);
     for (const auto& [name, value] : properties) labels[name].insert(value);

@@ -23,9 +23,10 @@ bool Holds(std::string_view text, std::string_view part) {
 }
 
 bool StartsResults(std::string_view text) {
-  // Sorted keys put "schema" late.
+  // A tool that reorders the members may put any of these first.
+  constexpr std::array kMembers{"\"schema\"", "\"verdict\"", "\"sources\"", "\"witnesses\""};
   return Stripped(text).starts_with('{') &&
-         (Holds(text, "\"schema\"") || (Holds(text, "\"command\"") && Holds(text, "\"results\"")));
+         std::ranges::any_of(kMembers, [&](const char* member) { return Holds(text, member); });
 }
 
 bool StartsTestLog(std::string_view text) {

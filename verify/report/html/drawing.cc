@@ -29,12 +29,15 @@ Point Sideways(Point a) { return {a.y, -a.x}; }
 Point Unit(Point a) { return (1 / std::max(1e-9, std::hypot(a.x, a.y))) * a; }
 std::string Text(Point a) { return fmt::format("{} {}", std::lround(a.x), std::lround(a.y)); }
 
+// Keeps both ends, as that is where similar names differ.
 std::string Shortened(const std::string& name) {
-  const std::string text = Printable(name);
+  std::string text = Printable(name);
   if (text.size() <= kMaxNameBytes) return text;
-  size_t end = kMaxNameBytes - 1;
-  while (U8_IS_TRAIL(text[end])) --end;
-  return text.substr(0, end) + "…";
+  size_t head = kMaxNameBytes / 2;
+  size_t tail = text.size() - head + 1;
+  while (U8_IS_TRAIL(text[head])) --head;
+  while (U8_IS_TRAIL(text[tail])) ++tail;
+  return text.substr(0, head) + "…" + text.substr(tail);
 }
 
 bool IsLoop(const Entry& entry, const Witness& witness) {
@@ -126,6 +129,10 @@ class Drawing {
   struct Marked {
     NodeId node;
     Point at;
+  };
+  struct Plate {
+    Point centre;
+    double width;
   };
 
   void PlaceHosts() {
@@ -240,26 +247,25 @@ class Drawing {
     }
   }
 
-  // Above the node, or wherever else no other name is.
+  // On the side away from its hosts, or else the other; never over another name.
   void DrawName(NodeId node, Point at, std::string_view css_class) {
     const std::string name = Shortened(topology_.NodeName(node));
     const double width = kLetterWidth * name.size();
-    const double clearance = 0.7 * layout_.switch_size + 9;
-    const double x = std::clamp(at.x, width / 2, Layout::kWidth - width / 2);
-    const double above = at.y - clearance;
-    const double below = at.y + clearance + kLabelHeight / 2;
-    const bool hosts_above = topology_.IsSwitch(node) && layout_.outward[node].y < 0;
-    for (const double y : hosts_above ? std::array{below, above} : std::array{above, below}) {
-      const auto overlaps = [&](const Block& other) {
-        return std::abs(other.corner.y - y) < kLabelHeight &&
-               std::abs(other.corner.x - x) < (other.width + width) / 2;
+    const double clearance = 0.7 * layout_.switch_size + 13;
+    const Point outward = topology_.IsSwitch(node) ? layout_.outward[node] : Point{0, -1};
+    const Point offset{outward.x * (clearance + width / 2), outward.y * clearance};
+    for (Point centre : {at - offset, at + offset}) {
+      centre.x = std::clamp(centre.x, width / 2, Layout::kWidth - width / 2);
+      const auto overlaps = [&](const Plate& other) {
+        return std::abs(other.centre.y - centre.y) < kLabelHeight &&
+               std::abs(other.centre.x - centre.x) < (other.width + width) / 2;
       };
       if (std::ranges::any_of(labels_, overlaps)) continue;
-      labels_.push_back({{x, y}, width});
+      labels_.push_back({centre, width});
       const Element label = svg_.Add("g", css_class);
-      label.Add("path").Set("d", fmt::format("M{}h{:.0f}", Text({x - width / 2 + 3, y - 4}),
-                                             std::max(0.0, width - 6)));
-      label.Add("text", "", name).Set("x", x).Set("y", y);
+      label.Add("path").Set(
+          "d", fmt::format("M{}h{:.0f}", Text(centre - Point{width / 2 - 3, 0}), width - 6));
+      label.Add("text", "", name).Set("x", centre.x).Set("y", centre.y + 4);
       return;
     }
   }
@@ -269,7 +275,7 @@ class Drawing {
   const Element svg_;
   std::map<PortId, Point> end_ports_;
   std::vector<Marked> marked_;
-  std::vector<Block> labels_;
+  std::vector<Plate> labels_;
   std::set<std::string_view> kinds_;
   bool bundled_ = false;
   size_t unmarked_ = 0;

@@ -1,0 +1,63 @@
+load("//:defs.bzl", "ibverify_test")
+
+PACKAGED = [
+    "//docs",
+    "//examples:credit_loop_dumps",
+    "//examples:healthy_dumps",
+    "//hw_tests:ibverify-hil",
+    "//verify/cli:ibverify",
+    "//verify/cli/manual",
+]
+
+sh_binary(
+    name = "assemble",
+    testonly = True,
+    srcs = ["assemble.sh"],
+    data = PACKAGED,
+)
+
+sh_test(
+    name = "packages_test",
+    srcs = ["packages_test.sh"],
+    data = PACKAGED + [
+        "assemble.sh",
+        "expect.sh",
+    ],
+)
+
+sh_test(
+    name = "nightly_test",
+    srcs = ["nightly_test.sh"],
+    data = [
+        "expect.sh",
+        "//ci:nightly",
+        "//examples:credit_loop_dumps",
+        "//examples:healthy_dumps",
+        "//verify/cli:ibverify",
+    ],
+)
+
+sh_test(
+    name = "workspace_test",
+    timeout = "eternal",
+    srcs = ["workspace_test.sh"],
+    data = ["expect.sh"],
+    env_inherit = [
+        "HOME",
+        "PATH",
+        "XDG_CACHE_HOME",
+    ],
+    tags = [
+        "external",
+        "local",
+        "manual",
+        "nightly",
+    ],
+)
+
+ibverify_test(
+    name = "macro_test",
+    evidence = ["//examples:healthy_dumps"],
+    only = ["route.*"],
+    rig = "sim",
+)

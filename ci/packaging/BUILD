@@ -2,8 +2,7 @@ load("//:defs.bzl", "ibverify_test")
 
 PACKAGED = [
     "//docs",
-    "//examples:credit_loop_dumps",
-    "//examples:healthy_dumps",
+    "//examples",
     "//hw_tests:ibverify-hil",
     "//verify/cli:ibverify",
     "//verify/cli/manual",
@@ -31,8 +30,7 @@ sh_test(
     data = [
         "expect.sh",
         "//ci:nightly",
-        "//examples:credit_loop_dumps",
-        "//examples:healthy_dumps",
+        "//examples",
         "//verify/cli:ibverify",
     ],
 )
@@ -57,7 +55,7 @@ sh_test(
 
 ibverify_test(
     name = "macro_test",
-    evidence = ["//examples:healthy_dumps"],
+    evidence = ["//examples:healthy"],
     only = ["route.*"],
     rig = "sim",
 )

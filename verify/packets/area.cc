@@ -1,5 +1,8 @@
 #include "verify/packets/area.h"
 
+#include <algorithm>
+
+#include "src/fabric/input_error.h"
 #include "src/formats/capture/frame_reader.h"
 #include "verify/packets/check_capture.h"
 #include "verify/packets/results.h"
@@ -13,7 +16,15 @@ void Read(LineReader& lines, Documents& documents) {
 
 void Assemble(Documents& documents, const Arguments&, Evidence& evidence) {
   packets::Captures captures{documents.Take<packets::Tally>()};
-  if (!captures.tallies.empty()) evidence.Attach(std::move(captures));
+  const std::vector<packets::Tally>& tallies = captures.tallies;
+  if (tallies.empty()) return;
+  const auto is_barren = [](const packets::Tally& tally) { return tally.traffic.packets == 0; };
+  const bool nothing_else =
+      std::ranges::count_if(evidence.sources, &SourceFile::used) == std::ssize(tallies);
+  if (nothing_else && std::ranges::all_of(tallies, is_barren)) {
+    throw InputError(tallies.front().file, Judge(captures, packets::kLength).reason);
+  }
+  evidence.Attach(std::move(captures));
 }
 
 template <packets::Rule kRule>

@@ -33,7 +33,13 @@ struct FlowKey {
   static FlowKey Of(const capture::Packet& packet);
   // "192.0.2.1 to 192.0.2.2 QP 0x11"
   std::string Name() const;
-  bool operator==(const FlowKey&) const = default;
+  // Word by word: memcmp stalls on a key that was stored a moment ago.
+  bool operator==(const FlowKey& other) const {
+    const Endpoints& theirs = other.ends;
+    return qp == other.qp && ends.kind == theirs.kind && ends.source[0] == theirs.source[0] &&
+           ends.source[1] == theirs.source[1] && ends.destination[0] == theirs.destination[0] &&
+           ends.destination[1] == theirs.destination[1];
+  }
 };
 
 struct Flow {

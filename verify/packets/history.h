@@ -55,7 +55,8 @@ class History {
   Seen WasSeen(Position position) const {
     if (slots_.empty()) return Seen::kNo;
     const Position held = slots_[Index(position)].position;
-    return held == position ? Seen::kYes : held < position ? Seen::kNo : Seen::kUnknown;
+    if (held == position) return Seen::kYes;
+    return held > position && overflowed_ ? Seen::kUnknown : Seen::kNo;
   }
 
   // Null unless a packet there binds later ones.
@@ -69,6 +70,7 @@ class History {
   void Record(const Entry& entry) {
     if (slots_.empty()) slots_.resize(4);
     while (slots_.size() < kCapacity && Collides(entry.position)) Grow();
+    overflowed_ |= Collides(entry.position);
     Entry& slot = slots_[Index(entry.position)];
     if (slot.position <= entry.position) slot = entry;
     latest_ = entry;
@@ -95,6 +97,7 @@ class History {
   }
 
   std::vector<Entry> slots_;
+  bool overflowed_ = false;
   Entry latest_;  // So that a long go-back-N is still checked from packet to packet.
 };
 

@@ -47,8 +47,9 @@ uint32_t ComputeIcrc(const capture::Packet& packet) {
   }
   Mask(bth + 4, 1);  // FECN and BECN.
 
-  const uint32_t crc = crc32_gzip_refl(0, masked.data(), absent_lrh + headers);
-  return crc32_gzip_refl(crc, packet.at(headers), packet.size - capture::kIcrcSize - headers);
+  uint32_t crc = crc32_gzip_refl(0, masked.data(), absent_lrh + headers);
+  crc = crc32_gzip_refl(crc, packet.at(headers), packet.size - capture::kIcrcSize - headers);
+  return __builtin_bswap32(crc);
 }
 
 }  // namespace ibverify::packets

@@ -7,10 +7,11 @@
 
 namespace ibverify::packets {
 
-// Both need the whole of a soundly framed packet that is not 16B.
+// Both need the whole of a soundly framed packet that is not 16B. They give the
+// value as Wireshark shows it, with the first byte on the wire as the highest.
 uint32_t ComputeIcrc(const capture::Packet& packet);
 inline uint32_t StatedIcrc(const capture::Packet& packet) {
-  return capture::Little32(packet.at(packet.size - capture::kIcrcSize));
+  return capture::Big32(packet.at(packet.size - capture::kIcrcSize));
 }
 
 }  // namespace ibverify::packets

@@ -12,19 +12,15 @@ constexpr uint32_t kSlack = 256;
 // The first answer comes within this many PSNs of the first request.
 constexpr uint32_t kFirstAnswerLag = 1 << 16;
 
-// Retries thin out, so that a flow without a partner costs little.
-bool WorthSeeking(uint64_t answers) { return answers <= 16 || std::has_single_bit(answers); }
-
 }  // namespace
 
 // The nearest few flows whose first PSN is from `back` below `psn` to kSlack above it.
-std::vector<Flow*> Pairing::Near(const Index& index, const Endpoints& ends, uint32_t psn,
-                                 uint32_t back) {
-  constexpr size_t kMost = 8;
-  std::vector<Flow*> flows;
+Pairing::Nearby Pairing::Near(const Index& index, const Endpoints& ends, uint32_t psn,
+                              uint32_t back) {
+  Nearby flows;
   const auto collect = [&](Position low, Position high) {
     for (auto entry = index.upper_bound({ends, static_cast<uint32_t>(high), UINT32_MAX});
-         entry != index.begin() && flows.size() < kMost;) {
+         entry != index.begin() && flows.size() < kMostNearby;) {
       --entry;
       if (std::get<0>(entry->first) != ends || std::get<1>(entry->first) < low) break;
       flows.push_back(entry->second);
@@ -57,17 +53,21 @@ Flow* Pairing::RequesterOf(Flow& responder, uint32_t psn) {
     responder.first_answer_psn = psn;
     responders_[{responder.key.ends.Reversed(), psn, responder.key.qp}] = &responder;
   }
-  if (responder.answers == nullptr && WorthSeeking(responder.answer_count)) Seek(responder, psn);
+  // Retries thin out, so that a flow without a partner costs little.
+  if (responder.answers == nullptr && std::has_single_bit(responder.answer_count))
+    Seek(responder, psn);
   ++(responder.answers != nullptr ? responder.paired_answers
                                   : responder.state.blind[kUnpairedAnswer]);
   return responder.answers;
 }
 
 void Pairing::Seek(Flow& responder, uint32_t psn) {
-  std::vector<Flow*> flows = Near(requesters_, responder.key.ends.Reversed(), psn, kFirstAnswerLag);
-  std::erase_if(flows, [&](const Flow* flow) { return !flow->requests->Covers(psn, kSlack); });
-  if (flows.size() != 1 || flows.front()->answered_by != nullptr) return;
-  responder.answers = flows.front();
+  const Nearby flows = Near(requesters_, responder.key.ends.Reversed(), psn, kFirstAnswerLag);
+  const auto covers = [&](const Flow* flow) { return flow->requests->Covers(psn, kSlack); };
+  const auto found = std::ranges::find_if(flows, covers);
+  if (found == flows.end() || (*found)->answered_by != nullptr) return;
+  if (std::any_of(found + 1, flows.end(), covers)) return;
+  responder.answers = *found;
   responder.answers->answered_by = &responder;
   responder.paired_at_psn = psn;
 }

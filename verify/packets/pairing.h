@@ -7,9 +7,9 @@
 #pragma once
 
 #include <absl/container/btree_map.h>
+#include <absl/container/inlined_vector.h>
 
 #include <tuple>
-#include <vector>
 
 #include "verify/packets/flow.h"
 
@@ -32,9 +32,10 @@ class Pairing {
   // By the addresses of the requests, a flow's first PSN, and its QP.
   using Key = std::tuple<Endpoints, uint32_t, uint32_t>;
   using Index = absl::btree_map<Key, Flow*>;
+  static constexpr size_t kMostNearby = 8;
+  using Nearby = absl::InlinedVector<Flow*, kMostNearby>;
 
-  static std::vector<Flow*> Near(const Index& index, const Endpoints& ends, uint32_t psn,
-                                 uint32_t back);
+  static Nearby Near(const Index& index, const Endpoints& ends, uint32_t psn, uint32_t back);
   void Seek(Flow& responder, uint32_t psn);
 
   Index requesters_;

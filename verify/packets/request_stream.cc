@@ -128,7 +128,7 @@ bool RequestStream::WasSeen(const Segment& packet, Position position) {
   }
   if (seen == History::Seen::kNo) return false;
   ++flow_.blind[kBeyondHistory];
-  return position >= lowest_ && gaps_.At(position) == nullptr;
+  return position >= start_ && gaps_.At(position) == nullptr;
 }
 
 // A requester that lost part of a response asks again for the rest, or for some
@@ -279,12 +279,13 @@ void RequestStream::FillGaps(const Segment& packet, Position position) {
 
 void RequestStream::Acknowledge(Position position, const Mark& answer) {
   if (position > top_ && position >= Reach()) {
-    if (!early_answer_) early_answer_ = {position, top_, answer};
+    if (!early_answer_) early_answer_ = {position, answer};
     return;
   }
-  // Later requests have had answers of their own, so it was not merely captured early.
-  if (early_answer_ && position > early_answer_->top) ReportEarlyAnswer();
-  acknowledged_ = std::max(acknowledged_.value_or(position), position);
+  if (acknowledged_ && position <= *acknowledged_) return;
+  // The responder has only now got this far, so the other was not merely captured early.
+  if (early_answer_) ReportEarlyAnswer();
+  acknowledged_ = position;
 }
 
 void RequestStream::ForgetResponder() {

@@ -63,7 +63,6 @@ class RequestStream {
  private:
   struct EarlyAnswer {
     Position position;
-    Position top;  // The highest request when it came.
     Mark mark;
   };
   enum class Resumes : uint8_t { kNo, kMaybe, kYes };

@@ -88,11 +88,13 @@ void SequenceChecker::EndRequests(Flow& flow) {
 }
 
 void SequenceChecker::Restart(Flow& flow) {
-  EndRequests(flow);
-  EndResponses(flow);
-  if (flow.answers != nullptr) flow.answers->requests->Finish();
+  for (Flow* ended : {&flow, flow.answers}) {
+    if (ended == nullptr) continue;
+    EndRequests(*ended);
+    EndResponses(*ended);
+    ended->state.mtu.Forget();
+  }
   pairing_.RemoveResponder(flow);
-  flow.state.mtu.Forget();
 }
 
 // Unlike Restart(), leaves the flow where it can be seen as another's rival.

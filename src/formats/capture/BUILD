@@ -1,4 +1,4 @@
-load("//ci:rules.bzl", "ib_library")
+load("//ci:rules.bzl", "ib_library", "ib_test")
 
 package(default_visibility = ["//visibility:public"])
 
@@ -36,5 +36,15 @@ ib_library(
     deps = [
         "//src/formats/input:output_file",
         "//third_party:pcap",
+    ],
+)
+
+ib_test(
+    name = "capture_test",
+    srcs = ["capture_test.cc"],
+    deps = [
+        ":capture",
+        ":pcap_writer",
+        "//third_party:absl",
     ],
 )

@@ -1,0 +1,52 @@
+load("//ci:rules.bzl", "ib_library", "ib_test")
+
+ib_library(
+    name = "traffic",
+    testonly = True,
+    srcs = [
+        "conversation.cc",
+        "frames.cc",
+    ],
+    hdrs = [
+        "conversation.h",
+        "frames.h",
+    ],
+    # The benchmark makes millions of packets with it.
+    copts = ["-O2"],
+    visibility = ["//:reference_users"],
+    deps = [
+        "//src/formats/capture:pcap_writer",
+        "//src/transport:capture_device",
+        "//third_party:zlib",
+    ],
+)
+
+ib_library(
+    name = "verdict",
+    testonly = True,
+    srcs = ["verdict.cc"],
+    hdrs = ["verdict.h"],
+    visibility = ["//:reference_users"],
+    deps = ["//verify/packets"],
+)
+
+ib_test(
+    name = "checker_properties",
+    srcs = ["checker_properties.cc"],
+    deps = [
+        ":traffic",
+        ":verdict",
+        "//property_tests/draw",
+        "//third_party:rapidcheck",
+    ],
+)
+
+ib_test(
+    name = "captures_test",
+    srcs = ["captures_test.cc"],
+    deps = [
+        ":traffic",
+        ":verdict",
+        "//hw_tests/process",
+    ],
+)

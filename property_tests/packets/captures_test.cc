@@ -1,0 +1,220 @@
+// The packet checks on particular captures: as tools save them, and as real networks make them.
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "hw_tests/process/process.h"
+#include "property_tests/packets/frames.h"
+#include "property_tests/packets/verdict.h"
+#include "src/fabric/input_error.h"
+#include "src/formats/capture/pcap_writer.h"
+
+namespace ibverify::model {
+namespace {
+
+using testing::HasSubstr;
+using transport::Operation;
+
+// Frames 1 to 3 are the write and frame 4 is its acknowledgement.
+std::vector<Sent> Write(uint32_t first_psn = 100) {
+  return Converse({.first_psn = first_psn, .messages = {{Kind::kWrite, 600}}});
+}
+std::vector<Sent> Sends(uint32_t count, uint32_t first_psn = 100) {
+  return Converse({.first_psn = first_psn, .messages = std::vector<Message>(count, {.length = 8})});
+}
+template <class T>
+std::vector<T> operator+(std::vector<T> left, const std::vector<T>& right) {
+  left.insert(left.end(), right.begin(), right.end());
+  return left;
+}
+
+std::string Piped(const std::string& bytes, const std::vector<std::string>& command) {
+  return OutputOf(RunProcess({.words = command, .input = bytes}), command.front());
+}
+
+// A RoCEv2 frame with another opcode, and `body` between its BTH and its ICRC.
+WireFrame Foreign(uint8_t code, uint32_t qp, const std::vector<uint8_t>& body) {
+  WireFrame frame = FrameOf(
+      {.destination_qp = qp, .fields = {.payload_size = static_cast<uint32_t>(body.size())}},
+      Wire::kRoceIpv4);
+  frame.bytes[frame.bth] = code;
+  std::ranges::copy(body, &frame.bytes[frame.bth + 12]);
+  Reseal(frame, Wire::kRoceIpv4);
+  return frame;
+}
+
+TEST(SavedCapture, KeepsItsFaultAsPcapngNanosecondsOrCompressed) {
+  std::vector<WireFrame> frames = FramesOf(Write(), Wire::kRoceIpv6);
+  frames[1].bytes[100] ^= 1;
+  const std::string plain = CaptureOf(frames, 1);
+  const std::string expected = VerdictOn(plain).Complaints();
+  ASSERT_THAT(expected, HasSubstr("frame 2, fe80::1 to fe80::2 QP 0x10: Write Middle (PSN 101)"));
+  EXPECT_EQ(VerdictOn(Piped(plain, {"editcap", "-F", "pcapng", "-", "-"})).Complaints(), expected);
+  EXPECT_EQ(VerdictOn(Piped(plain, {"editcap", "-F", "nsecpcap", "-", "-"})).Complaints(),
+            expected);
+  EXPECT_EQ(VerdictOn(Piped(plain, {"xz"})).Complaints(), expected);
+}
+
+TEST(SavedCapture, OfInfiniBandSurvivesPcapng) {
+  const Verdict verdict = VerdictOn(
+      Piped(CaptureOf(Write(), Wire::kInfiniBand), {"editcap", "-F", "pcapng", "-", "-"}));
+  EXPECT_EQ(verdict.Complaints(), "");
+  EXPECT_EQ(MetricOf(verdict.icrc, "checked"), 4);
+}
+
+TEST(SavedCapture, CutInsideAFrameIsRefused) {
+  std::string capture = CaptureOf(Write());
+  capture.pop_back();
+  EXPECT_THAT([&] { VerdictOn(capture); },
+              testing::ThrowsMessage<InputError>(HasSubstr("test.pcap: frame 4: truncated")));
+}
+
+TEST(OtherTraffic, AloneIsRefused) {
+  const std::string capture = CaptureOf(std::vector{WireFrame{std::vector<uint8_t>(60)}}, 1);
+  EXPECT_THAT(
+      [&] { VerdictOn(capture); },
+      testing::ThrowsMessage<InputError>(HasSubstr("no RDMA packets among 1 frame of Ethernet")));
+}
+
+TEST(OtherTraffic, CountsTowardsFrameNumbers) {
+  std::vector<WireFrame> frames =
+      std::vector{WireFrame{std::vector<uint8_t>(60)}} + FramesOf(Write(), Wire::kRoceIpv4);
+  frames[1].bytes[100] ^= 1;
+  const Verdict verdict = VerdictOn(CaptureOf(frames, 1));
+  EXPECT_EQ(MetricOf(verdict.length, "packets"), 4);
+  EXPECT_TRUE(Blames(verdict.icrc, 2));
+}
+
+TEST(Icrc, IgnoresWhatRoutersChangeAndTheEthernetTrailer) {
+  std::vector<WireFrame> frames = FramesOf(Write(), Wire::kRoceIpv4);
+  for (WireFrame& frame : frames) {
+    for (const size_t variant : {1, 8, 10, 11, 26, 27, 32}) frame.bytes[14 + variant] ^= 0x5A;
+    frame.bytes.insert(frame.bytes.end(), 4, 0xEE);
+  }
+  EXPECT_EQ(VerdictOn(CaptureOf(frames, 1)).Complaints(), "");
+}
+
+TEST(Icrc, IsSkippedOnOmniPathUnlessAPacketConfirmsTheRule) {
+  std::vector<WireFrame> frames = FramesOf(Write(), Wire::kOpa9B);
+  for (WireFrame& frame : frames) frame.bytes.back() ^= 1;
+  EXPECT_EQ(VerdictOn(CaptureOf(frames, LinkTypeOf(Wire::kOpa9B))).icrc.status, Status::kSkipped);
+  EXPECT_EQ(VerdictOn(CaptureOf(Write(), Wire::kOpa16B)).icrc.status, Status::kSkipped);
+}
+
+TEST(Length, FailsOnAPaddedMiddle) {
+  std::vector<WireFrame> frames = FramesOf(Write(), Wire::kRoceIpv4);
+  frames[1].bytes[frames[1].bth + 1] |= 0x10;
+  Reseal(frames[1], Wire::kRoceIpv4);
+  EXPECT_EQ(VerdictOn(CaptureOf(frames, 1)).Complaints(),
+            "frame 2, 192.0.2.1 to 192.0.2.2 QP 0x10: Write Middle (PSN 101) has a pad count of 1, "
+            "but only a message's last packet is padded\n");
+}
+
+TEST(Length, FailsOnAnEarlierPacketOnceTheMtuIsKnown) {
+  const Verdict verdict = VerdictOn(
+      CaptureOf(Converse({.mtu = 1024, .first_psn = 99, .messages = {{.length = 300}}}) + Write()));
+  EXPECT_THAT(verdict.Failures(), HasSubstr("carries 300 bytes, which is over the MTU of 256"));
+  EXPECT_TRUE(Blames(verdict.length, 1));
+}
+
+TEST(Length, FailsOnAChangeOfMtu) {
+  const Verdict verdict = VerdictOn(CaptureOf(
+      Write() + Converse({.mtu = 512, .first_psn = 103, .messages = {{.length = 2000}}})));
+  EXPECT_EQ(verdict.length.violations, 1);
+  EXPECT_TRUE(Blames(verdict.length, 5));
+}
+
+TEST(Length, FailsOnAnAcknowledgementWithAPayload) {
+  std::vector<Sent> packets = Write();
+  packets[3].fields.payload_size = 4;
+  EXPECT_TRUE(Blames(VerdictOn(CaptureOf(packets)).length, 4));
+}
+
+TEST(Sequence, FailsOnAReadInUc) {
+  const Sent read{.service = transport::Service::kUc, .fields = {Operation::kReadRequest}};
+  EXPECT_EQ(VerdictOn(CaptureOf(std::vector{read})).sequence.status, Status::kFail);
+}
+
+TEST(Sequence, FailsOnAReservedSyndrome) {
+  std::vector<Sent> packets = Write();
+  packets[3].extensions.syndrome = 0x40;
+  EXPECT_THAT(VerdictOn(CaptureOf(packets)).Failures(), HasSubstr("reserved syndrome 0x40"));
+}
+
+TEST(Sequence, CountsCnps) {
+  const Verdict verdict = VerdictOn(CaptureOf(
+      FramesOf(Write(), Wire::kRoceIpv4) + std::vector{Foreign(0x81, 16, std::vector<uint8_t>(16))},
+      1));
+  EXPECT_EQ(verdict.Complaints(), "");
+  EXPECT_EQ(MetricOf(verdict.sequence, "cnps"), 1);
+}
+
+TEST(Sequence, WarnsOfAnAcknowledgementOfNothing) {
+  std::vector<Sent> packets = Sends(16);
+  packets[8].fields.psn += 12;
+  const Result sequence = VerdictOn(CaptureOf(packets)).sequence;
+  EXPECT_EQ(sequence.status, Status::kWarn);
+  EXPECT_TRUE(Blames(sequence, 9));
+}
+
+TEST(Sequence, AllowsAnAcknowledgementCapturedJustBeforeItsRequest) {
+  std::vector<Sent> packets = Write();
+  std::swap(packets[2], packets[3]);
+  EXPECT_EQ(VerdictOn(CaptureOf(packets)).Complaints(), "");
+}
+
+TEST(Sequence, CountsAGapThatTheCaptureEndsBeforeMending) {
+  std::vector<Sent> packets = Write();
+  packets.erase(packets.begin() + 1);
+  packets.back().fields.psn = 101;
+  packets.back().extensions.syndrome = 0x60;
+  const Result sequence = VerdictOn(CaptureOf(packets)).sequence;
+  EXPECT_EQ(sequence.status, Status::kPass);
+  EXPECT_EQ(MetricOf(sequence, "unchecked_gaps"), 1);
+}
+
+TEST(Sequence, CountsRetransmitsFromBeyondItsHistory) {
+  const Verdict verdict = VerdictOn(CaptureOf(Sends(1000) + Sends(1000)));
+  EXPECT_EQ(verdict.Complaints(), "");
+  EXPECT_EQ(MetricOf(verdict.sequence, "retransmits"), 1000);
+}
+
+TEST(Sequence, FollowsReadsOfTheLargestSize) {
+  std::vector<Sent> reads;
+  for (uint32_t psn = 0; reads.size() < 5; psn ^= 1 << 23) {
+    reads.push_back({.fields = {.operation = Operation::kReadRequest, .psn = psn},
+                     .extensions = {.dma_length = 1U << 31}});
+  }
+  const Verdict verdict = VerdictOn(CaptureOf(reads));
+  EXPECT_EQ(verdict.Complaints(), "");
+  EXPECT_EQ(MetricOf(verdict.sequence, "retransmits"), 0);
+}
+
+TEST(ReusedQp, WarnsOfTheJumpToANewPsn) {
+  const Verdict verdict = VerdictOn(CaptureOf(Write() + Sends(3, 9'000'000)));
+  EXPECT_EQ(verdict.sequence.status, Status::kWarn);
+  EXPECT_EQ(verdict.sequence.violations, 1);
+}
+
+TEST(ReusedQp, PassesAfterAPause) {
+  std::string capture = CaptureOf(Write());
+  for (const WireFrame& frame : FramesOf(Sends(5), Wire::kRoceIpv4)) {
+    capture::AppendPcapRecord(capture, std::chrono::seconds(5), frame.bytes);
+  }
+  EXPECT_EQ(VerdictOn(capture).Complaints(), "");
+}
+
+TEST(ReusedQp, PassesAfterAConnectRequest) {
+  std::vector<uint8_t> deth_and_mad(8 + 256);
+  deth_and_mad[8 + 1] = 0x07;        // Communication management.
+  deth_and_mad[8 + 17] = 0x10;       // REQ
+  deth_and_mad[8 + 24 + 34] = 0x11;  // The local QP.
+  const std::vector<WireFrame> frames = FramesOf(Write(), Wire::kRoceIpv4) +
+                                        std::vector{Foreign(0x64, 1, deth_and_mad)} +
+                                        FramesOf(Sends(5), Wire::kRoceIpv4);
+  EXPECT_EQ(VerdictOn(CaptureOf(frames, 1)).Complaints(), "");
+  EXPECT_EQ(VerdictOn(CaptureOf(Write() + Sends(5))).sequence.status, Status::kFail);
+}
+
+}  // namespace
+}  // namespace ibverify::model

@@ -1,0 +1,29 @@
+// The results of packet.* for a capture in memory.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "verify/evidence/result.h"
+
+namespace ibverify::model {
+
+struct Verdict {
+  Result length;
+  Result icrc;
+  Result sequence;
+
+  // The text of every witness, one a line. Empty if all is well.
+  std::string Complaints() const;
+  // The same, for the requirements that fail.
+  std::string Failures() const;
+};
+
+// Goes through the same reader and requirements as `ibverify check`.
+Verdict VerdictOn(std::string_view capture);
+
+double MetricOf(const Result& result, std::string_view name);  // 0 if it has none.
+bool Blames(const Result& result, uint64_t frame);
+
+}  // namespace ibverify::model

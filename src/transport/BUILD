@@ -1,4 +1,4 @@
-load("//ci:rules.bzl", "ib_library")
+load("//ci:rules.bzl", "ib_library", "ib_test")
 
 package(default_visibility = ["//:reference_users"])
 
@@ -44,5 +44,15 @@ ib_library(
         ":send_engine",
         "//src/formats/capture:pcap_writer",
         "//third_party:isal",
+    ],
+)
+
+ib_test(
+    name = "transport_test",
+    srcs = ["transport_test.cc"],
+    deps = [
+        ":capture_device",
+        "//hw_tests/process",
+        "//third_party:fmt",
     ],
 )

@@ -18,7 +18,10 @@ constexpr size_t kHubsToTry = 16;
 
 struct SwitchGraph {
   explicit SwitchGraph(const Topology& topology)
-      : topology(topology), links(topology.switch_count()), has_end_port(topology.switch_count()) {
+      : topology(topology),
+        links(topology.switch_count()),
+        has_end_port(topology.switch_count()),
+        has_host(topology.switch_count()) {
     for (PortId id = 0; id < topology.switch_port_count(); ++id) {
       if (!topology.CarriesData(id)) continue;
       const NodeId at = topology.port(id).node;
@@ -26,6 +29,7 @@ struct SwitchGraph {
         links[at].push_back(id);
       } else {
         has_end_port[at] = true;
+        if (!topology.node(topology.Neighbour(id)).aggregation) has_host[at] = true;
       }
     }
   }
@@ -33,6 +37,7 @@ struct SwitchGraph {
   const Topology& topology;
   std::vector<std::vector<PortId>> links;
   std::vector<bool> has_end_port;
+  std::vector<bool> has_host;
 };
 
 ChannelOrder UnicastTurns(const SwitchGraph& graph, const UnicastTables& unicast) {
@@ -83,7 +88,7 @@ class Growth {
     tree.roots.assign(graph.links.size(), kNone);
     for (const NodeId seed : seeds) {
       if (tree.roots[seed] != kNone) continue;
-      ++(graph.has_end_port[seed] ? pieces.first : pieces.second);
+      ++(graph.has_host[seed] ? pieces.first : pieces.second);
       tree.roots[seed] = seed;
       std::vector<NodeId> reached{seed};
       for (size_t next = 0; next < reached.size(); ++next) Branch(reached[next], reached);
@@ -92,7 +97,7 @@ class Growth {
 
   SpanningTree tree;
   ChannelOrder order;
-  std::pair<unsigned, unsigned> pieces;  // With end ports, and without. Fewer is better.
+  std::pair<unsigned, unsigned> pieces;  // With hosts, and without. Fewer is better.
 
  private:
   void Branch(NodeId at, std::vector<NodeId>& reached) {
@@ -124,12 +129,12 @@ class Growth {
   unsigned salt_;
 };
 
-// All switches; first those with end ports, and of those the best connected.
+// All switches; first those with hosts, and of those the best connected.
 std::vector<NodeId> HubsInOrder(const SwitchGraph& graph) {
   std::vector<NodeId> hubs(graph.links.size());
   std::iota(hubs.begin(), hubs.end(), 0);
   std::ranges::stable_sort(hubs, std::greater(), [&](NodeId at) {
-    return std::pair<bool, size_t>(graph.has_end_port[at], graph.links[at].size());
+    return std::pair<bool, size_t>(graph.has_host[at], graph.links[at].size());
   });
   return hubs;
 }

@@ -19,6 +19,7 @@ ib_library(
     deps = [
         "//src/fabric/multicast",
         "//verify/evidence",
+        "//verify/health",
     ],
 )
 

@@ -6,6 +6,7 @@
 #include "src/fabric/input_error.h"
 #include "src/fabric/multicast/membership.h"
 #include "verify/diff/requirements.h"
+#include "verify/health/area.h"
 
 namespace ibverify {
 namespace {
@@ -25,6 +26,22 @@ const MulticastTables& RequireTables(const Evidence& evidence, std::string_view 
                      "a MAD trace needs multicast tables: add opensm.mcfdbs or dump_fts -M output");
   }
   return *tables;
+}
+
+Result CompareCounters(const Evidence& before, const Evidence& after) {
+  Health both;
+  size_t place = 0;
+  for (const Health* health : {before.Find<Health>(), after.Find<Health>()}) {
+    if (health == nullptr || health->readings.empty()) {
+      return Skipped("needs a reading of the error counters in both states");
+    }
+    for (const OrderedReading& each : health->readings)
+      both.readings.push_back({each.reading, ++place});
+  }
+  Evidence joint;
+  joint.fabric = {.topology = after.fabric->topology};
+  joint.Attach(std::move(both));
+  return CheckPortErrors(Subject(joint));
 }
 
 uint64_t MovedLids(const Counterparts& match) {
@@ -80,6 +97,7 @@ std::vector<Result> Diff(const Evidence& before, const Evidence& after,
   const Result untraced = Skipped("needs the MADs that were sent: --mads TRACE");
   add("mft.complete-update", update ? CheckCompleteUpdate(*update) : untraced);
   add("mft.minimal-update", update ? CheckMinimalUpdate(*update) : untraced);
+  add("port.errors", CompareCounters(before, after));
   return results;
 }
 

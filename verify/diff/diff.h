@@ -17,7 +17,7 @@ struct DiffOptions {
   std::vector<Guid> reset;
 };
 
-// topology.unchanged, route.deterministic, mft.complete-update and mft.minimal-update.
+// topology.unchanged, route.deterministic, mft.complete-update, mft.minimal-update and port.errors.
 // Throws InputError if a state lacks a topology, or does not fit the trace.
 std::vector<Result> Diff(const Evidence& before, const Evidence& after,
                          const DiffOptions& options = {});

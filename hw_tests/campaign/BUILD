@@ -39,6 +39,7 @@ hil_suite(
         "saved_cases.h",
     ],
     rig = "//hw_tests/rigs/sim",
+    tags = ["nightly"],
     deps = [
         ":search",
         "//hw_tests/rigs/sim",

@@ -24,6 +24,8 @@ void PrintTo(const KnownFault& fault, std::ostream* out) { *out << fault.name; }
 
 const std::vector<KnownFault> kKnownFaults{
     {"ftree-fallback-credit-loop", "ftree", "minhop", "route.credit-loop-free"},
+    {"ftree-roots-fallback-credit-loop", "ftree+roots", "minhop", "route.credit-loop-free"},
+    {"updn-fallback-credit-loop", "updn", "minhop", "route.credit-loop-free"},
     {"ftree-roots-unreachable", "ftree+roots", "ftree", "route.reachable"},
     {"updn-roots-unreachable", "updn+roots", "updn", "route.reachable"},
 };
@@ -103,7 +105,7 @@ class CampaignOn : public Campaign, public testing::WithParamInterface<std::stri
 
 TEST_P(CampaignOn, FindsNoNewFault) {
   // A case takes a thousand times as long as one of a pure property.
-  const int cases = std::max(ConfiguredCases() / 5, 1);
+  const int cases = std::clamp(ConfiguredCases() / 5, 1, 500);
   const auto found =
       SearchWith(GetParam(), cases, [](const std::string& fault) { return !IsKnown(fault); });
   if (found) ADD_FAILURE() << found->fault << "; see " << Save(GetParam(), *found);

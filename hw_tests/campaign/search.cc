@@ -85,7 +85,7 @@ std::optional<Counterexample> Search(const FaultFinder& find_fault, int cases, u
   std::map<std::string, std::string> faults;  // Shrinking comes by the same fabric often.
   int passed = 0;
   const auto property = [&] {
-    const Topology topology = (*rc::gen::shrink(rc::gen::exec(PickTree), Smaller)).Build();
+    const Topology topology = (*rc::gen::shrink(rc::gen::exec(PickTree), &Smaller)).Build();
     const auto [known, is_new] = faults.try_emplace(IbnetdiscoverText(topology));
     std::string& fault = known->second;
     try {

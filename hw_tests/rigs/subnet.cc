@@ -168,7 +168,8 @@ ProcessResult Subnet::Ibverify(const std::string& command,
 
 EvidencePath Subnet::Snapshot(const std::vector<std::string>& options) {
   const Host host = rig_.hosts().at(0);
-  const ProcessSpec snapshot = rig_.Agent(host, "ibverify", OnPort(host, "snapshot", options));
+  ProcessSpec snapshot = rig_.Agent(host, "ibverify", OnPort(host, "snapshot", options));
+  snapshot.words.emplace_back("--timeout=10000");  // On a busy machine the SA is slow.
   const std::string script = fmt::format(
       R"(d=$(mktemp -d) && trap 'rm -rf "$d"' EXIT && {} -o "$d" >&2 && tar -cC "$d" .)",
       ShellQuoted(snapshot.words));

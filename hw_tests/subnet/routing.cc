@@ -86,7 +86,7 @@ TEST_F(Fallback, ToMinhopOnARingIsACreditLoop) {
   EXPECT_EQ(ResultOf(Checked(subnet().Snapshot()), "route.credit-loop-free").status, Status::kFail);
 }
 
-// Runs on whatever fabric the rig has, with each engine that can route any.
+// Runs on whatever fabric the rig has, with the engines that need no SLs.
 class AnyEngine : public SubnetTest, public testing::WithParamInterface<std::string> {
  protected:
   void SetUp() override {
@@ -150,8 +150,8 @@ class History : public SubnetTest {
   }
 };
 
-TEST_F(History, DoesNotShowInUpdn) {
-  EXPECT_THAT(LiveFailureAgainstRestart("updn"), Satisfy("route.deterministic"));
+TEST_F(History, DoesNotShowInDfssspsTables) {
+  EXPECT_THAT(LiveFailureAgainstRestart("dfsssp"), Satisfy("route.deterministic"));
 }
 
 TEST_F(History, ShowsInMinhopAndSoInFtree) {
@@ -162,6 +162,7 @@ TEST_F(History, ShowsInMinhopAndSoInFtree) {
   }
 }
 
+// dfsssp draws SLs with rand(), seeded by the clock.
 TEST_F(History, OfTheClockShowsInDfsssp) {
   const SmSettings settings{.engine = "dfsssp", .options = {"--qos"}};
   subnet().Recable(FiveByFive());

@@ -47,11 +47,6 @@ Speed SpeedOf(ibnd_port_t& port, uint8_t* capabilities) {
   return kBase[std::countr_zero(Field(port.info, IB_PORT_LINK_SPEED_ACTIVE_F) | 8)];
 }
 
-uint8_t LanesOf(ibnd_port_t& port) {
-  constexpr uint8_t kLanes[] = {1, 4, 8, 12, 2, 0};
-  return kLanes[std::countr_zero(Field(port.info, IB_PORT_LINK_WIDTH_ACTIVE_F) | 32)];
-}
-
 PortFacts FactsOf(ibnd_port_t& port) {
   ibnd_node_t& node = *port.node;
   const bool is_switch = node.type == IB_NODE_SWITCH;
@@ -67,7 +62,8 @@ PortFacts FactsOf(ibnd_port_t& port) {
   if (addressed->base_lid <= Raw(kMaxUnicastLid)) facts.lid = Lid{addressed->base_lid};
   facts.lmc = addressed->lmc;
   if (port.remoteport == nullptr) return facts;
-  facts.rate = {LanesOf(port), SpeedOf(port, addressed->info)};
+  facts.rate = {LanesOfWidthCode(Field(port.info, IB_PORT_LINK_WIDTH_ACTIVE_F)),
+                SpeedOf(port, addressed->info)};
   // The state after Active is ActiveDefer, which still carries data.
   facts.state =
       std::min(static_cast<PortState>(Field(port.info, IB_PORT_STATE_F)), PortState::kActive);

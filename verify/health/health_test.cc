@@ -144,6 +144,7 @@ TEST(PortErrors, SnapshotsAreOrderedByTheirTimes) {
 }
 
 TEST(PortErrors, WhatCannotBeSeenWarns) {
+  EXPECT_EQ(Errors({Perfquery(0, 1) + Perfquery(0, 2), Perfquery(0, 1)}).status, Status::kWarn);
   EXPECT_EQ(Errors({Perfquery(65535), Perfquery(65535)}).status, Status::kWarn);
   EXPECT_EQ(Errors({Ibqueryerrors(0), Ibqueryerrors(0) + "##  3 PMA query failures\n"}).status,
             Status::kWarn);

@@ -68,6 +68,7 @@ void Compare(const Series& series, Comparison& comparison) {
     }
     compared += seen.size() > 1;
   }
+  comparison.unread = std::max(comparison.unread, sightings.size() - compared);
   comparison.compared += std::max(ports_read.value_or(0), compared);
 }
 
@@ -127,7 +128,7 @@ std::vector<Witness> BlindSpots(const Evidence& evidence, const Comparison& comp
   }
   if (comparison.unread != 0) {
     witnesses.push_back(
-        {.text = "the counters of " + Count(comparison.unread, "port") + " could not be read",
+        {.text = "the counters of " + Count(comparison.unread, "port") + " were not read twice",
          .key = "unread",
          .violations = comparison.unread});
   }

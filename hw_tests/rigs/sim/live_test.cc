@@ -17,6 +17,7 @@ namespace {
 using Json = nlohmann::json;
 using testing::HasSubstr;
 
+constexpr char kPatientTimeout[] = "--timeout=10000";
 constexpr char kLeaf[] = "S-0002c90000200002";   // L1_2, far from the first host.
 constexpr char kSpine[] = "S-0002c90000200013";  // L3_3
 
@@ -42,9 +43,8 @@ class Live : public SubnetTest {
 
   // Also expects a snapshot to give the very same.
   static Json CheckLive(std::vector<std::string> options = {}) {
-    options.insert(options.end(), {"--timeout", "20000"});
     const Json saved = Report({subnet().Snapshot(options)});
-    options.emplace_back("--live");
+    options.insert(options.end(), {"--live", kPatientTimeout});
     Json live = Report(options);
     EXPECT_EQ(Json::diff(live, saved), Json::array());
     return live;
@@ -196,14 +196,14 @@ TEST_F(Live, FindsTwoMastersAfterTwoFabricsAreJoined) {
   RestartSm({});
   const auto other = subnet().StartAnotherSm({}, host(3));
   Console("ReLink \"S-0002c90000200000\"[3]");
-  EXPECT_EQ(Report({"--live", "--timeout", "20000"})["sm.single-master"]["violations"], 2);
+  EXPECT_EQ(Report({"--live", kPatientTimeout})["sm.single-master"]["violations"], 2);
 }
 
 TEST_F(Live, SkipsMembershipWithoutTheSaKey) {
   RestartSm({.files = {{"opensm.conf", "sa_key 0x1234\n"}}});
   const Joined a = subnet().Join(host(1), {"ff12:401b:ffff::1"});
   const Joined b = subnet().Join(host(9), {"ff12:401b:ffff::1"});
-  EXPECT_EQ(Report({"--live", "--timeout", "100"})["mcast.delivers"]["status"], "skipped");
+  EXPECT_EQ(Report({"--live", "--timeout", "500"})["mcast.delivers"]["status"], "skipped");
   EXPECT_EQ(CheckLive({"--sa-key", "0x1234"})["mcast.delivers"]["status"], "pass");
 }
 

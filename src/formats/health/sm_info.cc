@@ -23,13 +23,15 @@ void ReadSminfo(LineReader& lines, Documents& documents) {
   for (std::string_view line; lines.Next(line);) {
     Scanner scan(line);
     if (!scan.Take(kSminfoOpening)) {
+      if (scan.SkipPast("SMINFO_")) lines.Fail("the answer is damaged");
       lines.Skip();
       continue;
     }
     SmRecord& sm = survey.sms.emplace_back();
+    std::string_view state_name;
     if (!scan.Decimal(sm.lid) || !scan.Take("sm guid") || !scan.PrefixedHex(sm.guid) ||
         !scan.SkipPast("priority") || !scan.Decimal(sm.priority) || !scan.Take("state") ||
-        !TakeState(scan, sm)) {
+        !TakeState(scan, sm) || !scan.Word(state_name) || !scan.AtEnd()) {
       lines.Fail("the answer is cut short or damaged");
     }
   }

@@ -1,4 +1,41 @@
 load("//ci:rules.bzl", "ib_library")
+load("//hw_tests/rigs:suite.bzl", "hil_suite")
+load("//hw_tests/rigs/vm:guest.bzl", "GUEST_ENVIRONMENT")
+
+hil_suite(
+    name = "throughput",
+    srcs = ["throughput_suite.cc"],
+    env_inherit = GUEST_ENVIRONMENT,
+    rig = "//hw_tests/rigs/vm",
+    deps = [
+        ":perftest_pair",
+        "//hw_tests/verbs:ingress_filters",
+        "//verify/perf",
+        "//verify/perf:comparison",
+        "//verify/perf:gate",
+    ],
+)
+
+# The gate over 20 boots of the guest.
+cc_test(
+    name = "steadiness_test",
+    size = "enormous",
+    args = [
+        "--gtest_filter=SteadyClock.*",
+        "--unchanged-rounds=20",
+    ],
+    env_inherit = GUEST_ENVIRONMENT,
+    linkstatic = True,
+    tags = [
+        "manual",
+        "nightly",
+    ],
+    deps = [
+        ":throughput",
+        "//hw_tests/rigs:main",
+        "//hw_tests/rigs/vm",
+    ],
+)
 
 ib_library(
     name = "perftest_pair",

@@ -1,4 +1,4 @@
-load("//ci:rules.bzl", "ib_library")
+load("//ci:rules.bzl", "ib_library", "ib_test")
 
 package(default_visibility = ["//visibility:public"])
 
@@ -36,5 +36,18 @@ ib_library(
     deps = [
         "//src/formats/perftest",
         "//verify/evidence",
+    ],
+)
+
+ib_test(
+    name = "perf_test",
+    srcs = [
+        "gate_test.cc",
+        "perf_test.cc",
+    ],
+    deps = [
+        ":gate",
+        ":perf",
+        "//property_tests/perf:support",
     ],
 )

@@ -1,0 +1,25 @@
+load("//ci:rules.bzl", "ib_library", "ib_test")
+
+ib_library(
+    name = "support",
+    testonly = True,
+    srcs = [
+        "judge.cc",
+        "perftest_text.cc",
+    ],
+    hdrs = [
+        "judge.h",
+        "perftest_text.h",
+    ],
+    visibility = ["//verify/perf:__pkg__"],
+    deps = ["//verify/perf"],
+)
+
+ib_test(
+    name = "perftest_properties",
+    srcs = ["perftest_properties.cc"],
+    deps = [
+        ":support",
+        "//third_party:rapidcheck",
+    ],
+)

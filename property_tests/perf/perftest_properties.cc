@@ -12,9 +12,10 @@ namespace ibverify {
 namespace {
 
 BandwidthRun AnySweep(PerftestVersion oldest = PerftestVersion::kWithoutRate) {
-  BandwidthRun run{.rows = {},
-                   .version = static_cast<PerftestVersion>(*rc::gen::inRange(static_cast<int>(oldest), 3)),
-                   .in_gigabits = *rc::gen::arbitrary<bool>()};
+  BandwidthRun run{
+      .rows = {},
+      .version = static_cast<PerftestVersion>(*rc::gen::inRange(static_cast<int>(oldest), 3)),
+      .in_gigabits = *rc::gen::arbitrary<bool>()};
   // From an emulator's 0.05 Gb/s to a switch port's 800.
   const auto gbps = rc::gen::map(rc::gen::resize(100, rc::gen::inRange(0, 14'000)),
                                  [](int step) { return 0.05 * std::exp2(step / 1000.0); });
@@ -52,7 +53,9 @@ RC_GTEST_PROP(PerftestJson, RecoversItsUnit, ()) {
 
 RC_GTEST_PROP(PerftestRuns, CountOnceHoweverManyCopiesThereAre, ()) {
   Files files;
-  const auto name = [&] { return std::to_string(*rc::gen::inRange(0, 1000)) + "-" + std::to_string(files.size()); };
+  const auto name = [&] {
+    return std::to_string(*rc::gen::inRange(0, 1000)) + "-" + std::to_string(files.size());
+  };
   double rows = 0;
   for (unsigned serial = *rc::gen::inRange(1U, 5U); serial > 0; --serial) {
     BandwidthRun run = AnySweep(PerftestVersion::kLooseJson);
@@ -70,7 +73,8 @@ RC_GTEST_PROP(PerftestRuns, CountOnceHoweverManyCopiesThereAre, ()) {
 
 RC_GTEST_PROP(PerftestText, CutBeforeItsClosingRuleNeverPasses, ()) {
   const std::string text = AnySweep().ClientText();
-  const size_t cut = *rc::gen::resize(100, rc::gen::inRange<size_t>(0, text.size() - kPerftestRule.size() + 1));
+  const size_t cut =
+      *rc::gen::resize(100, rc::gen::inRange<size_t>(0, text.size() - kPerftestRule.size() + 1));
   RC_ASSERT_FALSE(Passes({{"a.txt", text.substr(0, cut)}}));
 }
 

@@ -6,8 +6,6 @@
 
 namespace ibverify {
 
-const std::string kPerftestRule = std::string(87, '-') + "\n";
-
 namespace {
 
 std::string Average(const BandwidthRun& run, const BandwidthRun::Row& row) {
@@ -58,7 +56,8 @@ std::string BandwidthRun::ServerText() const {
 std::string BandwidthRun::ClientJson() const {
   const bool loose = version != PerftestVersion::kCurrent;
   std::string json = fmt::format(
-      "{{\n'test_info': {{\n'test': 'RDMA_Write_BW_Test',\n'Dual_port': 'OFF',\n'Device': \"{0}\",\n"
+      "{{\n'test_info': {{\n'test': 'RDMA_Write_BW_Test',\n'Dual_port': 'OFF',\n'Device': "
+      "\"{0}\",\n"
       "'Number_of_qps': {1},\n'Connection_type': 'RC',\n'TX_depth' : 128,\n'Mtu': {2},\n"
       "'Link_type': 'IB'{6}\n}},\n'results': {{\n'MsgSize': {3},\n'n_iterations': 5000,\n"
       "'BW_peak': 0.00,\n'BW_average': {4},\n'MsgRate': {5}{6}\n}}{6}\n}}\n",

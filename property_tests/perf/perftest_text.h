@@ -31,6 +31,6 @@ struct BandwidthRun {
   std::string ClientJson() const;  // So has this.
 };
 
-extern const std::string kPerftestRule;
+inline const std::string kPerftestRule = std::string(87, '-') + "\n";
 
 }  // namespace ibverify

@@ -15,8 +15,7 @@ constexpr double kFalseAlarmRate = 0.005;
 constexpr double kFalsePassRate = 0.005;
 // What the run count aims for, were the noise known.
 constexpr double kMissRate = 0.01;
-// A few runs often understate the noise, so runs are counted for this quantile of it.
-constexpr double kNoiseConfidence = 0.9;
+constexpr double kUnderstatedNoiseRate = 0.1;
 // Runs that happen to agree to the last digit do not prove that there is no noise.
 constexpr double kLeastNoise = 0.001;
 // What to ask for while nothing is known of the noise.
@@ -49,15 +48,27 @@ bool AreRounded(std::span<const double> values) {
       values, [](double value) { return std::abs(std::remainder(value, kPrintedStep)) < 1e-9; });
 }
 
+// How many standard errors a loss must span to raise the alarm nearly every time.
+double ErrorsToStandOut(double freedom, double alarm_rate) {
+  return CriticalT(freedom, alarm_rate) + CriticalT(freedom, kMissRate);
+}
+
+// A few runs often understate the noise. A sweep asks for what its worst row
+// needs, which makes up for that by itself.
+double CautiousVariance(double variance, double freedom, size_t comparisons) {
+  const double risk =
+      std::min(0.5, std::pow(kUnderstatedNoiseRate, 1 / static_cast<double>(comparisons)));
+  return variance * freedom /
+         quantile(boost::math::chi_squared_distribution<double, DoublesOnly>(freedom), risk);
+}
+
 // The fewest runs a side at which a loss of `gap` beyond the tolerance stands out.
-uint64_t RunsNeeded(double variance, double freedom, double gap, double alarm_rate) {
-  const boost::math::chi_squared_distribution<double, DoublesOnly> spread(freedom);
-  const double high_variance = variance * freedom / quantile(spread, 1 - kNoiseConfidence);
-  double runs = 2;
-  for (; runs < kMostRuns; runs = std::ceil(runs * 1.05)) {
-    const double errors = CriticalT(2 * runs - 2, alarm_rate) + CriticalT(2 * runs - 2, kMissRate);
-    if (errors * std::sqrt(2 * high_variance / runs) <= gap) break;
-  }
+uint64_t RunsNeeded(double variance, double gap, double alarm_rate) {
+  const auto suffice = [&](double freedom) {
+    return std::ceil(2 * variance * std::pow(ErrorsToStandOut(freedom, alarm_rate) / gap, 2));
+  };
+  double runs = std::clamp(suffice(kMostRuns), 2.0, kMostRuns);
+  while (runs < kMostRuns && runs < suffice(2 * runs - 2)) ++runs;
   return static_cast<uint64_t>(runs);
 }
 
@@ -91,14 +102,19 @@ Comparison Compare(std::span<const double> before, std::span<const double> after
       AreRounded(before) && AreRounded(after) ? kPrintedStep / result.before : 0;
   const double tolerated = std::clamp(rounding * 1.01, kToleratedLoss, to_catch / 2);
   const double alarm_rate = kFalseAlarmRate / static_cast<double>(comparisons);
+  const double margin = CriticalT(freedom, alarm_rate) * error;
+  const double gap = to_catch - tolerated;
+  const bool could_catch = ErrorsToStandOut(freedom, alarm_rate) * error <= gap;
 
-  if (loss - CriticalT(freedom, alarm_rate) * error > tolerated) {
+  if (loss - margin > tolerated) {
     result.change = Change::kRegressed;
-  } else if (loss + CriticalT(freedom, kFalsePassRate) * error < to_catch) {
+  } else if (loss + margin < tolerated ||
+             (could_catch && loss + CriticalT(freedom, kFalsePassRate) * error < to_catch)) {
     result.change = Change::kUnchanged;
   } else {
-    result.runs_needed = std::max(RunsNeeded(variance, freedom, to_catch - tolerated, alarm_rate),
-                                  std::min(before.size(), after.size()) + 1);
+    result.runs_needed =
+        std::max(RunsNeeded(CautiousVariance(variance, freedom, comparisons), gap, alarm_rate),
+                 std::min(before.size(), after.size()) + 1);
   }
   return result;
 }

@@ -25,7 +25,8 @@ struct Comparison {
 
 // Student's t on the logarithms. Regressed: the loss exceeds kToleratedLoss, at
 // a level that holds over all `comparisons` made together. Unchanged: it is
-// below kLossToCatch. Too noisy: neither is shown. Neither side may be empty,
+// below kLossToCatch, and there were runs enough to catch one that large. Too
+// noisy: neither is shown. Neither side may be empty,
 // and all values are positive.
 Comparison Compare(std::span<const double> before, std::span<const double> after, Better better,
                    size_t comparisons);

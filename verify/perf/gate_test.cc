@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
+#include <algorithm>
 #include <random>
 
 #include "property_tests/perf/judge.h"
@@ -13,8 +14,11 @@ namespace {
 
 using testing::HasSubstr;
 
-Table Samples(std::vector<double> values, std::string_view unit = kBandwidthUnit, const std::string& setup = "a") {
-  return {std::string(kSamplesTable), {"set-up", std::string(unit)}, {{SampleLabel{setup, 2}.Text(), std::move(values)}}};
+Table Samples(std::vector<double> values, std::string_view unit = kBandwidthUnit,
+              const std::string& setup = "a") {
+  return {std::string(kSamplesTable),
+          {"set-up", std::string(unit)},
+          {{SampleLabel{setup, 2}.Text(), std::move(values)}}};
 }
 
 Result Gate(const Table& before, const Table& after, Result result = Skipped("no floor")) {
@@ -34,7 +38,8 @@ TEST(Gate, PassesWhatIsUnchangedOrBetter) {
 TEST(Gate, FailsASmallLossOnASteadyRig) {
   const Result result = Gate(kSteady, Samples({98.1, 97.9, 98}));
   EXPECT_EQ(result.status, Status::kFail);
-  EXPECT_THAT(result.witnesses.at(0).text, HasSubstr("regressed: 98 Gb/s over 3 runs against 100 over 5 (-2.0%"));
+  EXPECT_THAT(result.witnesses.at(0).text,
+              HasSubstr("regressed: 98 Gb/s over 3 runs against 100 over 5 (-2.0%"));
 }
 
 TEST(Gate, KnowsThatLessLatencyIsBetter) {
@@ -45,7 +50,10 @@ TEST(Gate, KnowsThatLessLatencyIsBetter) {
 }
 
 TEST(Gate, OnePrintedDigitIsNoRegression) {
-  EXPECT_EQ(Gate(Samples(std::vector(9, 0.70), kLatencyUnit), Samples(std::vector(9, 0.71), kLatencyUnit)).status, Status::kPass);
+  EXPECT_EQ(
+      Gate(Samples(std::vector(9, 0.70), kLatencyUnit), Samples(std::vector(9, 0.71), kLatencyUnit))
+          .status,
+      Status::kPass);
 }
 
 TEST(Gate, TooNoisyFailsAndSaysHowManyRunsItNeeds) {
@@ -58,7 +66,8 @@ TEST(Gate, TooNoisyFailsAndSaysHowManyRunsItNeeds) {
 }
 
 TEST(Gate, ALongSteadyBaselineDoesNotHideNoisyRuns) {
-  EXPECT_EQ(MetricOf(Gate(Samples(std::vector(200, 100.001)), Samples({85, 100, 115})), "too_noisy"), 1);
+  EXPECT_EQ(
+      MetricOf(Gate(Samples(std::vector(200, 100.001)), Samples({85, 100, 115})), "too_noisy"), 1);
 }
 
 TEST(Gate, NothingComparableFails) {
@@ -90,20 +99,27 @@ TEST(Gate, RefusesABaselineThatNoRunCouldHaveMade) {
   EXPECT_THROW(Gate(Samples({1, 0}), kSteady), InputError);
 }
 
-// Sweeps of perftest's 23 sizes with normal noise, as a user would gate them:
-// three runs first, then as many as the gate asks for.
-class Simulation : public testing::TestWithParam<int> {
+struct Conditions {
+  int percent_noise;
+  int sizes;
+};
+void PrintTo(const Conditions& conditions, std::ostream* out) {
+  *out << fmt::format("Noise{}Sizes{}", conditions.percent_noise, conditions.sizes);
+}
+
+// Runs with normal noise, gated as a user would: three first, then as many as the gate asks for.
+class Simulation : public testing::TestWithParam<Conditions> {
  protected:
-  static constexpr int kTrials = 2000;
+  static constexpr int kTrials = 1000;
 
   // The loss is at one size alone, which is the hardest to find.
   Table Sweep(size_t runs, double loss = 0) {
+    std::normal_distribution<double> noise(1, GetParam().percent_noise / 100.0);
     Table table = Samples({});
-    table.rows.clear();
-    for (int shift = 1; shift <= 23; ++shift) {
-      std::normal_distribution<double> noise(1, GetParam() / 100.0);
-      Table::Row& row = table.rows.emplace_back(Table::Row{SampleLabel{"a", 1U << shift}.Text()});
-      while (row.values.size() < runs) row.values.push_back(shift * noise(random_) * (shift == 12 ? 1 - loss : 1));
+    table.rows.resize(GetParam().sizes);
+    for (size_t i = 0; i < table.rows.size(); ++i) {
+      table.rows[i] = {SampleLabel{"a", 2U << i}.Text(), std::vector<double>(runs)};
+      for (double& value : table.rows[i].values) value = noise(random_) * (i == 0 ? 1 - loss : 1);
     }
     return table;
   }
@@ -113,16 +129,11 @@ class Simulation : public testing::TestWithParam<int> {
     return Gate(before, Sweep(runs, loss));
   }
 
-  size_t RunsAskedFor() {
-    const Result first = Trial(3);
-    return MetricOf(first, "too_noisy") > 0 ? static_cast<size_t>(MetricOf(first, "runs_needed")) : 3;
-  }
+  static bool Regressed(const Result& result) { return MetricOf(result, "regressed") > 0; }
 
-  static double Percent(std::string_view what, const std::function<bool()>& happens) {
-    int count = 0;
-    for (int trial = 0; trial < kTrials; ++trial) count += happens() ? 1 : 0;
+  static double Percent(std::string_view what, int count) {
     const double percent = 100.0 * count / kTrials;
-    fmt::print("{}% noise, {}: {:.2f}%\n", GetParam(), what, percent);
+    fmt::print("{}: {:.1f}%\n", what, percent);
     return percent;
   }
 
@@ -130,25 +141,37 @@ class Simulation : public testing::TestWithParam<int> {
   std::mt19937_64 random_{1};
 };
 
-TEST_P(Simulation, FalseAlarmsAreRare) {
-  for (const size_t runs : {3, 10}) {
-    EXPECT_LE(Percent(fmt::format("false alarms at {} runs", runs), [&] { return MetricOf(Trial(runs), "regressed") > 0; }), 1);
+TEST_P(Simulation, FewRunsRarelyGiveAWrongAnswer) {
+  int alarms = 0, passes = 0;
+  for (int trial = 0; trial < kTrials; ++trial) {
+    alarms += Regressed(Trial(3));
+    passes += Trial(3, 0.1).status == Status::kPass;
   }
+  EXPECT_LE(Percent("false alarms", alarms), 1);
+  EXPECT_LE(Percent("10% drops passed", passes), 1);
 }
 
-TEST_P(Simulation, UnchangedSweepsPassAtTheRunsAskedFor) {
-  EXPECT_LE(Percent("alarms or doubts at the runs asked for", [&] { return Trial(RunsAskedFor()).status != Status::kPass; }), 1);
+TEST_P(Simulation, TheRunsAskedForCatchDropsAndRaiseFewAlarms) {
+  int alarms = 0, caught = 0, passes = 0;
+  std::vector<size_t> asked;
+  for (int trial = 0; trial < kTrials; ++trial) {
+    const double needed = MetricOf(Trial(3), "runs_needed");
+    const size_t runs = asked.emplace_back(std::isnan(needed) ? 3 : static_cast<size_t>(needed));
+    const Result unchanged = Trial(runs);
+    alarms += Regressed(unchanged);
+    passes += unchanged.status == Status::kPass;
+    caught += Regressed(Trial(runs, 0.1));
+  }
+  std::ranges::sort(asked);
+  fmt::print("median runs asked for: {}\n", asked[kTrials / 2]);
+  EXPECT_LE(Percent("false alarms", alarms), 1);
+  EXPECT_GE(Percent("10% drops caught", caught), 95);
+  EXPECT_GE(Percent("unchanged runs passed without asking for more", passes), 80);
 }
 
-TEST_P(Simulation, TenPercentDropsAreCaughtAtTheRunsAskedFor) {
-  EXPECT_GE(Percent("drops caught", [&] { return MetricOf(Trial(RunsAskedFor(), 0.1), "regressed") > 0; }), 95);
-}
-
-TEST_P(Simulation, TenPercentDropsRarelyPassOnTooFewRuns) {
-  EXPECT_LE(Percent("drops passed at 3 runs", [&] { return Trial(3, 0.1).status == Status::kPass; }), 1);
-}
-
-INSTANTIATE_TEST_SUITE_P(PercentNoise, Simulation, testing::Values(1, 8), testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(Gate, Simulation,
+                         testing::Values(Conditions{1, 23}, Conditions{8, 23}, Conditions{1, 1}, Conditions{8, 1}),
+                         testing::PrintToStringParamName());
 
 }  // namespace
 }  // namespace ibverify

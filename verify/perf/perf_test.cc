@@ -16,9 +16,11 @@ using testing::ThrowsMessage;
 
 const std::string kRun = BandwidthRun().ClientText();
 const std::string kJson = BandwidthRun().ClientJson();
-const std::string kSweep = BandwidthRun{.rows = {{2, 0.1}, {1024, 95}, {4096, 80}, {8192, 96}}}.ClientText();
+const std::string kSweep =
+    BandwidthRun{.rows = {{2, 0.1}, {1024, 95}, {4096, 80}, {8192, 96}}}.ClientText();
 
-constexpr char kBandwidthHeading[] = "#bytes #iterations BW peak[MB/sec] BW average[MB/sec] MsgRate[Mpps]";
+constexpr char kBandwidthHeading[] =
+    "#bytes #iterations BW peak[MB/sec] BW average[MB/sec] MsgRate[Mpps]";
 constexpr char kLatencyHeading[] =
     "#bytes #iterations t_min[usec] t_max[usec] t_typical[usec] t_avg[usec] t_stdev[usec] "
     "99% percentile[usec] 99.9% percentile[usec]";
@@ -29,7 +31,9 @@ std::string Tabled(std::string_view heading, std::string_view rows) {
 std::string Replaced(std::string text, std::string_view from, std::string_view to) {
   return text.replace(text.find(from), from.size(), to);
 }
-std::string Unclosed(const std::string& text) { return text.substr(0, text.size() - kPerftestRule.size()); }
+std::string Unclosed(const std::string& text) {
+  return text.substr(0, text.size() - kPerftestRule.size());
+}
 
 Result Valid(const std::string& text) { return JudgePerf({{"a.txt", text}}).valid; }
 Status StatusOf(const Files& files) { return JudgePerf(files).valid.status; }
@@ -37,7 +41,8 @@ double Latency(const std::string& text) {
   return FindSamples(JudgePerf({{"a.txt", text}}).latency)->rows.at(0).values.at(0);
 }
 
-PerfResults WithLimits(const std::string& text, std::string_view option, const std::vector<std::string>& limits) {
+PerfResults WithLimits(const std::string& text, std::string_view option,
+                       const std::vector<std::string>& limits) {
   Arguments arguments;
   for (const std::string& limit : limits) arguments.Add(option, limit);
   return JudgePerf({{"a.txt", text}}, arguments);
@@ -62,12 +67,14 @@ TEST(Units, JsonThatFitsNeitherIsRefused) {
 }
 
 TEST(Units, AnAverageRoundedToZeroComesFromTheRate) {
-  EXPECT_NEAR(MetricOf(Valid(Tabled(kBandwidthHeading, "2 5 0.00 0.00 0.001000")), "best_gbps"), 1.6e-5, 1e-9);
+  EXPECT_NEAR(MetricOf(Valid(Tabled(kBandwidthHeading, "2 5 0.00 0.00 0.001000")), "best_gbps"),
+              1.6e-5, 1e-9);
 }
 
 TEST(Columns, AreFoundByName) {
-  const std::string by_sl = Tabled("#bytes #sl #iterations BW peak[Gb/sec] BW average[Gb/sec] MsgRate[Mpps]",
-                                  "65536 3 1000 99.00 92.50 0.176430");
+  const std::string by_sl =
+      Tabled("#bytes #sl #iterations BW peak[Gb/sec] BW average[Gb/sec] MsgRate[Mpps]",
+             "65536 3 1000 99.00 92.50 0.176430");
   const std::string by_port = Tabled(
       "#bytes #iterations BW peak[Gb/sec] BW average[Gb/sec] MsgRate[Mpps] BW Port1[Gb/sec] "
       "MsgRate Port1[Mpps] BW Port2[Gb/sec] MsgRate Port2[Mpps] CPU_Util[%]",
@@ -78,13 +85,17 @@ TEST(Columns, AreFoundByName) {
 
 TEST(Columns, LatencyIsTheMedianWhereThereIsOne) {
   EXPECT_EQ(Latency(Tabled(kLatencyHeading, "2 1000 1.01 9.00 1.10 1.30 0.00 2.00 9.00")), 1.1);
-  EXPECT_EQ(Latency(Tabled("#bytes #iterations t_min[usec] t_max[usec] t_typical[usec]", "2 1000 1.01 9.00 1.20")), 1.2);
-  EXPECT_EQ(Latency(Tabled("#bytes #iterations t_avg[usec] tps average", "2 99999 1.30 384615.38")), 1.3);
+  EXPECT_EQ(Latency(Tabled("#bytes #iterations t_min[usec] t_max[usec] t_typical[usec]",
+                           "2 1000 1.01 9.00 1.20")),
+            1.2);
+  EXPECT_EQ(Latency(Tabled("#bytes #iterations t_avg[usec] tps average", "2 99999 1.30 384615.38")),
+            1.3);
 }
 
 TEST(Text, AHistogramIsNoRow) {
-  const std::string text = fmt::format("Send Latency Test\n{}\n#, usec\n1, 1.05\n2, 1.1\n{}", kLatencyHeading,
-                                       Tabled(kLatencyHeading, "2 5 1.01 9.00 1.10 1.30 0.00 2.00 9.00"));
+  const std::string text =
+      fmt::format("Send Latency Test\n{}\n#, usec\n1, 1.05\n2, 1.1\n{}", kLatencyHeading,
+                  Tabled(kLatencyHeading, "2 5 1.01 9.00 1.10 1.30 0.00 2.00 9.00"));
   EXPECT_EQ(Valid(text).status, Status::kPass);
   EXPECT_EQ(MetricOf(Valid(text), "rows"), 1);
 }
@@ -97,16 +108,20 @@ TEST(Text, TablesForEachDirectionAreNoFurtherRuns) {
 }
 
 TEST(Text, HarmlessMessagesAreNoFailure) {
-  EXPECT_EQ(StatusOf({{"a.txt", Replaced(kRun, "[Mpps]\n", "[Mpps]\nConflicting CPU frequency values detected: "
-                                                           "1200.000000 != 2400.000000. CPU Frequency is not max.\n")},
-                      {"a.stderr.txt", "Device not recognized to implement inline feature. Disabling it\n"}}),
-            Status::kPass);
+  EXPECT_EQ(
+      StatusOf(
+          {{"a.txt", Replaced(kRun, "[Mpps]\n",
+                              "[Mpps]\nConflicting CPU frequency values detected: "
+                              "1200.000000 != 2400.000000. CPU Frequency is not max.\n")},
+           {"a.stderr.txt", "Device not recognized to implement inline feature. Disabling it\n"}}),
+      Status::kPass);
 }
 
 TEST(Text, BothEndsMayWriteToOneFileAtOnce) {
   const std::string heading = std::string(kBandwidthHeading) + "\n";
   const std::string last = "4 5 0.00 8.00 2.097152\n" + kPerftestRule;
-  const std::string text = "RDMA_Write BW Test\nRDMA_Write BW Test\n" + heading + heading + "2 5 0.00 4.00 2.097152\n" + last + last;
+  const std::string text = "RDMA_Write BW Test\nRDMA_Write BW Test\n" + heading + heading +
+                           "2 5 0.00 4.00 2.097152\n" + last + last;
   EXPECT_EQ(Valid(text).status, Status::kPass);
   EXPECT_EQ(MetricOf(Valid(text), "rows"), 2);
 }
@@ -117,25 +132,29 @@ TEST(Text, TheServersRuleClosesAClientThatGotAsFar) {
 }
 
 TEST(Text, ADamagedRowIsRefused) {
-  for (const char* row : {"65536 1000 0.00 119,21 0,001907", "65536 1000 119.21 0.001907", "x65536 1000 0.00 119.21 0.001907"}) {
-    EXPECT_THAT([&] { Valid(Tabled(kBandwidthHeading, std::string("2 5 0.00 4.00 2.097152\n") + row)); },
-                ThrowsMessage<InputError>(HasSubstr("a.txt:4:")));
+  for (const char* row : {"65536 1000 0.00 119,21 0,001907", "65536 1000 119.21 0.001907",
+                          "x65536 1000 0.00 119.21 0.001907"}) {
+    EXPECT_THAT(
+        [&] { Valid(Tabled(kBandwidthHeading, std::string("2 5 0.00 4.00 2.097152\n") + row)); },
+        ThrowsMessage<InputError>(HasSubstr("a.txt:4:")));
   }
 }
 
 TEST(Failure, ShowsWhereverItIsPrinted) {
   const std::string message = "Failed to exchange data between server and clients\n";
-  for (const std::string& text : {message, message + kRun, kRun + message, Replaced(kRun, "0.190735\n", "0.190735" + message),
-                                  kRun + "Segmentation fault (core dumped)\n", kRun + "exit status: 1\n", kJson + message}) {
+  for (const std::string& text :
+       {message, message + kRun, kRun + message, Replaced(kRun, "0.190735\n", "0.190735" + message),
+        kRun + "Segmentation fault (core dumped)\n", kRun + "exit status: 1\n", kJson + message}) {
     EXPECT_EQ(Valid(text).status, Status::kFail) << text;
   }
 }
 
 TEST(Failure, ShowsInACompanionFile) {
-  for (const Files::value_type& companion : Files{{"a.stderr.txt", "Error: BW result is below bw limit\n"},
-                                                  {"a.err", "Killed\n"},
-                                                  {"a.exit", "124\n"},
-                                                  {"runs.txt", "a client=0 server=1 : ib_write_bw\n"}}) {
+  for (const Files::value_type& companion :
+       Files{{"a.stderr.txt", "Error: BW result is below bw limit\n"},
+             {"a.err", "Killed\n"},
+             {"a.exit", "124\n"},
+             {"runs.txt", "a client=0 server=1 : ib_write_bw\n"}}) {
     EXPECT_EQ(StatusOf({{"a.txt", kRun}, companion}), Status::kFail) << companion.first;
     EXPECT_EQ(StatusOf({{"a.json", kJson}, companion}), Status::kFail) << companion.first;
   }
@@ -153,7 +172,8 @@ TEST(Failure, OfTheServerFailsTheClient) {
 }
 
 TEST(Failure, FiguresMustBeReal) {
-  EXPECT_EQ(Valid(Tabled(kLatencyHeading, "2 5 1.01 9.00 1.10 1.30 -nan 2.00 9.00")).status, Status::kFail);
+  EXPECT_EQ(Valid(Tabled(kLatencyHeading, "2 5 1.01 9.00 1.10 1.30 -nan 2.00 9.00")).status,
+            Status::kFail);
   EXPECT_EQ(Valid(Tabled(kBandwidthHeading, "65536 0 0.00 0.00 0.000000")).status, Status::kFail);
   EXPECT_EQ(Valid(Tabled(kBandwidthHeading, "65536 5 0.00 -1.00 0.000016")).status, Status::kFail);
   EXPECT_EQ(Valid(Replaced(kJson, "11920.93", "inf")).status, Status::kFail);
@@ -166,8 +186,9 @@ TEST(Json, NeedsSomethingElseToShowThatItFinished) {
 }
 
 TEST(Json, MayHaveBeenRewrittenOnOneLine) {
-  const Result valid = Valid(R"([{"results":{"BW_average":37.98,"MsgRate":5e-06,"MsgSize":8388608,"n_iterations":5},)"
-                             R"("test_info":{"Device":"a,{b}","test":"Send_BW_Test"}}])");
+  const Result valid = Valid(
+      R"([{"results":{"BW_average":37.98,"MsgRate":5e-06,"MsgSize":8388608,"n_iterations":5},)"
+      R"("test_info":{"Device":"a,{b}","test":"Send_BW_Test"}}])");
   EXPECT_NEAR(MetricOf(valid, "best_gbps"), 0.3186, 1e-4);
 }
 
@@ -181,23 +202,29 @@ TEST(BareRows, CarryTheirUnitAndMayCarryTheirExitStatus) {
 }
 
 TEST(Samples, AreKeptApartBySetUpAndSize) {
-  const Result bandwidth = JudgePerf({{"1", BandwidthRun{.rows = {{4096, 90}}, .in_gigabits = true, .serial = 1}.ClientText()},
-                                      {"2", BandwidthRun{.rows = {{4096, 91}}, .in_gigabits = true, .serial = 2}.ClientJson()},
-                                      {"3", BandwidthRun{.mtu = 1024, .queue_pairs = 4, .serial = 3}.ClientText()},
-                                      {"4", Unclosed(kRun)}})
-                               .bandwidth;
+  const Result bandwidth =
+      JudgePerf(
+          {{"1", BandwidthRun{.rows = {{4096, 90}}, .in_gigabits = true, .serial = 1}.ClientText()},
+           {"2", BandwidthRun{.rows = {{4096, 91}}, .in_gigabits = true, .serial = 2}.ClientJson()},
+           {"3", BandwidthRun{.mtu = 1024, .queue_pairs = 4, .serial = 3}.ClientText()},
+           {"4", Unclosed(kRun)}})
+          .bandwidth;
   EXPECT_EQ(bandwidth.status, Status::kSkipped);
   const std::vector<Table::Row>& rows = FindSamples(bandwidth)->rows;
   ASSERT_EQ(rows.size(), 2);
-  EXPECT_EQ(rows[0].label, "RDMA Write BW, mlx5_0, IB, RC, MTU 1024, 4 QPs, TX depth 128 @ 65536 B");
+  EXPECT_EQ(rows[0].label,
+            "RDMA Write BW, mlx5_0, IB, RC, MTU 1024, 4 QPs, TX depth 128 @ 65536 B");
   EXPECT_EQ(SampleLabel::Parse(rows[1].label)->bytes, 4096);
-  EXPECT_THAT(rows[1].values, ElementsAre(testing::DoubleNear(90, 1e-4), testing::DoubleNear(91, 1e-4)));
+  EXPECT_THAT(rows[1].values,
+              ElementsAre(testing::DoubleNear(90, 1e-4), testing::DoubleNear(91, 1e-4)));
 }
 
 TEST(Floor, MustBeReachedAndKept) {
   EXPECT_EQ(WithFloor(kSweep, {"79"}).status, Status::kPass);
-  EXPECT_THAT(WithFloor(kSweep, {"90"}).witnesses.at(0).text, HasSubstr("at 4096 bytes is below 90"));
-  EXPECT_THAT(WithFloor(kSweep, {"97"}).witnesses.at(0).text, HasSubstr("at 8192 bytes is below 97"));
+  EXPECT_THAT(WithFloor(kSweep, {"90"}).witnesses.at(0).text,
+              HasSubstr("at 4096 bytes is below 90"));
+  EXPECT_THAT(WithFloor(kSweep, {"97"}).witnesses.at(0).text,
+              HasSubstr("at 8192 bytes is below 97"));
 }
 
 TEST(Floor, ForOneSizeComesFirst) {
@@ -212,11 +239,13 @@ TEST(Floor, IsNotMetByWhatWasNotMeasured) {
 }
 
 TEST(Floor, MustBeAPositiveNumber) {
-  for (const char* floor : {"0", "fast", "nan", "1k:5", "2:"}) EXPECT_THROW(WithFloor(kRun, {floor}), InputError);
+  for (const char* floor : {"0", "fast", "nan", "1k:5", "2:"})
+    EXPECT_THROW(WithFloor(kRun, {floor}), InputError);
 }
 
 TEST(Ceiling, HoldsAtTheSmallestSize) {
-  const std::string sweep = Tabled(kLatencyHeading, "2 5 1.0 9.0 1.10 1.3 0.0 2.0 9.0\n 4096 5 3.0 9.0 3.50 3.6 0.0 4.0 9.0");
+  const std::string sweep = Tabled(
+      kLatencyHeading, "2 5 1.0 9.0 1.10 1.3 0.0 2.0 9.0\n 4096 5 3.0 9.0 3.50 3.6 0.0 4.0 9.0");
   EXPECT_EQ(WithLimits(sweep, "--max-usec", {"1.1"}).latency.status, Status::kPass);
   EXPECT_EQ(WithLimits(sweep, "--max-usec", {"1.09", "4096:3"}).latency.violations, 2);
 }

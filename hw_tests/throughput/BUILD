@@ -22,7 +22,7 @@ cc_test(
     size = "enormous",
     args = [
         "--gtest_filter=SteadyClock.*",
-        "--unchanged-rounds=20",
+        "--thorough-gate",
     ],
     env_inherit = GUEST_ENVIRONMENT,
     linkstatic = True,

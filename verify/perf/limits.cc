@@ -45,6 +45,7 @@ class LimitCheck {
       witnesses_.push_back(FailedRunWitness(run));
       return;
     }
+    if (run.rows.empty()) return;
     const auto [first, last] = SizesUnderLimit(run, limits_.overall.value_or(0));
     for (const PerftestRow& row : run.rows) {
       const auto own = limits_.by_size.find(row.bytes);

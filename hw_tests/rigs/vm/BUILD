@@ -1,4 +1,4 @@
-load("//ci:rules.bzl", "ib_library", "ib_test")
+load("//ci:rules.bzl", "ib_binary", "ib_library", "ib_test")
 load(":guest.bzl", "GUEST_ENVIRONMENT")
 
 package(default_visibility = ["//visibility:public"])
@@ -44,5 +44,12 @@ ib_test(
     size = "large",
     srcs = ["guest_test.cc"],
     env_inherit = GUEST_ENVIRONMENT,
+    deps = [":guest"],
+)
+
+ib_binary(
+    name = "in_guest",
+    testonly = True,
+    srcs = ["in_guest.cc"],
     deps = [":guest"],
 )

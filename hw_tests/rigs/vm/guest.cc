@@ -46,6 +46,7 @@ ProcessSpec Qemu(const GuestOptions& options, const fs::path& folder) {
     qemu.words.insert(qemu.words.end(), {option, std::move(value)});
   };
   add("-accel", "tcg");
+  add("-cpu", "qemu64,+rdrand");
   add("-display", "none");
   add("-m", std::to_string(options.memory_mb));
   if (options.steady_clock) add("-icount", fmt::format("shift={}", kInstructionShift));

@@ -78,6 +78,8 @@ end_job() {
 
 mount_files
 wire_devices
+# The network stack draws random numbers, which cost 3% of throughput until they are seeded.
+head -c 1 /dev/random >/dev/null
 exec </dev/ttyS1
 stty -echo
 echo >/jobs/ready

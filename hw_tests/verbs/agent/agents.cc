@@ -121,7 +121,11 @@ void RespondPlainly(const Orders& orders, const Endpoint& endpoint, SideChannel&
     }
     receives.push_back(arrival);
   };
-  endpoint.Poll(posted - orders.options.lost, take);
+  const auto is_done = [&] {
+    return orders.options.lossy ? !receives.empty() && receives.back().immediate + 1 == std::ssize(messages) : receives.size() >= posted;
+  };
+  while (!is_done() && endpoint.Poll(1, take) > 0) {
+  }
   channel.Meet();
   endpoint.Poll(0, take);  // Any that should not have come.
   for (uint32_t i = 0; i < messages.size(); ++i) {

@@ -171,7 +171,7 @@ Owned<ibv_mr> Endpoint::Register(std::span<uint8_t> memory) const {
              ibv_dereg_mr, "ibv_reg_mr");
 }
 
-void Endpoint::Poll(size_t count, const std::function<void(const ibv_wc&)>& visit) const {
+size_t Endpoint::Poll(size_t count, const std::function<void(const ibv_wc&)>& visit) const {
   using Clock = std::chrono::steady_clock;
   size_t seen = 0;
   for (Clock::time_point last = Clock::now();;) {
@@ -183,7 +183,7 @@ void Endpoint::Poll(size_t count, const std::function<void(const ibv_wc&)>& visi
       ++seen;
       last = Clock::now();
     } else if (seen >= count || Clock::now() - last > kSilence) {
-      return;
+      return seen;
     } else {
       // Both ends may share one processor.
       std::this_thread::sleep_for(std::chrono::milliseconds(1));

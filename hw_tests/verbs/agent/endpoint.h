@@ -32,7 +32,8 @@ class Endpoint {
   const Connection& connection() const { return connection_; }
 
   // Visits `count` completions and any others at hand, or fewer if they stop coming.
-  void Poll(size_t count, const std::function<void(const ibv_wc&)>& visit) const;
+  // Returns how many.
+  size_t Poll(size_t count, const std::function<void(const ibv_wc&)>& visit) const;
 
  private:
   ibv_qp_init_attr CreateQueues(ibv_context* context, const Orders& orders);

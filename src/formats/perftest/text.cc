@@ -87,11 +87,12 @@ class Reader {
     } else if (const std::optional<std::string> title = ParseTitle(line)) {
       ReadTitle(*title);
     } else if (IsBanner(line)) {
-      waiting_server_ = progress_.titles <= progress_.headings;
+      waiting_server_ = progress_.titles <= progress_.headings || !run_.remote_address.empty();
     } else if (scan.Take("local address:")) {
       if (run_.local_address.empty()) run_.local_address = Address(scan);
     } else if (scan.Take("remote address:")) {
       if (run_.remote_address.empty()) run_.remote_address = Address(scan);
+      progress_.rules = 0;
     } else if (scan.Take("Local results")) {
       progress_.by_direction = true;
     } else if (scan.Take("#,")) {
@@ -107,7 +108,8 @@ class Reader {
   }
 
   void ReadTitle(const std::string& title) {
-    if (progress_.titles == 1 && progress_.headings == 0 && run_.setup.test == title) {
+    if (progress_.titles == 1 && progress_.headings == 0 && run_.setup.test == title &&
+ run_.remote_address.empty()) {
       ++progress_.titles;
       return;
     }
@@ -190,9 +192,18 @@ class Reader {
     run_.is_server = std::exchange(waiting_server_, false);
   }
 
+  Completion CompletionOfRun(int opening_rules) const {
+    if (progress_.rules <= opening_rules || progress_.row_due) return Completion::kCutShort;
+    // The server of these tests prints no table, so it cannot tell how its client fared.
+    const bool server_is_passive =
+        run_.setup.Kind() == PerftestKind::kLatency && !run_.remote_address.empty() &&
+        (Scanner(run_.setup.test).Take("RDMA Read") || Scanner(run_.setup.test).Take("Atomic"));
+    if (server_is_passive && run_.is_server && progress_.headings == 0) return Completion::kUnknown;
+    const int tables = server_is_passive ? 1 : std::max(progress_.titles, 1);
+    return progress_.headings >= tables ? Completion::kFinished : Completion::kCutShort;
+  }
+
   void FinishRun(int opening_rules) {
-    const bool closed = progress_.rules > opening_rules && !progress_.row_due &&
-                        progress_.headings >= std::max(progress_.titles, 1);
     if (progress_.damaged_line != 0 && run_.failure.empty()) {
       const InputError damage(lines_.name(), progress_.damaged_line,
                               "this row does not have the figures that its heading names");
@@ -201,7 +212,7 @@ class Reader {
     }
     const bool only_receives = !run_.setup.device.empty() && run_.setup.tx_depth.empty();
     run_.is_server = (run_.is_server || only_receives) && progress_.titles < 2;
-    run_.completion = closed ? Completion::kFinished : Completion::kCutShort;
+    run_.completion = CompletionOfRun(opening_rules);
     documents_.Add(std::exchange(run_, {}));
   }
 

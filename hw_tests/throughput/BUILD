@@ -16,13 +16,13 @@ hil_suite(
     ],
 )
 
-# The gate over 20 boots of the guest.
+# The gate on a real 2% slow-down, and on 20 unchanged runs over five boots.
 cc_test(
     name = "steadiness_test",
     size = "enormous",
     args = [
         "--gtest_filter=SteadyClock.*",
-        "--thorough-gate",
+        "--unchanged-runs=20",
     ],
     env_inherit = GUEST_ENVIRONMENT,
     linkstatic = True,

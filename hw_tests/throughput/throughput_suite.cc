@@ -17,9 +17,10 @@ namespace {
 
 const bool kRegistered = [] {
   for (const Option& floor : PerfArea().options) RegisterOption(floor);
-  return RegisterOption({.name = "--unchanged-rounds",
-                         .value = "N",
-                         .help = "How often to restart the rig and expect the gate to pass"});
+  return RegisterOption(
+      {.name = "--unchanged-runs",
+       .value = "N",
+       .help = "How many unchanged runs the gate must pass; the rig restarts every four"});
 }();
 
 std::string Findings(const Result& result) {
@@ -39,11 +40,13 @@ class Perftest : public RigTest {
     if (rig().hosts().size() < 2) GTEST_SKIP() << "this rig has fewer than two hosts";
   }
 
-  // A clock that counts instructions needs no long run to average over.
-  static std::string Iterations() { return rig().capabilities().steady_clock ? "50" : "5000"; }
+  // An emulated host takes long over perftest's default of 1,000 or more messages.
+  static std::vector<std::string> Length() {
+    return {"--iters", rig().capabilities().steady_clock ? "20" : "5000"};
+  }
 
-  static Evidence Measure(PerftestCommand command, int runs = 1, const Arguments& floors = {}) {
-    command.arguments.insert(command.arguments.end(), {"--iters", Iterations()});
+  static Evidence Measure(const PerftestCommand& command, int runs = 1,
+                          const Arguments& floors = {}) {
     std::vector<PerftestOutput> outputs;
     for (int run = 0; run < runs; ++run) {
       outputs.push_back(RunPerftest(rig(), rig().hosts()[0], rig().hosts()[1], command));
@@ -56,10 +59,11 @@ class Programs : public Perftest, public testing::WithParamInterface<std::string
 
 TEST_P(Programs, FinishAndMeetAnyFloor) {
   const std::string id = GetParam().ends_with("_bw") ? "perf.bandwidth" : "perf.latency";
-  const Evidence evidence = Measure({.program = GetParam()}, 1, ProgramArguments());
+  const Evidence evidence = Measure({GetParam(), Length()}, 1, ProgramArguments());
   const Result valid = ResultOf(evidence, "perf.valid");
   const Result figures = ResultOf(evidence, id);
-  RecordProperty("requirements", figures.status == Status::kSkipped ? valid.id : valid.id + " " + id);
+  RecordProperty("requirements",
+                 figures.status == Status::kSkipped ? valid.id : valid.id + " " + id);
   ASSERT_EQ(valid.status, Status::kPass) << Findings(valid);
   EXPECT_NE(figures.status, Status::kFail) << Findings(figures);
   const Table& samples = *FindSamples(figures);
@@ -73,7 +77,8 @@ INSTANTIATE_TEST_SUITE_P(Perftest, Programs,
                          [](const auto& test) { return test.param; });
 
 TEST_F(Perftest, ARunThatPerftestFailsIsNotValid) {
-  const Result valid = ResultOf(Measure({.arguments = {"--report_gbits", "--limit_bw=99999"}}), "perf.valid");
+  const Result valid = ResultOf(
+      Measure({.arguments = {"--iters=5", "--report_gbits", "--limit_bw=99999"}}), "perf.valid");
   EXPECT_EQ(valid.status, Status::kFail);
   EXPECT_NE(Findings(valid).find("below bw limit"), std::string::npos) << Findings(valid);
 }
@@ -87,52 +92,58 @@ class SteadyClock : public Perftest {
     Perftest::SetUp();
   }
 
-  static Result Bandwidth(int runs, const PerftestCommand& command = {}) {
+  // Runs of one packet at a time repeat far more closely than those of long messages.
+  static Result Bandwidth(int runs, const std::vector<std::string>& more = {}) {
+    PerftestCommand command{.arguments = {"--size=4096", "--iters=1000", "--tx-depth=1"}};
+    command.arguments.insert(command.arguments.end(), more.begin(), more.end());
     const Evidence evidence = Measure(command, runs);
     const Result valid = ResultOf(evidence, "perf.valid");
     if (valid.status != Status::kPass) throw std::runtime_error(Findings(valid));
     return ResultOf(evidence, "perf.bandwidth");
   }
 
-  static const Table& Baseline() {
-    static const Table kSamples = *FindSamples(Bandwidth(2 * kRuns));
-    return kSamples;
+  // The kernel tries each rule on each packet.
+  static Result SlowedBy(double rules, int runs) {
+    verbs::IngressFilters filters(rig(), rig().hosts()[1]);
+    filters.AddIdleRules(std::max(1L, std::lround(rules)));
+    return Bandwidth(runs);
   }
 
-  // As a share of the baseline.
+  // As a share of the baseline's bandwidth.
   static double Loss(const Result& result) {
     const Comparison means = Compare(Baseline().rows.at(0).values,
                                      FindSamples(result)->rows.at(0).values, Better::kHigher, 1);
-    fmt::print("{:.4f} Gb/s against {:.4f}, noise {:.2f}%\n", means.after, means.before, 100 * means.noise);
-    return 1 - means.after / means.before;
+    const double loss = 1 - means.after / means.before;
+    fmt::print("{:+.2f}% on {:.5f} Gb/s, noise {:.2f}%\n", -100 * loss, means.before,
+               100 * means.noise);
+    return loss;
   }
 
-  static Result Gated(Result result) {
-    ApplyThroughputGate(result, Baseline());
-    return result;
+  static const Table& Baseline() {
+    static const Table kSamples = *FindSamples(Bandwidth(kRuns));
+    return kSamples;
   }
 };
 
 TEST_F(SteadyClock, BothUnitsGiveOneBandwidth) {
   // Megabytes of 10^6 bytes would put them 4.9% apart.
-  EXPECT_NEAR(Loss(Bandwidth(1, {.arguments = {"--report_gbits"}})), 0, 0.02);
+  EXPECT_NEAR(Loss(Bandwidth(1, {"--report_gbits"})), 0, 0.01);
 }
 
 TEST_F(SteadyClock, TheGateCatchesATwoPercentSlowDown) {
   REQUIRE_CAPABILITY(drop_packets);
   Baseline();
-  // The kernel tries each rule on each packet. A trial tells how many cost 2%.
-  const auto slowed = [](double rules, int runs) {
-    verbs::IngressFilters filters(rig(), rig().hosts()[1]);
-    filters.AddIdleRules(std::lround(rules));
-    return Bandwidth(runs);
-  };
-  const double few = 50, many = 400;
-  const double with_few = Loss(slowed(few, 1));
-  const double per_rule = (Loss(slowed(many, 1)) - with_few) / (many - few);
+  // Time grows in step with the rules, so two trials tell how many cost what we want.
+  constexpr double kMany = 100;
+  const auto time = [](double loss) { return 1 / (1 - loss); };
+  constexpr double kWanted = 0.02;
+  const double with_one = time(Loss(SlowedBy(1, 1)));
+  const double per_rule = (time(Loss(SlowedBy(kMany, 1))) - with_one) / (kMany - 1);
   ASSERT_GT(per_rule, 0);
-  const Result result = Gated(slowed(std::max(1.0, few + (0.02 - with_few) / per_rule), kRuns));
-  EXPECT_NEAR(Loss(result), 0.02, 0.004);
+
+  Result result = SlowedBy(1 + (time(kWanted) - with_one) / per_rule, kRuns);
+  EXPECT_NEAR(Loss(result), kWanted, 0.004);
+  ApplyThroughputGate(result, Baseline());
   ASSERT_EQ(result.status, Status::kFail);
   EXPECT_TRUE(result.witnesses.at(0).key.starts_with("regressed")) << Findings(result);
 }
@@ -140,9 +151,11 @@ TEST_F(SteadyClock, TheGateCatchesATwoPercentSlowDown) {
 TEST_F(SteadyClock, TheGatePassesUnchangedRunsAfterARestart) {
   RecordProperty("requirements", "perf.bandwidth");
   Baseline();
-  for (uint64_t left = ProgramArguments().Whole("--unchanged-rounds").value_or(1); left > 0; --left) {
-    ReleaseRig();
-    const Result result = Gated(Bandwidth(kRuns));
+  const uint64_t runs = ProgramArguments().Whole("--unchanged-runs").value_or(2);
+  for (uint64_t run = 0; run < runs; ++run) {
+    if (run % 4 == 0) ReleaseRig();
+    Result result = Bandwidth(1);
+    ApplyThroughputGate(result, Baseline());
     EXPECT_EQ(result.status, Status::kPass) << Findings(result);
     EXPECT_NEAR(Loss(result), 0, kToleratedLoss);
   }

@@ -19,10 +19,11 @@ IngressFilters::IngressFilters(Rig& rig, const Host& host) : rig_(rig), host_(ho
 
 void IngressFilters::DropOnce(uint32_t psn) {
   // The PSN follows 20 bytes of IP, 8 of UDP and 8 of the BTH.
-  Tc(fmt::format(
-      "filter add dev {} ingress protocol ip u32 match ip protocol 17 0xff "
-      "match ip dport 4791 0xffff match u32 {:#x} 0xffffff at 36 action drop random determ pass 2\n",
-      interface_, psn));
+  Tc(
+      fmt::format("filter add dev {} ingress protocol ip u32 match ip protocol 17 0xff "
+                  "match ip dport 4791 0xffff match u32 {:#x} 0xffffff at 36 action drop random "
+                  "determ pass 2\n",
+                  interface_, psn));
 }
 
 uint64_t IngressFilters::Dropped() {
@@ -46,8 +47,9 @@ void IngressFilters::AddIdleRules(unsigned count) {
 }
 
 std::string IngressFilters::Tc(const std::string& commands) {
-  return OutputOf(rig_.Run(host_, {.words = {"tc", "-statistics", "-batch", "-"}, .input = commands}),
-                  "tc on " + host_.name);
+  return OutputOf(
+      rig_.Run(host_, {.words = {"tc", "-statistics", "-batch", "-"}, .input = commands}),
+      "tc on " + host_.name);
 }
 
 }  // namespace ibverify::verbs

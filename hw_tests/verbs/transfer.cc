@@ -13,9 +13,9 @@ namespace {
 
 std::unique_ptr<Job> StartEnd(Rig& rig, const Host& host, const std::string& agent,
                               const std::string& orders, std::vector<std::string> arguments) {
-  arguments.insert(arguments.begin(), {host.device, std::to_string(host.port),
-                                       host.gid_index ? std::to_string(*host.gid_index) : "-",
-                                       host.address});
+  arguments.insert(arguments.begin(),
+                   {host.device, std::to_string(host.port),
+                    host.gid_index ? std::to_string(*host.gid_index) : "-", host.address});
   ProcessSpec spec = rig.Agent(host, agent, std::move(arguments));
   spec.input = orders;
   return rig.Start(host, spec);
@@ -29,7 +29,9 @@ TransferReport RunTransfer(Rig& rig, const TransferOptions& options,
   const std::string orders = Record("options", std::vector{options}) + Record("messages", messages);
   const std::unique_ptr<Job> responder = StartEnd(rig, hosts.at(1), "verbs-responder", orders, {});
   std::string port;
-  WaitUntil([&] { return !(port = FindBytes(responder->Out(), "port")).empty() || !responder->Running(); });
+  WaitUntil([&] {
+    return !(port = FindBytes(responder->Out(), "port")).empty() || !responder->Running();
+  });
   if (port.empty()) OutputOf(responder->Wait(Duration(0)), "the responder");
 
   ProcessResult requester =

@@ -35,7 +35,7 @@ struct TransferOptions {
   uint32_t first_psn = 0;
   bool rdma_cm = false;  // It connects the queue pairs, and picks the MTU and the PSNs.
   bool capture = false;  // At the requester.
-  bool lossy = false;  // Wait for the last message, which has immediate data, and not for all.
+  bool lossy = false;    // Wait for the last message, which has immediate data, and not for all.
   // If set, our IPoIB receive takes the messages from an SRQ of this many buffers.
   uint32_t ipoib_ring = 0;
 };

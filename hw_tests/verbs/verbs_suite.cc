@@ -12,8 +12,8 @@ namespace {
 
 using testing::AnyOf;
 using testing::ContainerEq;
-using testing::ElementsAre;
 using testing::Each;
+using testing::ElementsAre;
 using testing::ElementsAreArray;
 
 // A few packets short of the wrap at 2^24.
@@ -28,7 +28,8 @@ std::vector<Message> EveryOperation(ibv_qp_type service, const std::vector<uint3
                                        IBV_WR_RDMA_WRITE_WITH_IMM, IBV_WR_SEND_WITH_IMM}) {
       if (opcode == IBV_WR_RDMA_READ && service != IBV_QPT_RC) continue;
       const size_t n = messages.size();
-      Message& message = messages.emplace_back(Message{opcode, size, kParts[n % 7], kParts[n / 2 % 7]});
+      Message& message =
+          messages.emplace_back(Message{opcode, size, kParts[n % 7], kParts[n / 2 % 7]});
       message.solicited = message.consumes_receive() && n % 3 == 0;
     }
   }
@@ -56,7 +57,8 @@ std::map<std::string, double> ExpectSoundPackets(const TransferReport& report) {
   std::map<std::string, double> metrics;
   for (const Result& result : results) {
     EXPECT_EQ(result.status, Status::kPass)
-        << result.id << ": " << (result.witnesses.empty() ? result.reason : result.witnesses[0].text);
+        << result.id << ": "
+        << (result.witnesses.empty() ? result.reason : result.witnesses[0].text);
     for (const Metric& metric : result.metrics) metrics[metric.name] = metric.value;
   }
   return metrics;
@@ -88,7 +90,8 @@ TEST_P(Transfers, ArriveIntact) {
 
 TEST_P(Transfers, PutTheBuildersPacketsOnTheWire) {
   REQUIRE_CAPABILITY(capture);
-  const TransferOptions options{.service = service_, .mtu = mtu_, .first_psn = kLatePsn, .capture = true};
+  const TransferOptions options{
+      .service = service_, .mtu = mtu_, .first_psn = kLatePsn, .capture = true};
   const std::vector<Message> messages = EveryOperation(service_, SizesAround(mtu_));
   const TransferReport report = RunTransfer(rig(), options, messages);
   if (report.connection.mtu != mtu_) GTEST_SKIP() << "the ports' MTU is " << report.connection.mtu;
@@ -100,7 +103,8 @@ INSTANTIATE_TEST_SUITE_P(Verbs, Transfers,
                          testing::Combine(testing::Values(IBV_QPT_RC, IBV_QPT_UC),
                                           testing::Values(256, 512, 1024, 2048, 4096)),
                          [](const auto& test) {
-                           return fmt::format("{}{}", std::get<0>(test.param) == IBV_QPT_RC ? "Rc" : "Uc",
+                           return fmt::format("{}{}",
+                                              std::get<0>(test.param) == IBV_QPT_RC ? "Rc" : "Uc",
                                               std::get<1>(test.param));
                          });
 
@@ -118,7 +122,8 @@ TEST_F(Verbs, RdmaCmConnectsQueuePairsThatCarryData) {
 TEST_F(Verbs, IpoibReceivesFromASharedQueue) {
   // Around the copy threshold, the head's 4,084 bytes, each 4,096-byte page, and the end.
   std::vector<Message> messages;
-  for (const uint32_t size : {65'524, 1, 255, 256, 4084, 4085, 8180, 8181, 65'523, 60, 30'000, 65'524}) {
+  for (const uint32_t size :
+       {65'524, 1, 255, 256, 4084, 4085, 8180, 8181, 65'523, 60, 30'000, 65'524}) {
     messages.push_back({.size = size});
   }
   const TransferReport report = RunTransfer(rig(), {.mtu = 2048, .ipoib_ring = 3}, messages);
@@ -142,7 +147,8 @@ TEST_F(Verbs, IpoibDropsAnOversizePacketAndKeepsItsRing) {
 
 // Each is four packets at an MTU of 256.
 std::vector<Message> Messages(size_t count, ibv_wr_opcode opcode) {
-  return std::vector(count, Message{.opcode = opcode, .size = 1001, .requester_parts = 3, .responder_parts = 2});
+  return std::vector(
+      count, Message{.opcode = opcode, .size = 1001, .requester_parts = 3, .responder_parts = 2});
 }
 
 struct Loss {
@@ -201,8 +207,10 @@ TEST_F(Losses, UcDropsTheDamagedMessageAndCarriesOn) {
   EXPECT_EQ(filters.Dropped(), 1);
   EXPECT_THAT(report.completions, Each(IBV_WC_SUCCESS));
   // UC promises no delivery, and Soft-RoCE in Linux 6.1 drops the next message too.
-  EXPECT_THAT(report.receives, AnyOf(ElementsAre(sent[0], sent[2], sent[3]), ElementsAre(sent[0], sent[3])));
-  RecordProperty("uc_messages_lost_to_one_packet", std::to_string(sent.size() - report.receives.size()));
+  EXPECT_THAT(report.receives,
+              AnyOf(ElementsAre(sent[0], sent[2], sent[3]), ElementsAre(sent[0], sent[3])));
+  RecordProperty("uc_messages_lost_to_one_packet",
+                 std::to_string(sent.size() - report.receives.size()));
 }
 
 }  // namespace

@@ -170,7 +170,8 @@ TEST_P(Simulation, TheRunsAskedForCatchDropsAndRaiseFewAlarms) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Gate, Simulation,
-                         testing::Values(Conditions{1, 23}, Conditions{8, 23}, Conditions{1, 1}, Conditions{8, 1}),
+                         testing::Values(Conditions{1, 23}, Conditions{8, 23}, Conditions{1, 1},
+                                         Conditions{8, 1}),
                          testing::PrintToStringParamName());
 
 }  // namespace

@@ -133,15 +133,24 @@ TEST(Text, TheServersRuleClosesAClientThatGotAsFar) {
 
 TEST(Text, TheServerOfAReadLatencyTestPrintsNoTable) {
   const auto start = [](const char* depth, int local, int remote) {
-    return fmt::format("{0}RDMA_Read Latency Test\nDevice : a\n{1}\n{0}local address: LID {2}\nremote address: LID {3}\n", kPerftestRule, depth, local, remote);
+    return fmt::format(
+        "{0}RDMA_Read Latency Test\nDevice : a\n{1}\n{0}local address: LID {2}\nremote address: "
+        "LID {3}\n",
+        kPerftestRule, depth, local, remote);
   };
-  const std::string client = start("TX depth : 1", 1, 2) + Tabled(kLatencyHeading, "2 5 1.0 9.0 1.1 1.3 0.0 2.0 9.0");
+  const std::string client =
+      start("TX depth : 1", 1, 2) + Tabled(kLatencyHeading, "2 5 1.0 9.0 1.1 1.3 0.0 2.0 9.0");
   const std::string server = start("", 2, 1) + kPerftestRule;
   EXPECT_EQ(Valid(server + client).status, Status::kPass);
   EXPECT_EQ(Valid(client + server).status, Status::kPass);
   EXPECT_EQ(Valid(server).status, Status::kWarn);
   EXPECT_EQ(Valid(client + Unclosed(server)).status, Status::kFail);
   EXPECT_EQ(Valid(server + Unclosed(client)).status, Status::kFail);
+}
+
+TEST(Text, AReadTestsTwoOpeningRulesDoNotCloseASweep) {
+  EXPECT_EQ(Valid(Unclosed(kSweep) + kPerftestRule + Replaced(kRun, "Write", "Read")).status,
+            Status::kFail);
 }
 
 TEST(Text, ADamagedRowIsRefused) {

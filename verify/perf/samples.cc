@@ -13,7 +13,11 @@ namespace {
 constexpr std::string_view kCurve = "curve: ";
 
 // More digits than perftest prints would only make a baseline harder to review.
-double Rounded(double value) { return std::strtod(fmt::format("{:.7g}", value).c_str(), nullptr); }
+double Rounded(double value) {
+  double scale = 1;
+  while (value * scale < 1e6 && scale < 1e20) scale *= 10;
+  return std::round(value * scale) / scale;
+}
 
 // By set-up, then by size.
 std::map<std::string, std::map<uint64_t, double>> Means(const Table& samples) {
@@ -45,16 +49,18 @@ std::optional<SampleLabel> SampleLabel::Parse(std::string_view text) {
 
 void SampleTable::Add(const PerftestRun& run) {
   if (run.Failed()) return;
-  SampleLabel label{.setup = run.setup.Label()};
+  auto& by_size = samples_[run.setup.Label()];
   for (const PerftestRow& row : run.rows) {
-    label.bytes = row.bytes;
-    if (row.fault.empty()) samples_[label].push_back(Rounded(row.precise_value));
+    if (row.fault.empty()) by_size[row.bytes].push_back(Rounded(row.precise_value));
   }
 }
 
 Table SampleTable::Build() const {
   Table table{.name = std::string(kSamplesTable), .columns = {"set-up", unit_}};
-  for (const auto& [label, values] : samples_) table.rows.push_back({label.Text(), values});
+  for (const auto& [setup, by_size] : samples_) {
+    for (const auto& [bytes, values] : by_size)
+      table.rows.push_back({SampleLabel{setup, bytes}.Text(), values});
+  }
   return table;
 }
 

@@ -11,7 +11,6 @@
 // wording is a stored format.
 #pragma once
 
-#include <compare>
 #include <map>
 #include <optional>
 #include <string>
@@ -32,7 +31,6 @@ struct SampleLabel {
 
   std::string Text() const;
   static std::optional<SampleLabel> Parse(std::string_view text);
-  auto operator<=>(const SampleLabel&) const = default;
 };
 
 class SampleTable {
@@ -45,7 +43,7 @@ class SampleTable {
 
  private:
   std::string unit_;
-  std::map<SampleLabel, std::vector<double>> samples_;
+  std::map<std::string, std::map<uint64_t, std::vector<double>>> samples_;
 };
 
 // Null if the result has none.

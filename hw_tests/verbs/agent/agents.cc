@@ -42,7 +42,8 @@ void PostSend(ibv_qp* qp, uint32_t index, const Message& message, ScatteredBuffe
 }
 
 void PostReceive(ibv_qp* qp, uint32_t index, std::span<ibv_sge> list) {
-  ibv_recv_wr request{.wr_id = index, .sg_list = list.data(), .num_sge = static_cast<int>(list.size())};
+  ibv_recv_wr request{
+      .wr_id = index, .sg_list = list.data(), .num_sge = static_cast<int>(list.size())};
   ibv_recv_wr* refused = nullptr;
   Succeed(ibv_post_recv(qp, &request, &refused), "ibv_post_recv");
 }
@@ -88,7 +89,8 @@ int Request(const std::vector<std::string>& arguments) {
 
 void RespondAsIpoib(const Orders& orders, const Endpoint& endpoint, SideChannel& channel) {
   std::vector<RemoteBuffer> none(orders.messages.size());
-  const IpoibOutcome outcome = ReceiveAsIpoib(endpoint, orders, [&] { SwapBuffers(channel, none); });
+  const IpoibOutcome outcome =
+      ReceiveAsIpoib(endpoint, orders, [&] { SwapBuffers(channel, none); });
   channel.Meet();
   std::cout << Record("receives", outcome.packets) << Record("ipoib", std::vector{outcome.counts});
 }
@@ -122,14 +124,17 @@ void RespondPlainly(const Orders& orders, const Endpoint& endpoint, SideChannel&
     receives.push_back(arrival);
   };
   const auto is_done = [&] {
-    return orders.options.lossy ? !receives.empty() && receives.back().immediate + 1 == std::ssize(messages) : receives.size() >= posted;
+    return orders.options.lossy
+               ? !receives.empty() && receives.back().immediate + 1 == std::ssize(messages)
+               : receives.size() >= posted;
   };
   while (!is_done() && endpoint.Poll(1, take) > 0) {
   }
   channel.Meet();
   endpoint.Poll(0, take);  // Any that should not have come.
   for (uint32_t i = 0; i < messages.size(); ++i) {
-    if (messages[i].opcode == IBV_WR_RDMA_WRITE) writes.push_back(buffers[i].Inspect(messages[i].size));
+    if (messages[i].opcode == IBV_WR_RDMA_WRITE)
+      writes.push_back(buffers[i].Inspect(messages[i].size));
   }
   std::cout << Record("receives", receives) << Record("writes", writes);
 }

@@ -17,12 +17,13 @@ Capture::Capture(const Host& host, const Connection& connection) {
   char error[PCAP_ERRBUF_SIZE];
   pcap_ = Own(pcap_create(interface.c_str(), error), pcap_close, "pcap_create");
   // Nothing is read until the end, so the kernel's buffer must hold it all.
-  Require(pcap_set_snaplen(pcap_.get(), 4400) == 0 && pcap_set_immediate_mode(pcap_.get(), 1) == 0 &&
+  Require(pcap_set_snaplen(pcap_.get(), 4400) == 0 &&
+          pcap_set_immediate_mode(pcap_.get(), 1) == 0 &&
           pcap_set_buffer_size(pcap_.get(), 8 << 20) == 0 && pcap_activate(pcap_.get()) >= 0 &&
           pcap_setnonblock(pcap_.get(), 1, error) == 0);
-  const std::string filter = fmt::format(
-      "udp dst port 4791 and (udp[12:4] & 0xffffff = {} or udp[12:4] & 0xffffff = {})",
-      connection.requester_qp, connection.responder_qp);
+  const std::string filter =
+      fmt::format("udp dst port 4791 and (udp[12:4] & 0xffffff = {} or udp[12:4] & 0xffffff = {})",
+                  connection.requester_qp, connection.responder_qp);
   bpf_program program{};
   Require(pcap_compile(pcap_.get(), &program, filter.c_str(), 1, PCAP_NETMASK_UNKNOWN) == 0 &&
           pcap_setfilter(pcap_.get(), &program) == 0);

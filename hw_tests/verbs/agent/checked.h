@@ -10,7 +10,8 @@ namespace ibverify::verbs {
 
 // For calls that return -1 and set errno, and for those that return the error.
 inline void Succeed(int result, const char* call) {
-  if (result != 0) throw std::system_error(result < 0 ? errno : result, std::generic_category(), call);
+  if (result != 0)
+    throw std::system_error(result < 0 ? errno : result, std::generic_category(), call);
 }
 
 template <class T>

@@ -9,9 +9,9 @@ namespace ibverify::verbs {
 namespace {
 
 constexpr int kRemoteAccess = IBV_ACCESS_REMOTE_READ | IBV_ACCESS_REMOTE_WRITE;
-constexpr uint8_t kTimeout = 14;      // 67 ms.
-constexpr uint8_t kMostRetries = 7;   // After an RNR NAK, this means for ever.
-constexpr uint8_t kRnrTimer = 12;     // 0.64 ms.
+constexpr uint8_t kTimeout = 14;     // 67 ms.
+constexpr uint8_t kMostRetries = 7;  // After an RNR NAK, this means for ever.
+constexpr uint8_t kRnrTimer = 12;    // 0.64 ms.
 constexpr uint8_t kReadsInFlight = 4;
 constexpr int kResolveMilliseconds = 30'000;
 constexpr std::chrono::seconds kSilence{30};
@@ -87,7 +87,8 @@ Owned<rdma_cm_id> BoundId(const std::string& address) {
   Owned<rdma_cm_id> id(made, rdma_destroy_id);
   sockaddr_storage local = Resolve(address);
   const int result = rdma_bind_addr(made, reinterpret_cast<sockaddr*>(&local));
-  if (result == 0 ? made->verbs == nullptr : errno == ENODEV) throw std::runtime_error(kNoRdmaAddress);
+  if (result == 0 ? made->verbs == nullptr : errno == ENODEV)
+    throw std::runtime_error(kNoRdmaAddress);
   Succeed(result, "rdma_bind_addr");
   return id;
 }

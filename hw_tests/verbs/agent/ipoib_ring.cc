@@ -29,7 +29,8 @@ class Adapter : public ipoib::Allocator, public ipoib::ReceiveQueue {
   bool Post(uint64_t id, const ipoib::Buffer& buffer) override {
     std::vector<ibv_sge> list{Part(buffer.head, kGeometry.head_size)};
     for (const uint8_t* page : buffer.pages) list.push_back(Part(page, kGeometry.page_size));
-    ibv_recv_wr request{.wr_id = id, .sg_list = list.data(), .num_sge = static_cast<int>(list.size())};
+    ibv_recv_wr request{
+        .wr_id = id, .sg_list = list.data(), .num_sge = static_cast<int>(list.size())};
     ibv_recv_wr* refused = nullptr;
     if (ibv_post_srq_recv(srq_, &request, &refused) != 0) return false;
     ++counts.posts;
@@ -61,7 +62,8 @@ IpoibOutcome ReceiveAsIpoib(const Endpoint& endpoint, const Orders& orders,
                             const std::function<void()>& ready) {
   Adapter adapter(endpoint, orders.options.ipoib_ring + orders.messages.size());
   std::optional<ipoib::Receiver> receiver;
-  receiver.emplace(adapter, adapter, ipoib::ReceiverOptions{.ring_size = orders.options.ipoib_ring});
+  receiver.emplace(adapter, adapter,
+                   ipoib::ReceiverOptions{.ring_size = orders.options.ipoib_ring});
   const auto now = [] { return std::chrono::steady_clock::now().time_since_epoch(); };
   receiver->connections().Add(endpoint.qp()->qp_num, now());
   ready();

@@ -83,6 +83,8 @@ void Absorb(PerftestRun& run, const PerftestRun& copy) {
 // is the same. An empty key matches nothing. With `once`, a run takes one copy.
 template <class Key, class CopyKey>
 void Fold(std::vector<PerftestRun>& runs, bool once, Key key, CopyKey copy_key) {
+  if (std::ranges::all_of(runs, [&](const PerftestRun& run) { return copy_key(run).empty(); }))
+    return;
   struct Candidates {
     std::vector<size_t> runs;
     size_t taken = 0;
@@ -100,6 +102,7 @@ void Fold(std::vector<PerftestRun>& runs, bool once, Key key, CopyKey copy_key) 
     folded[i] = true;
     if (once) ++found->second.taken;
   }
+  if (std::ranges::count(folded, true) == 0) return;
   std::vector<PerftestRun> kept;
   for (size_t i = 0; i < runs.size(); ++i) {
     if (!folded[i]) kept.push_back(std::move(runs[i]));
@@ -119,7 +122,7 @@ std::string Whole(const PerftestRun& run) {
   if (run.local_address.empty()) return "";
   std::string whole = fmt::format("{} {}", run.setup.Label(), run.local_address);
   for (const PerftestRow& row : run.rows) {
-    whole += fmt::format(" {} {}", row.bytes, row.precise_value);
+    whole.append(reinterpret_cast<const char*>(&row.precise_value), sizeof row.precise_value);
   }
   return whole;
 }

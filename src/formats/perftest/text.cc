@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cctype>
 #include <utility>
 
 #include "src/fabric/input_error.h"
@@ -49,6 +50,12 @@ bool IsMostlyNumbers(std::string_view line) {
   return balance > 0;
 }
 
+// --all doubles the size from 2 bytes to 8 MiB, or on UD to the MTU.
+bool StopsMidSweep(const PerftestRun& run) {
+  return run.rows.size() > 1 && run.rows.front().bytes == 2 && run.rows.back().bytes < 8 << 20 &&
+         run.setup.connection != "UD";
+}
+
 class Reader {
  public:
   Reader(LineReader& lines, Documents& documents) : lines_(lines), documents_(documents) {}
@@ -79,6 +86,8 @@ class Reader {
   };
 
   bool ReadLine(std::string_view line) {
+    if (progress_.columns && std::isdigit(static_cast<unsigned char>(line[0])) != 0)
+      return ReadRow(line) || ReadMessage(line);
     Scanner scan(line);
     if (IsRule(line)) {
       ++progress_.rules;
@@ -101,21 +110,23 @@ class Reader {
       StartRun(/*opening_rules=*/0);
       Fail("perftest printed its usage and did not run");
     } else {
-      return (progress_.columns && ReadRow(line)) || ReadMessage(line) ||
-             (progress_.titles > progress_.headings && ReadSettings(line, run_.setup));
+      return (progress_.columns && ReadRow(line)) ||
+             (progress_.titles > progress_.headings && ReadSettings(line, run_.setup)) ||
+             ReadMessage(line);
     }
     return true;
   }
 
   void ReadTitle(const std::string& title) {
     if (progress_.titles == 1 && progress_.headings == 0 && run_.setup.test == title &&
- run_.remote_address.empty()) {
+        run_.remote_address.empty()) {
       ++progress_.titles;
       return;
     }
     if (!has_run_) first_ = {title, progress_.rules};
     // A run opens with a rule, and on some devices with two. Neither closes the run before.
-    StartRun(title == first_.title ? std::clamp(first_.rules, 1, 2) : 1);
+    const bool may_open_with_two = Scanner(title).Take("RDMA Read") && StopsMidSweep(run_);
+    StartRun(may_open_with_two ? 2 : title == first_.title ? std::clamp(first_.rules, 1, 2) : 1);
     run_.setup.test = title;
     progress_.titles = 1;
   }

@@ -1,0 +1,1 @@
+check @ property_tests/fuzz/seeds/perftest_text/write.txt

@@ -10,8 +10,8 @@ ib_binary(
         "//hw_tests/rigs:main",
         "//hw_tests/rigs/sim",
         "//hw_tests/rigs/vm",
+        "//hw_tests/subnet",
         "//hw_tests/throughput",
         "//hw_tests/verbs",
-        "//hw_tests/subnet",
     ],
 )

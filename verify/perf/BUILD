@@ -4,9 +4,20 @@ package(default_visibility = ["//visibility:public"])
 
 ib_library(
     name = "perf",
-    srcs = ["area.cc", "limits.cc", "valid.cc"],
-    hdrs = ["area.h", "measurements.h"],
-    deps = [":samples", "//src/formats/perftest", "//verify/evidence"],
+    srcs = [
+        "area.cc",
+        "limits.cc",
+        "valid.cc",
+    ],
+    hdrs = [
+        "area.h",
+        "measurements.h",
+    ],
+    deps = [
+        ":samples",
+        "//src/formats/perftest",
+        "//verify/evidence",
+    ],
 )
 
 ib_library(
@@ -14,7 +25,8 @@ ib_library(
     srcs = ["gate.cc"],
     hdrs = ["gate.h"],
     deps = [
-        ":comparison", ":samples",
+        ":comparison",
+        ":samples",
         "//verify/evidence",
     ],
 )

@@ -174,9 +174,9 @@ TEST(Sequence, CountsAGapThatTheCaptureEndsBeforeMending) {
 }
 
 TEST(Sequence, CountsRetransmitsFromBeyondItsHistory) {
-  const Verdict verdict = VerdictOn(CaptureOf(Sends(1000) + Sends(1000)));
+  const Verdict verdict = VerdictOn(CaptureOf(Sends(3000) + Sends(3000)));
   EXPECT_EQ(verdict.Complaints(), "");
-  EXPECT_EQ(MetricOf(verdict.sequence, "retransmits"), 1000);
+  EXPECT_EQ(MetricOf(verdict.sequence, "retransmits"), 3000);
 }
 
 TEST(Sequence, FollowsReadsOfTheLargestSize) {

@@ -7,6 +7,7 @@
 
 #include "src/fabric/input_error.h"
 #include "src/formats/capture/decode.h"
+#include "src/formats/capture/read_ahead.h"
 #include "verify/packets/icrc.h"
 #include "verify/packets/length.h"
 #include "verify/packets/sequence.h"
@@ -193,11 +194,13 @@ Tally CheckCapture(Input& input) {
   capture::FrameReader frames(input);
   Tally tally{.file = input.name(), .link = frames.LinkName()};
   CaptureChecker checker(tally);
-  Packet packet;
-  while (const capture::Frame* frame = frames.Next()) {
-    ++tally.frames;
-    if (capture::Decode(*frame, packet)) checker.Add(*frame, packet);
-  }
+  capture::ReadAhead(frames, [&](std::span<const capture::Frame> batch) {
+    tally.frames += batch.size();
+    Packet packet;
+    for (const capture::Frame& frame : batch) {
+      if (capture::Decode(frame, packet)) checker.Add(frame, packet);
+    }
+  });
   checker.Finish();
   return tally;
 }

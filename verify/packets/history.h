@@ -53,7 +53,7 @@ class History {
   }
 
   Seen WasSeen(Position position) const {
-    if (slots_.empty()) return Seen::kNo;
+    if (position > highest_) return Seen::kNo;
     const Position held = slots_[Index(position)].position;
     if (held == position) return Seen::kYes;
     return held > position && overflowed_ ? Seen::kUnknown : Seen::kNo;
@@ -62,17 +62,17 @@ class History {
   // Null unless a packet there binds later ones.
   const Entry* At(Position position) const {
     if (latest_.position == position) return &latest_;
-    if (slots_.empty()) return nullptr;
+    if (position > highest_) return nullptr;
     const Entry& entry = slots_[Index(position)];
     return entry.position == position && entry.binding ? &entry : nullptr;
   }
 
   void Record(const Entry& entry) {
-    if (slots_.empty()) slots_.resize(4);
-    while (slots_.size() < kCapacity && Collides(entry.position)) Grow();
-    overflowed_ |= Collides(entry.position);
+    const bool is_highest = entry.position > highest_;
+    if (!overflowed_) MakeRoom(entry.position);
     Entry& slot = slots_[Index(entry.position)];
-    if (slot.position <= entry.position) slot = entry;
+    if (is_highest || slot.position <= entry.position) slot = entry;
+    if (is_highest) highest_ = entry.position;
     latest_ = entry;
   }
 
@@ -88,6 +88,11 @@ class History {
     const Position held = slots_[Index(position)].position;
     return held != INT64_MIN && held != position;
   }
+  void MakeRoom(Position position) {
+    if (slots_.empty()) slots_.resize(4);
+    while (slots_.size() < kCapacity && Collides(position)) Grow();
+    overflowed_ = Collides(position);
+  }
   void Grow() {
     std::vector<Entry> old(2 * slots_.size());
     old.swap(slots_);
@@ -98,6 +103,7 @@ class History {
 
   std::vector<Entry> slots_;
   bool overflowed_ = false;
+  Position highest_ = INT64_MIN;  // Spares packets in order a cache miss on their slot.
   Entry latest_;  // So that a long go-back-N is still checked from packet to packet.
 };
 

@@ -29,13 +29,14 @@ void MaskIpv4(uint8_t* header) {
 }  // namespace
 
 uint32_t ComputeIcrc(const capture::Packet& packet) {
-  // Room for the longest IPv4 header, UDP and the BTH.
-  std::array<uint8_t, capture::kLrhSize + 60 + capture::kUdpSize + capture::kBthSize> masked;
+  // Each call of the CRC has a cost of its own, which is more than that of copying a short packet.
+  alignas(64) std::array<uint8_t, 1280> masked;
   // RoCE has no LRH, and counts eight bytes of ones in its place.
   const uint32_t absent_lrh = packet.has_lids() ? 0 : capture::kLrhSize;
-  const uint32_t headers = packet.bth + capture::kBthSize;
+  const uint32_t covered = packet.size - capture::kIcrcSize;
+  const uint32_t copied = absent_lrh + covered <= masked.size() ? covered : 256 - absent_lrh;
   uint8_t* const start = masked.data() + absent_lrh;
-  std::memcpy(start, packet.at(0), headers);
+  std::memcpy(start, packet.at(0), copied);
   uint8_t* const bth = start + packet.bth;
 
   if (packet.has_lids() && !packet.has_grh) {
@@ -47,8 +48,8 @@ uint32_t ComputeIcrc(const capture::Packet& packet) {
   }
   Mask(bth + 4, 1);  // FECN and BECN.
 
-  uint32_t crc = crc32_gzip_refl(0, masked.data(), absent_lrh + headers);
-  crc = crc32_gzip_refl(crc, packet.at(headers), packet.size - capture::kIcrcSize - headers);
+  uint32_t crc = crc32_gzip_refl(0, masked.data(), absent_lrh + copied);
+  if (copied < covered) crc = crc32_gzip_refl(crc, packet.at(copied), covered - copied);
   return __builtin_bswap32(crc);
 }
 

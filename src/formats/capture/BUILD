@@ -7,6 +7,7 @@ ib_library(
     srcs = [
         "decode.cc",
         "frame_reader.cc",
+        "read_ahead.cc",
         "smp.cc",
     ],
     hdrs = [
@@ -14,6 +15,7 @@ ib_library(
         "frame_reader.h",
         "opcode.h",
         "packet.h",
+        "read_ahead.h",
         "smp.h",
     ],
     deps = [
@@ -21,6 +23,7 @@ ib_library(
         "//src/fabric:ids",
         "//src/formats/input",
         "//third_party:pcap",
+        "//third_party:tbb",
     ],
 )
 

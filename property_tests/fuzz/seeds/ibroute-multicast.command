@@ -1,0 +1,1 @@
+check @ verify/routing/testdata/ibnetdiscover.txt

@@ -1,0 +1,1 @@
+diff examples/healthy examples/healthy --mads @

@@ -1,0 +1,1 @@
+check @ examples/healthy property_tests/fuzz/seeds/mcfdbs/opensm.mcfdbs

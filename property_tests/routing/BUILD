@@ -65,5 +65,5 @@ ib_test(
     "second_key_one_sided": "ClimbsInOneStrictTotalOrder",
     "secondary_paths_skip_a_group": "RoutesEverySwitchThatHasAnUpDownPath",
     "stale_least_down": "CachesTheLeastLoadedDownGroup",
-    "stale_sort": "TheMainPathTakesTheFirstGroup",
+    "stale_sort": "CountersEqualTheRoutesMade",
 }.items()]

@@ -122,19 +122,39 @@ RC_GTEST_PROP(FtreeEngine, RoutesEverySwitchThatHasAnUpDownPath, ()) {
   });
 }
 
+// The groups that the next main path from a switch should take.
+std::vector<PortGroup> NextMainPath(const Ftree& engine, NodeId to) {
+  const std::vector<routing::Reach> reach = engine.paths.Towards(to);
+  std::vector<PortGroup> path;
+  for (NodeId at = to;; at = path.back().far) {
+    std::vector<PortGroup> groups(engine.tree.up(at).begin(), engine.tree.up(at).end());
+    std::erase_if(
+        groups, [&](const PortGroup& up) { return !routing::LeadsDown(reach[up.far], reach[at]); });
+    if (groups.empty()) return path;
+    path.push_back(std::ranges::min(groups, [&](const PortGroup& a, const PortGroup& b) {
+      return engine.router.ClimbsBefore(a.id, b.id);
+    }));
+  }
+}
+
 RC_GTEST_PROP(FtreeEngine, CountersEqualTheRoutesMade, ()) {
   Ftree engine;
   const Topology& topology = engine.topology;
+  std::vector<uint32_t> main_paths(topology.switch_port_count());
   std::vector<uint32_t> destinations(topology.switch_port_count());
-  engine.RouteEachHost([&](NodeId, std::span<const PortNum> ports) {
+  for (const PortId host : topology.hosts()) {
+    const NodeId to = engine.tree.SwitchOf(host);
+    const std::vector<PortGroup> main_path = NextMainPath(engine, to);
+    const std::span<const PortNum> ports = engine.router.RouteTo(to);
+    for (const PortGroup& group : main_path)
+      ++main_paths[topology.PortOf(group.far, ports[group.far])];
     for (const PortId link : LinksThatHostsUse(topology, ports)) ++destinations[link];
-  });
+  }
   for (NodeId at = 0; at < engine.tree.size(); ++at) {
     for (const PortGroup& group : engine.tree.up(at)) {
       FtreeRouter::Counters total;
       for (const PortId port : group.ports) {
-        const FtreeRouter::Counters made{destinations[topology.port(port).peer],
-                                         destinations[port]};
+        const FtreeRouter::Counters made{main_paths[topology.port(port).peer], destinations[port]};
         RC_ASSERT(engine.router.counters(port) == made);
         total = {total.down + made.down, total.up + made.up};
       }
@@ -180,23 +200,6 @@ RC_GTEST_PROP(FtreeEngine, ClimbsInOneStrictTotalOrder, ()) {
     return count;
   };
   engine.RouteEachHost([&](NodeId, std::span<const PortNum>) { RC_ASSERT(disagreements() == 0U); });
-}
-
-RC_GTEST_PROP(FtreeEngine, TheMainPathTakesTheFirstGroup, ()) {
-  const Topology topology = *gen::HealthyFatTree();
-  const routing::Tree tree(topology);
-  const routing::UpDownPaths paths(tree);
-  FtreeRouter router(paths);
-  for (const PortId host : *rc::gen::container<std::vector<PortId>>(
-           rc::gen::elementOf(std::vector(topology.hosts().begin(), topology.hosts().end())))) {
-    const NodeId leaf = tree.SwitchOf(host);
-    const PortGroup first = std::ranges::min(
-        tree.up(leaf),
-        [&](const PortGroup& a, const PortGroup& b) { return router.ClimbsBefore(a.id, b.id); });
-    const uint32_t before = router.counters(first).down;
-    router.RouteTo(leaf);
-    RC_ASSERT(router.counters(first).down == before + 1);
-  }
 }
 
 RC_GTEST_PROP(Traffic, AgreesWithWalkingEveryFlow, ()) {

@@ -51,10 +51,7 @@ ib_library(
     ],
     copts = _VECTORISED,
     visibility = ["//visibility:private"],
-    deps = [
-        ":tree",
-        "//src/fabric/generate:random",
-    ],
+    deps = [":tree"],
 )
 
 ib_library(

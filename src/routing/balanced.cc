@@ -7,10 +7,23 @@
 namespace ibverify::routing {
 namespace {
 
-// When a handful of flows set the worst congestion, other tie-breaks often avoid it.
-constexpr uint64_t kHandful = 8;
-constexpr unsigned kMaxAttempts = 16;
-constexpr size_t kFlowsInAllAttempts = 2'000'000;
+// Polishing sweeps every flow several times. With more flows than this, one step
+// of congestion is not worth that.
+constexpr size_t kFewFlows = 2'000'000;
+constexpr int kMostPolishes = 6;
+
+// The first placement has no second thoughts, and only estimates the load of the
+// pattern. This counts exactly, and moves the flows that meet the worst congestion.
+void Polish(const Flows& flows, const LoadBounds& bounds, uint32_t goal, SlotRoutes& routes) {
+  SweepOutcome best = MendFlows(flows, bounds, kNoLimit, routes);
+  for (int round = 0; round < kMostPolishes && best.congestion > goal; ++round) {
+    SlotRoutes trial = routes;
+    const SweepOutcome outcome = MendFlows(flows, bounds, best.congestion - 1, trial);
+    if (outcome >= best) return;
+    best = outcome;
+    routes = std::move(trial);
+  }
+}
 
 void PlaceBroken(const Flows& flows, SlotRoutes& pattern) {
   const Tree& tree = flows.paths().tree();
@@ -18,16 +31,10 @@ void PlaceBroken(const Flows& flows, SlotRoutes& pattern) {
   if (survey.broken_count == 0) return;
   const LoadBounds bounds(tree);
   SlotRoutes placed = survey.used;
-  SweepOutcome best = PlaceBrokenFlows(flows, pattern, survey, bounds, 0, placed);
-  for (unsigned attempt = 1; attempt < kMaxAttempts; ++attempt) {
-    if (best.congestion <= std::max(bounds.congestion, 2U) || best.worst_flows > kHandful) break;
-    if ((attempt + 1) * survey.broken_count > kFlowsInAllAttempts) break;
-    SlotRoutes other = survey.used;
-    const SweepOutcome outcome = PlaceBrokenFlows(flows, pattern, survey, bounds, attempt, other);
-    if (outcome >= best) continue;
-    best = outcome;
-    placed = std::move(other);
-  }
+  const SweepOutcome estimate = PlaceBrokenFlows(flows, pattern, survey, bounds, placed);
+  const size_t flow_count = flows.order().runs.size() * flows.order().slots.size();
+  const uint32_t goal = bounds.congestion + (flow_count > kFewFlows);
+  if (estimate.congestion > goal) Polish(flows, bounds, goal, placed);
   ForEachIndex(tree.size(), [&](NodeId at) { Overlay(placed[at], pattern[at]); });
 }
 

@@ -42,7 +42,7 @@ std::span<const PortNum> FtreeRouter::RouteTo(NodeId to) {
     unrouted_[level] = tree_.switches(level).size();
   }
   SetPort(to, tree_.topology().PortOf(to, 0));
-  Climb(to);
+  Climb(to, /*main_path=*/true);
   return ports_;
 }
 
@@ -62,10 +62,10 @@ bool FtreeRouter::ClimbsBefore(uint32_t a, uint32_t b) const {
   return first.parent < second.parent;  // Switches are numbered by GUID.
 }
 
-// The first group at each level is the main path, which gets to claim all that
+// The main path takes the first group at each level, and gets to claim all that
 // it can reach before a secondary path does.
-bool FtreeRouter::Climb(NodeId at) {
-  bool used = Descend(at);
+void FtreeRouter::Climb(NodeId at, bool main_path) {
+  Descend(at);
   Switch& here = switches_[at];
   Resort(here.up, here.up_sorted, [&](uint32_t a, uint32_t b) { return ClimbsBefore(a, b); });
   for (const uint32_t id : here.up) {
@@ -73,11 +73,9 @@ bool FtreeRouter::Climb(NodeId at) {
     if (ports_[group.parent] != kNoRoute || !LeadsDown(reach_[group.parent], reach_[at])) continue;
     const PortId cable = LeastLoaded(group, &Counters::down);
     SetPort(group.parent, tree_.topology().port(cable).peer);
-    if (!Climb(group.parent)) continue;
-    CountDownRoute(group, cable);
-    used = true;
+    if (main_path) CountDownRoute(group, cable);
+    Climb(group.parent, std::exchange(main_path, false));
   }
-  return used;
 }
 
 bool FtreeRouter::Descend(NodeId at) {

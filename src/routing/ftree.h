@@ -13,10 +13,10 @@ namespace ibverify::routing {
 // path. Secondary paths then cover the switches that are left.
 class FtreeRouter {
  public:
-  // The destinations that hosts reach by way of a cable or a group, in each direction.
+  // Of a cable or a group.
   struct Counters {
-    uint32_t down = 0;
-    uint32_t up = 0;
+    uint32_t down = 0;  // The main paths that come down it.
+    uint32_t up = 0;    // The destinations to which hosts send up it.
 
     bool operator==(const Counters&) const = default;
   };
@@ -53,8 +53,8 @@ class FtreeRouter {
     bool has_hosts = false;
   };
 
-  // Each returns whether a host now sends through `at`.
-  bool Climb(NodeId at);
+  void Climb(NodeId at, bool main_path);
+  // Returns whether a host now sends through `at`.
   bool Descend(NodeId at);
 
   PortId LeastLoaded(const Group& group, uint32_t Counters::*direction) const;

@@ -1,7 +1,5 @@
 #include "src/routing/path_search.h"
 
-#include "src/fabric/generate/random.h"
-
 namespace ibverify::routing {
 namespace {
 
@@ -11,18 +9,9 @@ constexpr int32_t kNoArrival = INT32_MAX;
 constexpr int kEffort = 32;
 constexpr int kUtmostEffort = 4096;
 
-std::vector<PortId> LinksOf(std::span<const PortGroup> groups) {
-  std::vector<PortId> links;
-  for (const PortGroup& group : groups) {
-    links.insert(links.end(), group.ports.begin(), group.ports.end());
-  }
-  return links;
-}
-
 }  // namespace
 
-PathSearch::PathSearch(const Flows& flows, const LinkLoads& loads, const SlotRoutes& routes,
-                       unsigned seed)
+PathSearch::PathSearch(const Flows& flows, const LinkLoads& loads, const SlotRoutes& routes)
     : flows_(flows),
       tree_(flows.paths().tree()),
       loads_(loads),
@@ -35,15 +24,16 @@ PathSearch::PathSearch(const Flows& flows, const LinkLoads& loads, const SlotRou
       starts_(kMaxPortNum) {
   const UpDownPaths& paths = flows.paths();
   links_.reserve(tree_.topology().switch_port_count());  // The switches point into it.
-  const auto keep = [&](const std::vector<PortId>& links) {
-    links_.insert(links_.end(), links.begin(), links.end());
-    return std::span(links_).last(links.size());
+  const auto keep = [&](std::span<const PortGroup> groups) {
+    const size_t first = links_.size();
+    for (const PortGroup& group : groups)
+      links_.insert(links_.end(), group.ports.begin(), group.ports.end());
+    return std::span(links_).subspan(first);
   };
-  Random random(seed);
   for (NodeId at = 0; at < tree_.size(); ++at) {
     Switch& here = switches_[at];
-    here.up = keep(seed == 0 ? LinksOf(tree_.up(at)) : random.Shuffled(LinksOf(tree_.up(at))));
-    here.down = keep(LinksOf(tree_.down(at)));
+    here.up = keep(tree_.up(at));
+    here.down = keep(tree_.down(at));
     for (const Run& run : flows.order().runs) {
       here.one_way_down &= Climbs(paths.reach(at)[run.at]) || paths.choices(at)[run.at] < 2;
     }

@@ -14,7 +14,7 @@ namespace ibverify::routing {
 class PathSearch {
  public:
   // Paths follow the entries of `routes`, and choose only at its gaps.
-  PathSearch(const Flows& flows, const LinkLoads& loads, const SlotRoutes& routes, unsigned seed);
+  PathSearch(const Flows& flows, const LinkLoads& loads, const SlotRoutes& routes);
 
   // The flow must exist. Its `usual` first port, if any, wins a near tie. The
   // search is cut short once it has a path whose congestion is `tolerable`. The

@@ -69,7 +69,6 @@ Previous::Previous(const Fabric& earlier, const Topology& topology)
 
 SlotRoutes Adapt(const Flows& flows, const std::vector<bool>& new_link, SlotRoutes kept,
                  const std::function<SlotRoutes()>& afresh) {
-  constexpr uint32_t kNoLimit = UINT32_MAX;
   const LoadBounds bounds(flows.paths().tree());
   std::optional<SlotRoutes> fresh;
   if (std::ranges::count(new_link, true) > 0) {

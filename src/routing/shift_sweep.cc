@@ -78,13 +78,13 @@ class Sweep {
 
 SweepOutcome PlaceBrokenFlows(const Flows& flows, const SlotRoutes& pattern,
                               const Flows::Survey& survey, const LoadBounds& bounds,
-                              unsigned attempt, SlotRoutes& routes) {
+                              SlotRoutes& routes) {
   LinkLoads loads(flows.paths().tree(), bounds, survey.routes);
   const uint32_t shifts = flows.order().slots.size() - 1;
   for (PortId link = 0; link < survey.routes.size(); ++link) {
     for (uint32_t counted = 0; counted < survey.routes[link]; counted += shifts) loads.Enter(link);
   }
-  PathSearch search(flows, loads, routes, attempt);
+  PathSearch search(flows, loads, routes);
   Sweep sweep(flows, loads, routes);
   return sweep.ForEachFlow(
       [&](NodeId from, uint32_t slot) { return survey.broken.Test(from, slot); },
@@ -99,7 +99,7 @@ SweepOutcome MendFlows(const Flows& flows, const LoadBounds& bounds, uint32_t li
   const Tree& tree = flows.paths().tree();
   const Flows::Survey survey = flows.Take(routes);
   LinkLoads loads(tree, bounds, survey.routes);
-  PathSearch search(flows, loads, routes, 0);
+  PathSearch search(flows, loads, routes);
   Sweep sweep(flows, loads, routes);
   const auto mend = [&](const Run& source, uint32_t slot) {
     Path path;

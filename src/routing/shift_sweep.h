@@ -20,10 +20,12 @@ struct SweepOutcome {
 
 // Places the broken flows of a pattern in the gaps of `routes`, which starts as
 // the survey's `used`. The other flows are taken to fill their links in every
-// shift. Another `attempt` breaks ties another way.
+// shift.
 SweepOutcome PlaceBrokenFlows(const Flows& flows, const SlotRoutes& pattern,
                               const Flows::Survey& survey, const LoadBounds& bounds,
-                              unsigned attempt, SlotRoutes& routes);
+                              SlotRoutes& routes);
+
+inline constexpr uint32_t kNoLimit = UINT32_MAX;
 
 // Sweeps all flows of any routes, and fills the gaps that they meet. The only
 // other entries to change are the first of flows that would meet congestion

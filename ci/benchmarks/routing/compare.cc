@@ -16,7 +16,7 @@
 namespace ibverify {
 namespace {
 
-constexpr size_t kBisections = 200;
+constexpr size_t kFlowsInBisections = 4'000'000;
 
 std::vector<Option> Options() {
   return {{"--fail", "PERCENT", "Of the cables between switches"},
@@ -68,12 +68,13 @@ uint32_t WorstShift(const Fabric& fabric) {
 }
 
 std::string Bisect(const Fabric& fabric) {
+  const size_t rounds = kFlowsInBisections / fabric.topology.hosts().size();
   double worst = 0, bandwidth = 0;
-  for (const Round& round : Bisections(fabric, fabric.topology.hosts(), kBisections, 1)) {
+  for (const Round& round : Bisections(fabric, fabric.topology.hosts(), rounds, 1)) {
     worst += round.congestion;
     bandwidth += round.bandwidth / round.flows;
   }
-  return fmt::format("{:9.2f} {:8.2f}%", worst / kBisections, 100 * bandwidth / kBisections);
+  return fmt::format("{:9.2f} {:8.2f}%", worst / rounds, 100 * bandwidth / rounds);
 }
 
 // The busiest link and its lower bound, then the requirements that fail on one VL.
@@ -119,7 +120,8 @@ std::string Describe(const Attempt& attempt) {
 
 int Main(int argc, char** argv) {
   Arguments arguments;
-  const std::vector<std::string> words = ParseOptions(argc, argv, Options(), arguments);
+  const std::vector<std::string> words =
+      ParseOptions({argv + 1, argv + argc}, Options(), arguments);
   if (words.size() < 2) {
     fmt::print("usage: compare DOWN/UP[/PARALLEL] ENGINE... [OPTION...]\n{}",
                DescribeOptions(Options()));

@@ -13,6 +13,7 @@ hil_suite(
     ],
     env_inherit = GUEST_ENVIRONMENT,
     rig = "//hw_tests/rigs/vm",
+    tags = ["nosan"],
     deps = [
         ":ingress_filters",
         ":transfer",

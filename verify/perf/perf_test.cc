@@ -127,6 +127,7 @@ TEST(Text, BothEndsMayWriteToOneFileAtOnce) {
 }
 
 TEST(Text, TheServersRuleClosesAClientThatGotAsFar) {
+  EXPECT_EQ(Valid(Unclosed(kRun) + kRun).status, Status::kFail);
   EXPECT_EQ(Valid(Unclosed(kRun) + BandwidthRun().ServerText()).status, Status::kPass);
   EXPECT_EQ(Valid(Unclosed(kSweep) + BandwidthRun().ServerText()).status, Status::kFail);
 }

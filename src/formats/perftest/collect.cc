@@ -33,7 +33,7 @@ std::string PairStem(const std::string& file) {
 void ApplyNotes(std::vector<PerftestNote> notes, std::vector<PerftestRun>& runs) {
   if (notes.empty()) return;
   // perftest's own words explain more than an exit status does.
-  std::ranges::stable_partition(notes, &PerftestNote::stands_alone);
+  std::ranges::stable_sort(notes, std::greater(), &PerftestNote::stands_alone);
   std::unordered_map<std::string, std::vector<size_t>> by_stem;
   for (size_t i = 0; i < runs.size(); ++i) by_stem[Stem(runs[i].file)].push_back(i);
   for (const PerftestNote& note : notes) {
@@ -58,8 +58,8 @@ Completion JointCompletion(const PerftestRun& run, const PerftestRun& copy) {
     return copy.completion;
   }
   // One end's closing rule vouches for the other only if both got as far.
-  const bool got_as_far = !copy.is_json && !run.rows.empty() && !copy.rows.empty() &&
-                          run.rows.back().bytes == copy.rows.back().bytes;
+  const bool got_as_far = run.is_server != copy.is_server && !run.rows.empty() &&
+                          !copy.rows.empty() && run.rows.back().bytes == copy.rows.back().bytes;
   return got_as_far ? Completion::kFinished : Completion::kCutShort;
 }
 

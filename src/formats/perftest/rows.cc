@@ -66,9 +66,10 @@ void Read(LineReader& lines, Documents& documents) {
     const std::optional<BareRow> row = ParseRow(line);
     if (!row) {
       if (uint64_t number = 0; Scanner(line).Decimal(number)) {
-        lines.Fail("this is no row of size, iterations, peak, average and message rate");
+        lines.Reject("this is no row of size, iterations, peak, average and message rate");
+      } else {
+        lines.Skip();
       }
-      lines.Skip();
       continue;
     }
     PerftestRun run{.file = lines.name(), .line = lines.line_number(), .setup = {.test = "BW"}};

@@ -7,6 +7,7 @@ ib_binary(
     visibility = ["//visibility:public"],
     deps = [
         "//hw_tests/campaign",
+        "//hw_tests/file_engine",
         "//hw_tests/rigs:main",
         "//hw_tests/rigs/sim",
         "//hw_tests/rigs/vm",

@@ -1,4 +1,4 @@
-load("//ci:rules.bzl", "ib_library")
+load("//ci:rules.bzl", "ib_library", "ib_test")
 
 ib_library(
     name = "route",
@@ -14,5 +14,15 @@ ib_library(
         "//src/routing",
         "//verify/cli:load",
         "//verify/cli/groups",
+    ],
+)
+
+ib_test(
+    name = "route_test",
+    srcs = ["route_test.cc"],
+    deps = [
+        "//src/fabric/generate",
+        "//src/formats/write:ibnetdiscover",
+        "//verify/cli:testing",
     ],
 )

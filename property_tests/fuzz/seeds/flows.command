@@ -1,0 +1,1 @@
+traffic examples/healthy --pattern @

@@ -1,0 +1,1 @@
+route examples/healthy --roots @

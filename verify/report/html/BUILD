@@ -58,11 +58,14 @@ genrule(
 ib_test(
     name = "html_test",
     srcs = ["html_test.cc"],
+    data = [
+        "//docs:requirements.md",
+        "//examples:healthy",
+    ],
     deps = [
         ":html",
         "//hw_tests/process",
         "//src/fabric/generate",
-        "//verify:check",
         "//verify/cli:testing",
     ],
 )

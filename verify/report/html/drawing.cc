@@ -16,6 +16,7 @@ namespace {
 constexpr size_t kMaxSingleCables = 1500;
 constexpr size_t kMaxHostDots = 256;
 constexpr size_t kMaxMarksPerEntry = 300;
+constexpr size_t kMaxProminentPerEntry = 5;
 constexpr size_t kMaxLoopsPerEntry = 3;
 constexpr size_t kMaxNames = 64;
 constexpr size_t kMaxNameBytes = 20;
@@ -94,19 +95,20 @@ class Drawing {
     }
   }
 
+  // The worst findings go on top, and they alone get rings and names.
   void Mark(const Entry& entry) {
-    size_t marks = 0;
-    for (const Witness& witness : entry.witnesses) {
+    for (size_t i = 0; i < std::min(entry.waived.size(), kMaxMarksPerEntry); ++i) {
+      Mark(entry.waived[i].witness, Name(Status::kWarn), /*prominent=*/false);
+    }
+    for (size_t i = entry.witnesses.size(); i-- > 0;) {
+      const Witness& witness = entry.witnesses[i];
       if (witness.places.empty()) continue;
       const bool loop = IsLoop(entry, witness);
-      if (++marks > (loop ? kMaxLoopsPerEntry : kMaxMarksPerEntry)) {
-        ++unmarked_;
+      if (i < (loop ? kMaxLoopsPerEntry : kMaxMarksPerEntry)) {
+        Mark(witness, loop ? "loop" : Name(entry.status), i < kMaxProminentPerEntry);
       } else {
-        Mark(witness, loop ? "loop" : Name(entry.status));
+        ++unmarked_;
       }
-    }
-    for (size_t i = 0; i < std::min(entry.waived.size(), kMaxMarksPerEntry); ++i) {
-      Mark(entry.waived[i].witness, Name(Status::kWarn));
     }
   }
 
@@ -229,8 +231,8 @@ class Drawing {
     return topology_.PortOf(node, std::ranges::find_if(ports, &Port::cabled) - ports.begin());
   }
 
-  void Mark(const Witness& witness, std::string_view kind) {
-    const Element group = svg_.Add("g", fmt::format("mark {}", kind));
+  void Mark(const Witness& witness, std::string_view kind, bool prominent) {
+    const Element group = svg_.Add("g", fmt::format("mark {}{}", kind, prominent ? "" : " minor"));
     group.Add("title", "", witness.text);
     for (const Place& place : witness.places) {
       const PortId port = PortAt(place);
@@ -241,8 +243,9 @@ class Drawing {
       } else if (far) {
         group.Add("path").Set("d", Cable(*at, *far));
       }
-      Circle(group, *at, port < topology_.switch_port_count() ? 0.7 * layout_.switch_size + 3 : 5);
-      marked_.push_back({topology_.port(port).node, *at});
+      const double size = port < topology_.switch_port_count() ? layout_.switch_size : 4;
+      Circle(group, *at, prominent ? 0.7 * size + 3 : 0.55 * size);
+      if (prominent) marked_.push_back({topology_.port(port).node, *at});
       kinds_.insert(kind);
     }
   }

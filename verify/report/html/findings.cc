@@ -10,7 +10,7 @@ namespace ibverify {
 namespace {
 
 constexpr size_t kMaxRows = 200;
-constexpr std::string_view kHistogram = "link load";
+constexpr std::array kHistograms{"link load", "congestion"};
 constexpr std::string_view kCurvePrefix = "curve: ";
 
 Element AddWitness(Element list, const Witness& witness, const TerminalStyle& style) {
@@ -102,7 +102,7 @@ void AddFigures(Element grid, const Entry& entry) {
   for (const Table& table : entry.tables) {
     if (!IsShown(table)) continue;
     const bool curve = table.name.starts_with(kCurvePrefix);
-    const bool chart = curve || table.name == kHistogram;
+    const bool chart = curve || std::ranges::count(kHistograms, table.name) > 0;
     const Element card = grid.Add("figure", chart ? "card" : "card wide");
     card.Add("h3", "", table.name.substr(curve ? kCurvePrefix.size() : 0));
     card.Add("p", "dim", Label(entry) + (entry.origin.empty() ? "" : " in " + entry.origin));

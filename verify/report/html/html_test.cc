@@ -1,3 +1,4 @@
+#include <absl/strings/str_split.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
@@ -7,7 +8,6 @@
 #include "hw_tests/process/process.h"
 #include "src/fabric/generate/shapes.h"
 #include "src/fabric/generate/wiring.h"
-#include "verify/check.h"
 #include "verify/cli/testing.h"
 #include "verify/report/html/layout.h"
 #include "verify/report/html/page.h"
@@ -110,6 +110,34 @@ TEST(Page, StaysSmallAt11664HostsAndAFaultOnEverySwitch) {
   EXPECT_EQ(Occurrences(html, "<rect"), 1620U);
   EXPECT_THAT(html, HasSubstr("Not marked: 1,320 more findings"));
   EXPECT_LT(html.size(), 400'000U);
+}
+
+TEST(Requirements, EachHasItsSectionAndEachSectionItsRequirement) {
+  std::string results;
+  for (std::vector<std::string> words : {std::vector<std::string>{"check", "examples/healthy"},
+                                         {"diff", "examples/healthy", "examples/healthy"},
+                                         {"route", "examples/healthy"},
+                                         {"traffic", "examples/healthy", "--pattern", "shift"}}) {
+    words.insert(words.end(), {"--json", "-"});
+    results += RunIbverify(words).out;
+  }
+  const std::set<std::string> ids = absl::StrSplit(
+      OutputOf(RunProcess({.words = {"jq", "-r", ".results[].id"}, .input = results}), "jq"), '\n',
+      absl::SkipEmpty());
+  for (const std::string& id : ids) {
+    EXPECT_THAT(RequirementHtml(id),
+                AllOf(HasSubstr("<strong>Holds when"), HasSubstr("<strong>Why it matters"),
+                      HasSubstr("<strong>Source"), HasSubstr("<strong>To fix")))
+        << id;
+  }
+  EXPECT_EQ(Occurrences(Slurp("docs/requirements.md"), "\n## "), ids.size());
+}
+
+TEST(Page, CarriesTheSectionsThatApply) {
+  EXPECT_THAT(RenderHtml(ReportOf("route.reachable", {{"lost"}}), nullptr, {}),
+              AllOf(HasSubstr("href=\"#route.reachable\""),
+                    HasSubstr("<div id=\"route.reachable\"><p><strong>Holds when"),
+                    Not(HasSubstr("id=\"packet.icrc\""))));
 }
 
 TEST(Layout, GivesEachSwitchItsOwnPlaceOnThePage) {

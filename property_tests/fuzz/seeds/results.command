@@ -1,0 +1,1 @@
+report @ --history @ --draw examples/credit-loop --html -

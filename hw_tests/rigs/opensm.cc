@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "src/formats/input/scanner.h"
 
 namespace ibverify {
@@ -13,8 +11,10 @@ namespace {
 // at the FUNCS level. By the second, all its MADs have been answered.
 constexpr std::string_view kWorkBegins = "osm_state_mgr_process: [";
 constexpr std::string_view kWorkEnds = "osm_state_mgr_process: ]";
+constexpr std::string_view kSweepBegins = "INITIATING HEAVY SWEEP";
 constexpr std::string_view kSubnetUp = "SUBNET UP";
 constexpr std::string_view kStandby = "ENTERING STANDBY STATE";
+constexpr int kSweepTries = 3;
 
 // OpenSM writes a pid file only as a daemon, which would outlive its Job.
 constexpr char kNotePid[] = R"(echo $$ >opensm.pid && PATH=$PATH:/usr/sbin exec "$@")";
@@ -69,7 +69,7 @@ OpenSm::OpenSm(Rig& rig, Host host, const SmProgram& program, const SmSettings& 
     command.words.push_back(fmt::format("--guid={}", PortGuidOf(rig, host_)));
   }
   job_ = rig.Start(host_, command);
-  AwaitLog(0, {kSubnetUp, kStandby});
+  if (!AwaitSweep(0)) Sweep();
 }
 
 std::string OpenSm::InFolder(const std::string& script) {
@@ -77,21 +77,25 @@ std::string OpenSm::InFolder(const std::string& script) {
                   fmt::format("on {}, a script in OpenSM's folder", host_.name));
 }
 
-// Waits for the end of the first new piece of work that logs one of the texts.
-void OpenSm::AwaitLog(size_t from, const std::vector<std::string_view>& any_of) {
+// Waits for `begins` after `from`, then for the end of that piece of work. Returns its log.
+std::string OpenSm::AwaitLog(size_t from, std::string_view begins) {
+  std::string work;
   const auto logged = [&] {
     const std::string log = Log();
-    // OpenSM reads the levels only once its first sweep has begun.
-    const size_t begun = from == 0 ? 0 : log.find(kWorkBegins, from);
-    return std::ranges::any_of(any_of, [&](std::string_view text) {
-      return log.find(kWorkEnds, log.find(text, begun)) != std::string::npos;
-    });
+    const size_t begin = log.find(begins, from);
+    const size_t end = log.find(kWorkEnds, begin);
+    if (end != std::string::npos) work = log.substr(begin, end - begin);
+    return !work.empty();
   };
   // Routing ten thousand hosts and dumping the tables takes OpenSM minutes.
   WaitUntil([&] { return logged() || !job_->Running(); }, 10 * kPatience);
-  if (logged()) return;
-  Fail(job_->Wait(Duration(0)),
-       fmt::format("waiting for \"{}\": OpenSM on {}", any_of[0], host_.name));
+  if (work.empty()) Fail(job_->Wait(Duration(0)), "OpenSM on " + host_.name);
+  return work;
+}
+
+bool OpenSm::AwaitSweep(size_t from) {
+  const std::string work = AwaitLog(from, kSweepBegins);
+  return work.find(kSubnetUp) != std::string::npos || work.find(kStandby) != std::string::npos;
 }
 
 void OpenSm::Stop() {
@@ -99,16 +103,22 @@ void OpenSm::Stop() {
   job_->Wait(kPatience);
 }
 
+// A sweep that loses a MAD ends in errors, and with no timer OpenSM does not try again.
 void OpenSm::Sweep() {
-  const size_t from = Log().size();
-  InFolder("kill -HUP $(cat opensm.pid)");
-  AwaitLog(from, {kSubnetUp});
+  for (int tries = 0; tries < kSweepTries; ++tries) {
+    const size_t from = Log().size();
+    InFolder("kill -HUP $(cat opensm.pid)");
+    if (AwaitSweep(from)) return;
+  }
+  Stop();
+  Fail(job_->Wait(Duration(0)),
+       fmt::format("OpenSM on {} did not bring the subnet up, and", host_.name));
 }
 
 void OpenSm::AwaitWork(const std::function<void()>& request) {
   const size_t from = Log().size();
   request();
-  AwaitLog(from, {kWorkBegins});
+  AwaitLog(from, kWorkBegins);
 }
 
 std::string OpenSm::Version() {

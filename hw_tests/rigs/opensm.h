@@ -51,7 +51,8 @@ class OpenSm {
 
  private:
   std::string InFolder(const std::string& script);
-  void AwaitLog(size_t from, const std::vector<std::string_view>& any_of);
+  std::string AwaitLog(size_t from, std::string_view begins);
+  bool AwaitSweep(size_t from);  // Whether it went well.
 
   Rig& rig_;
   Host host_;

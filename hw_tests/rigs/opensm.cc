@@ -121,6 +121,8 @@ void OpenSm::AwaitWork(const std::function<void()>& request) {
   AwaitLog(from, kWorkBegins);
 }
 
+bool OpenSm::StoodBy() { return Log().find(kStandby) != std::string::npos; }
+
 std::string OpenSm::Version() {
   const std::string log = Log();
   const size_t begin = log.find("OpenSM ");

@@ -43,6 +43,7 @@ class OpenSm {
   void AwaitWork(const std::function<void()>& request);
 
   std::string Log() { return job_->Out(); }
+  bool StoodBy();
   std::string Version();  // "OpenSM 3.3.23"
   // The engine that made the present tables, which may not be the one asked for.
   std::string RoutedBy();

@@ -56,6 +56,8 @@ void Subnet::RestartSm(const SmSettings& settings, const Host& host) {
   if (!restore_site_sm_) restore_site_sm_ = std::make_unique<Undo>(StopSiteSm());
   if (const std::unique_ptr<OpenSm> old = std::move(sm_)) old->Stop();
   sm_ = StartAnotherSm(settings, host);
+  // The tests would judge the other's tables as if they were ours.
+  if (sm_->StoodBy()) throw std::runtime_error("our SM stands by, as another is master");
   sm_notices_ = settings.sweep_on_trap;
 }
 
@@ -108,15 +110,20 @@ Undo Subnet::Unplug(const Topology& topology, const std::vector<PortId>& ends) {
   return outage;
 }
 
-void Subnet::SetCable(const CableEnd& end, bool plugged) {
+std::string Subnet::Ibportstate(const CableEnd& end, const std::string& operation) {
   const Host host = rig_.hosts().at(0);
-  const auto port_state = [&](const std::string& operation) {
-    const std::vector<std::string> arguments{"-D", end.route, std::to_string(end.port), operation};
-    return OutputOf(rig_.Run(host, {.words = OnPort(host, "ibportstate", arguments)}),
-                    fmt::format("ibportstate -D {} {} {}", end.route, end.port, operation));
-  };
-  port_state(plugged ? "enable" : "disable");
-  const auto is_up = [&] { return port_state("query").find(".LinkUp") != std::string::npos; };
+  const std::vector<std::string> arguments{"-D", end.route, std::to_string(end.port), operation};
+  return OutputOf(rig_.Run(host, {.words = OnPort(host, "ibportstate", arguments)}),
+                  fmt::format("ibportstate -D {} {} {}", end.route, end.port, operation));
+}
+
+void Subnet::SetCable(const CableEnd& end, bool plugged) {
+  Ibportstate(end, plugged ? "enable" : "disable");
+  AwaitCable(end, plugged);
+}
+
+void Subnet::AwaitCable(const CableEnd& end, bool plugged) {
+  const auto is_up = [&] { return Ibportstate(end, "query").find(".LinkUp") != std::string::npos; };
   if (!WaitUntil([&] { return is_up() == plugged; })) {
     throw std::runtime_error(fmt::format("port {} of switch {} did not go {}", end.port,
                                          end.node.guid, plugged ? "up" : "down"));

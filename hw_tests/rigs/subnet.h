@@ -67,6 +67,7 @@ class Subnet {
   };
   // By default, through ibportstate. Returns when the link is down, or has trained.
   virtual void SetCable(const CableEnd& end, bool plugged);
+  void AwaitCable(const CableEnd& end, bool plugged);
 
   // Called before our SM first starts. What it returns is undone by ReleaseSm().
   virtual Undo StopSiteSm() { return {}; }
@@ -77,6 +78,7 @@ class Subnet {
  private:
   void Require(bool allowed, std::string_view step) const;
   void Settle();
+  std::string Ibportstate(const CableEnd& end, const std::string& operation);
   std::vector<Mlid> AskSa(const Host& host, const std::string& verb,
                           const std::vector<std::string>& mgids);
   EvidencePath Keep(std::string_view name, std::string_view bytes);

@@ -22,6 +22,7 @@ sh_test(
         "assemble.sh",
         "expect.sh",
     ],
+    tags = ["nosan"],
 )
 
 sh_test(

@@ -126,8 +126,8 @@ TEST(Requirements, EachHasItsSectionAndEachSectionItsRequirement) {
       absl::SkipEmpty());
   for (const std::string& id : ids) {
     EXPECT_THAT(RequirementHtml(id),
-                AllOf(HasSubstr("<strong>Holds when"), HasSubstr("<strong>Why it matters"),
-                      HasSubstr("<strong>Source"), HasSubstr("<strong>To fix")))
+                AllOf(HasSubstr("<strong>Holds when"), HasSubstr("<p><strong>Why it matters"),
+                      HasSubstr("<p><strong>Source"), HasSubstr("<p><strong>To fix")))
         << id;
   }
   EXPECT_EQ(Occurrences(Slurp("docs/requirements.md"), "\n## "), ids.size());

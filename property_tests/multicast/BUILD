@@ -43,9 +43,9 @@ ib_test(
     srcs = ["checker_properties.cc"],
     deps = FABRIC_DEPS + [
         ":manager_properties",
+        ":registry_properties",
         "//property_tests/routing:trees",
         "//verify/routing",
-        ":registry_properties",
     ],
 )
 

@@ -4,5 +4,10 @@ ib_library(
     name = "diff",
     srcs = ["diff.cc"],
     visibility = ["//verify/cli:__pkg__"],
-    deps = ["//src/formats/multicast:mad_trace", "//verify/cli:load", "//verify/cli/trace:port_finder", "//verify/diff"],
+    deps = [
+        "//src/formats/multicast:mad_trace",
+        "//verify/cli:load",
+        "//verify/cli/trace:port_finder",
+        "//verify/diff",
+    ],
 )

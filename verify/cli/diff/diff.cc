@@ -45,12 +45,18 @@ int Run(const Arguments& arguments, Console& console) {
     after.sources.push_back({.path = *path, .format = "MAD trace", .used = true});
   }
   after.sources.insert(after.sources.begin(), before.sources.begin(), before.sources.end());
-  return Conclude({.command = "diff",
-                   .results = Diff(before, after, options),
-                   .evidence = &after,
-                   .evidence_paths = arguments.All("AFTER"),
-                   .notes = DescribeChanges(before, after)},
-                  arguments, console);
+  Outcome outcome{.command = "diff",
+                  .results = Diff(before, after, options),
+                  .evidence = &after,
+                  .evidence_paths = arguments.All("AFTER"),
+                  .notes = DescribeChanges(before, after)};
+  // The terminal folds skipped areas away, but this reason tells what changed.
+  for (const Result& result : outcome.results) {
+    if (result.status == Status::kSkipped && !result.metrics.empty()) {
+      outcome.notes.push_back(fmt::format("{} was skipped: {}", result.id, result.reason));
+    }
+  }
+  return Conclude(std::move(outcome), arguments, console);
 }
 
 }  // namespace

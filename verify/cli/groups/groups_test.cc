@@ -26,7 +26,8 @@ class Groups : public testing::Test {
     return RunIbverify({"route", tree, "--groups", ScratchFile("groups.txt", groups), "-o", to});
   }
 
-  std::string tree = ScratchFile("tree.net", RunIbverify({"gen", "fat-tree", "--levels", "3", "--radix", "4"}).out);
+  std::string tree = ScratchFile(
+      "tree.net", RunIbverify({"gen", "fat-tree", "--levels", "3", "--radix", "4"}).out);
   std::string before = ScratchFolder();
   std::string after = ScratchFolder();
 };
@@ -53,6 +54,17 @@ TEST_F(Groups, SendExactlyTheBlocksThatChanged) {
   EXPECT_THAT(diff(trace.substr(0, trace.rfind("Writing"))).out,
               HasSubstr("FAIL  mft.complete-update"));
   EXPECT_THAT(diff(trace + trace).out, HasSubstr("FAIL  mft.minimal-update"));
+}
+
+TEST_F(Groups, DiffSaysWhyItSkipsDeterminism) {
+  Route("", before);
+  tree = ScratchFile(
+      "cut.net",
+      RunIbverify({"gen", "fat-tree", "--levels", "3", "--radix", "4", "--fail-cables", "1"}).out);
+  Route("", after);
+  const CommandRun run = RunIbverify({"diff", before, after});
+  EXPECT_EQ(run.exit_code, 0);
+  EXPECT_THAT(run.out, AllOf(HasSubstr("1 cable changed"), HasSubstr("the cabling differs")));
 }
 
 TEST_F(Groups, SendSplitsTheReplayIntoUpdates) {

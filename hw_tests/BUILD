@@ -8,7 +8,9 @@ ib_binary(
     deps = [
         "//hw_tests/campaign",
         "//hw_tests/file_engine",
+        "//hw_tests/pairs",
         "//hw_tests/rigs:main",
+        "//hw_tests/rigs/lab",
         "//hw_tests/rigs/sim",
         "//hw_tests/rigs/vm",
         "//hw_tests/subnet",

@@ -1,0 +1,137 @@
+#include "hw_tests/rigs/lab/lab_rig.h"
+
+#include <fmt/core.h>
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <fstream>
+#include <sstream>
+
+#include "hw_tests/rigs/lab/lab_subnet.h"
+#include "hw_tests/rigs/lab/remote_job.h"
+#include "hw_tests/rigs/registry.h"
+#include "src/fabric/input_error.h"
+
+namespace ibverify {
+namespace {
+
+constexpr int kHeartbeatsPerSilence = 6;
+
+constexpr char kStoreProgram[] =
+    R"(f=$(mktemp -t ibverify-hil-XXXXXX) && { cat >"$f" && chmod 700 "$f" && printf %s "$f" )"
+    R"(|| { rm -f "$f"; exit 1; }; })";
+
+// Each machine costs several descriptors, and the usual soft limit is 1,024.
+void AllowManyFiles() {
+  rlimit files{};
+  if (getrlimit(RLIMIT_NOFILE, &files) != 0) return;
+  files.rlim_cur = std::max(files.rlim_cur, std::min<rlim_t>(files.rlim_max, 1 << 20));
+  setrlimit(RLIMIT_NOFILE, &files);
+}
+
+ProcessSpec AsOn(const LabHost& host, ProcessSpec spec) {
+  spec.environment.insert(host.environment.begin(), host.environment.end());
+  if (spec.directory.empty()) spec.directory = host.directory;
+  return spec;
+}
+
+std::unique_ptr<Rig> Make(const Arguments& arguments) {
+  const char* from_environment = std::getenv("IBVERIFY_LAB");
+  if (from_environment == nullptr && !arguments.Has("--lab")) {
+    throw InputError("name a lab.toml, with --lab or in $IBVERIFY_LAB");
+  }
+  Lab lab = ReadLab(arguments.Has("--lab") ? *arguments.Text("--lab") : from_environment);
+  for (const Option& option : Registered().options) {
+    if (arguments.Has(option.name)) continue;
+    for (const std::string& value : lab.suite_arguments.All(option.name)) {
+      ProgramArguments().Add(option.name, value);
+    }
+  }
+  return std::make_unique<LabRig>(std::move(lab));
+}
+
+const bool kRegistered = RegisterRig(
+    {.name = "lab",
+     .summary = "Real hosts, through ssh or Slurm",
+     .options = {{.name = "--lab", .value = "FILE", .help = "lab: its lab.toml; $IBVERIFY_LAB"}},
+     .make = Make});
+
+}  // namespace
+
+LabRig::LabRig(Lab lab)
+    : lab_(std::move(lab)),
+      launcher_(lab_.access.through == Access::Way::kSsh
+                    ? MakeSshLauncher(lab_.access)
+                    : MakeSlurmLauncher(lab_.access, lab_.hosts)) {
+  AllowManyFiles();
+  if (lab_.capabilities.subnet) subnet_ = std::make_unique<LabSubnet>(*this);
+}
+
+LabRig::~LabRig() {
+  if (subnet_) const Undo release([this] { subnet_->ReleaseSm(); });
+  subnet_.reset();
+  remove_copies_.clear();
+}
+
+std::vector<Host> LabRig::hosts() {
+  std::vector<Host> hosts;
+  for (const LabHost& each : lab_.hosts) hosts.push_back(each.host);
+  return hosts;
+}
+
+Subnet& LabRig::subnet() { return subnet_ ? *subnet_ : Rig::subnet(); }
+
+const LabHost& LabRig::Find(const Host& host) const {
+  const auto found = std::ranges::find_if(
+      lab_.hosts, [&](const LabHost& each) { return each.host.name == host.name; });
+  if (found == lab_.hosts.end()) throw std::logic_error(host.name + " is no host of this lab");
+  return *found;
+}
+
+std::unique_ptr<Job> LabRig::Launch(const Host& host, const ProcessSpec& spec,
+                                    const ProcessSpec& fallback) {
+  const LabHost& target = Find(host);
+  // The prefix comes before the supervisor, which could not kill a command of another user.
+  std::vector<std::string> shell = target.prefix;
+  shell.insert(shell.end(), kRemoteShell.begin(), kRemoteShell.end());
+  const std::chrono::seconds silence = lab_.access.silence_timeout;
+  const Channel channel{.machine = target.machine,
+                        .words = launcher_->CommandFor(target.machine, shell),
+                        .heartbeat = Duration(silence) / kHeartbeatsPerSilence,
+                        .silence = silence};
+  return std::make_unique<RemoteJob>(channel, AsOn(target, spec), AsOn(target, fallback));
+}
+
+std::unique_ptr<Job> LabRig::Start(const Host& host, const ProcessSpec& spec) {
+  return Launch(host, spec, {});
+}
+
+std::unique_ptr<Job> LabRig::Insure(const Host& host, const ProcessSpec& undo) {
+  // The pause lets our other commands die first: our SM must let go of its port.
+  ProcessSpec fallback = undo;
+  fallback.words.insert(fallback.words.begin(), {"sh", "-c", R"(sleep 2; exec "$@")", "sh"});
+  std::unique_ptr<Job> job =
+      Launch(host, {.words = {"sh", "-c", "echo ready && exec sleep infinity"}}, fallback);
+  WaitUntil([&] { return !job->Out().empty() || !job->Running(); });
+  if (job->Out().empty()) Fail(job->Wait(Duration(0)), "a watch on " + host.name);
+  return job;
+}
+
+std::string LabRig::ProgramOn(const Host& host) {
+  if (const std::string& own = Find(host).program; !own.empty()) return own;
+  const std::lock_guard lock(copies_mutex_);
+  if (!copies_.contains(host.name)) {
+    std::ostringstream bytes;
+    bytes << std::ifstream("/proc/self/exe", std::ios::binary).rdbuf();
+    const std::string path =
+        OutputOf(Run(host, {.words = {"sh", "-c", kStoreProgram}, .input = std::move(bytes).str()}),
+                 "copying this program to " + host.name);
+    remove_copies_.emplace_back([this, host, path] {
+      OutputOf(Run(host, {.words = {"rm", "-f", path}}), fmt::format("rm on {}", host.name));
+    });
+    copies_[host.name] = path;
+  }
+  return copies_[host.name];
+}
+
+}  // namespace ibverify

@@ -49,6 +49,8 @@ HostOrder PaddedOrder(const Tree& tree) {
 }
 
 std::optional<HostOrder> GivenOrder(const Tree& tree, std::vector<PortId> slots) {
+  constexpr size_t kMostSlotsPerHost = 8;
+  if (slots.size() > kMostSlotsPerHost * tree.topology().hosts().size()) return std::nullopt;
   HostOrder order{std::move(slots), {}};
   std::vector<PortId> placed;
   for (uint32_t slot = 0; slot < order.slots.size(); ++slot) {

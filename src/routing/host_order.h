@@ -37,7 +37,7 @@ HostOrder DenseOrder(const Tree& tree);
 // Likewise, but every leaf gets as many slots as the fullest.
 HostOrder PaddedOrder(const Tree& tree);
 
-// Empty unless `slots` has every host, and those of each switch together.
+// Empty unless `slots` has every host, and those of each switch together, and not mostly gaps.
 std::optional<HostOrder> GivenOrder(const Tree& tree, std::vector<PortId> slots);
 
 }  // namespace ibverify::routing

@@ -4,9 +4,9 @@ namespace ibverify::routing {
 namespace {
 
 // In flows. A link's arrears are capped so that they never hide its crowding.
-constexpr int32_t kCrowdingCost = 96;
-constexpr int32_t kMostArrears = 32;
-constexpr int32_t kMostGrace = 48;
+constexpr int32_t kCrowdingCost = 256;
+constexpr int32_t kMostArrears = 64;
+constexpr int32_t kMostGrace = 64;
 // Keeps costs within 32 bits.
 constexpr int32_t kMostExcess = 24;
 
@@ -21,7 +21,7 @@ LinkLoads::LinkLoads(const Tree& tree, const LoadBounds& bounds, std::span<const
   for (NodeId at = 0; at < tree.size(); ++at) {
     flow_routes_ = std::max<int32_t>(flow_routes_, tree.hosts(at).size());
   }
-  grace_ = std::min<int32_t>(std::ranges::max(bounds.fair_routes) / 16, kMostGrace * flow_routes_);
+  grace_ = std::min<int32_t>(std::ranges::max(bounds.fair_routes) / 8, kMostGrace * flow_routes_);
   for (int32_t flows = 0; flows <= unavoidable_ + kMostExcess; ++flows) {
     steps_.push_back(Crowding(flows) - Crowding(flows - 1));
   }

@@ -26,7 +26,7 @@ class Sweep {
     const uint32_t slots = flows_.order().slots.size();
     std::vector<std::pair<const Run*, uint32_t>> starting(sources_.size() + 1);
     for (uint32_t shift = 1, step = 0; shift < slots; ++shift) {
-      std::ranges::rotate(ending_, ending_.begin() + 1);
+      std::rotate(ending_.begin(), ending_.begin() + 1, ending_.end());
       for (const PortId link : ending_.front()) loads_.Leave(link);
       ending_.front().clear();
       while (step * slots < shift * kPaceSteps) loads_.Advance(step++, kPaceSteps);

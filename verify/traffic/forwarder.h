@@ -1,6 +1,7 @@
 // Follows flows through the forwarding tables, millions of times a second.
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "src/fabric/fabric.h"
@@ -13,11 +14,15 @@ class Forwarder {
   struct Host {
     NodeId at = kNone;    // Its switch; kNone if it has none that it can send through.
     PortId exit = kNone;  // The port of that switch.
-    Lid lid = kNoLid;
+    uint32_t column = 0;  // Of the tables.
   };
 
   // `fabric` must have tables, and outlive it.
   explicit Forwarder(const Fabric& fabric);
+  // For these destinations alone. It copies their entries side by side, as
+  // neighbouring hosts' LIDs can lie far apart and miss the cache at every hop.
+  Forwarder(const Fabric& fabric, std::span<const PortId> destinations);
+  Forwarder(const Forwarder&) = delete;
 
   Host HostAt(PortId port) const;
   // Links are named by the switch port that they leave.
@@ -30,7 +35,7 @@ class Forwarder {
     // A route with more links than there are switches has a loop.
     while (at != kNone && links.size() - start < switches_.size()) {
       const Switch& here = switches_[at];
-      const PortNum port = here.table[Raw(to.lid)];
+      const PortNum port = here.table[to.column];
       if (port > here.port_count) break;
       const PortId exit = here.first_port + port;
       if (exit == to.exit) return true;
@@ -51,6 +56,8 @@ class Forwarder {
   const Topology& topology_;
   std::vector<Switch> switches_;
   std::vector<NodeId> next_;
+  std::vector<uint32_t> columns_;  // By LID.
+  std::vector<PortNum> copied_;
 };
 
 }  // namespace ibverify

@@ -30,7 +30,7 @@ std::vector<PortId> BusySlots(std::span<const PortId> slots) {
 class ShiftSweep {
  public:
   ShiftSweep(const Fabric& fabric, std::span<const PortId> slots)
-      : forwarder_(fabric), slots_(slots) {
+      : forwarder_(fabric, slots), slots_(slots) {
     for (uint32_t slot = 0; slot < slots.size(); ++slot) {
       hosts_.push_back(slots[slot] == kNone ? Forwarder::Host() : forwarder_.HostAt(slots[slot]));
       if (slots[slot] == kNone) continue;
@@ -49,7 +49,7 @@ class ShiftSweep {
     Round live;
     const int64_t slots = slots_.size();
     for (int64_t shift = first - longest_ + 1; shift < end; ++shift) {
-      std::ranges::rotate(ending, ending.begin() + 1);
+      std::rotate(ending.begin(), ending.begin() + 1, ending.end());
       Batch& ended = ending.front();
       for (const PortId link : ended.links) --loads[link];
       ended.links.clear();

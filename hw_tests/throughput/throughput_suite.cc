@@ -94,7 +94,7 @@ class SteadyClock : public Perftest {
 
   // Runs of one packet at a time repeat far more closely than those of long messages.
   static Result Bandwidth(int runs, const std::vector<std::string>& more = {}) {
-    PerftestCommand command{.arguments = {"--size=4096", "--iters=1000", "--tx-depth=1"}};
+    PerftestCommand command{.arguments = {"--size=4096", "--iters=3000", "--tx-depth=1"}};
     command.arguments.insert(command.arguments.end(), more.begin(), more.end());
     const Evidence evidence = Measure(command, runs);
     const Result valid = ResultOf(evidence, "perf.valid");
@@ -134,7 +134,7 @@ TEST_F(SteadyClock, TheGateCatchesATwoPercentSlowDown) {
   REQUIRE_CAPABILITY(drop_packets);
   Baseline();
   // Time grows in step with the rules, so two trials tell how many cost what we want.
-  constexpr double kMany = 100;
+  constexpr double kMany = 30;
   const auto time = [](double loss) { return 1 / (1 - loss); };
   constexpr double kWanted = 0.02;
   const double with_one = time(Loss(SlowedBy(1, 1)));

@@ -176,6 +176,19 @@ class Parser {
   const std::string& file_;
 };
 
+// The library recurses, without a limit, on the parts of a dotted key.
+void RefuseEndlessKeys(const std::string& file, std::string_view text) {
+  constexpr size_t kMaxDots = 4096;
+  uint64_t line = 1;
+  size_t dots = 0;
+  for (const char c : text) {
+    line += c == '\n';
+    dots = c == '\n' ? 0 : dots + (c == '.');
+    if (dots > kMaxDots)
+      throw InputError(file, line, fmt::format("a line holds over {} dots", kMaxDots));
+  }
+}
+
 }  // namespace
 
 std::string RenderBaseline(const Baseline& baseline) {
@@ -198,6 +211,7 @@ std::string RenderBaseline(const Baseline& baseline) {
 }
 
 Baseline ParseBaseline(const std::string& file, std::string_view text) {
+  RefuseEndlessKeys(file, text);
   try {
     return Parser(file).Parse(toml::parse(text));
   } catch (const toml::parse_error& error) {

@@ -285,6 +285,13 @@ TEST_F(Baseline, IsRefusedWhenCutAtAnyLine) {
   }
 }
 
+TEST_F(Baseline, RefusesAnEndlessKey) {
+  std::string text = "format = 1\n";
+  for (int part = 0; part < 200'000; ++part) text += "a.";
+  ScratchFile("baseline.toml", text + "a = 1\n", folder_);
+  EXPECT_THAT(Against({Passing()}), Exits(2, "baseline.toml:2: a line holds over"));
+}
+
 TEST_F(Baseline, SendsSamplesThroughTheThroughputGate) {
   Accept({Passing("perf.valid"), Sampled(100)});
   EXPECT_THAT(Against({Passing("perf.valid"), Sampled(100)}), Exits(0, "pass  perf.bandwidth"));

@@ -93,6 +93,8 @@ NodeName=node[1-$nodes] NodeHostname=localhost NodeAddr=127.0.0.1 Port=[7001-$((
 NodeName=dead NodeHostname=localhost NodeAddr=127.0.0.1 Port=7000 State=DOWN
 PartitionName=all Nodes=ALL Default=YES OverSubscribe=FORCE:8
 END
+  # Left to choose, slurmd would ask systemd for a control group. This plugin stays idle.
+  echo CgroupPlugin=cgroup/v1 >"$site/cgroup.conf"
   await munged test -S "$site/munge"
   serve slurmctld slurmctld-wlm -D
   for ((n = 1; n <= nodes; n++)); do

@@ -17,7 +17,8 @@ constexpr Duration kSlowGuest = 4 * kPatience;
 // As root, sshd needs an account and a folder of its own.
 constexpr char kStartSite[] = R"(
   printf '%s\n' 'root:*:0:0::/:/bin/sh' 'sshd:*:99:99::/:/bin/false' >/run/passwd &&
-  mount --bind /run/passwd /etc/passwd && mount --bind /dev/null /etc/shadow &&
+  echo 'root:*:::::::' >/run/shadow &&
+  mount --bind /run/passwd /etc/passwd && mount --bind /run/shadow /etc/shadow &&
   mkdir -m 755 /run/sshd && exec "$0" 2 sh -c 'env && echo READY=1 && exec sleep infinity')";
 
 std::string Absolute(const char* runfile) { return std::filesystem::canonical(runfile); }

@@ -12,14 +12,15 @@ ib_binary(
     ],
 )
 
-sh_test(
-    name = "loopback_test",
-    size = "large",
+[sh_test(
+    name = name,
+    size = size,
     srcs = ["isolate.sh"],
     args = [
         "$(location site.sh)",
         "3",
         "$(location :loopback)",
+        "--gtest_filter=" + filter,
     ],
     data = [
         "site.sh",
@@ -28,8 +29,11 @@ sh_test(
     ],
     env_inherit = GUEST_ENVIRONMENT,
     # ibsim's preloaded library and the sanitizers' cannot both come first.
-    tags = ["nosan"],
-)
+    tags = tags + ["nosan"],
+) for name, size, filter, tags in [
+    ("loopback_test", "large", "-*AllThatALabCanRun*", []),
+    ("all_suites_test", "enormous", "*AllThatALabCanRun*", ["manual", "nightly"]),
+]]
 
 ib_test(
     name = "soft_roce_test",

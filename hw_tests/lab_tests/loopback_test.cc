@@ -276,6 +276,15 @@ TEST_P(Suites, Determinism) {
 
 TEST_P(Suites, MftUpdate) { ExpectToPass("MftUpdate.OfAJoin", 1); }
 
+TEST_P(Suites, AllThatALabCanRun) {
+  const ProcessResult result = Finish(*StartHil("*", EverythingAllowed()));
+  const std::string out = OutputOf(result, kHil);
+  for (const std::string suite :
+       {"Determinism", "Failure", "Multicast", "MftUpdate", "SolicitedNodeSharing"}) {
+    EXPECT_THAT(out, HasSubstr("[       OK ] " + suite));
+  }
+}
+
 TEST_P(Suites, RunWhereTheProgramIsNotInstalledAndLeaveNoCopy) {
   ExpectToPass("RunningFabric.*", 1, /*installed=*/false);
   for (const fs::directory_entry& entry : fs::directory_iterator(folder())) {

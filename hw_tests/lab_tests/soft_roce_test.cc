@@ -55,15 +55,17 @@ class Site {
           fmt::format("[[host]]\nname = 'node{}'\ndevice = '{}'\ngid_index = {}\naddress = '{}'\n",
                       ++node, host.device, host.gid_index.value(), host.address);
     }
-    return guest_.Start({.words = {Absolute("hw_tests/ibverify-hil"), "--rig=lab",
-                                   "--lab=/dev/stdin", "--gtest_filter=" + filter},
+    return guest_.Start({.words = {"sh", "-c", R"(cat >/run/lab.toml && exec "$@")", "sh",
+                                   Absolute("hw_tests/ibverify-hil"), "--rig=lab",
+                                   "--lab=/run/lab.toml", "--gtest_filter=" + filter},
                          .environment = environment_,
                          .input = lab + settings});
   }
 
-  size_t PerftestProcesses() {
-    const std::string names = guest_.Run({{"sh", "-c", "grep -sh ^ib_ /proc/[0-9]*/comm"}}).out;
-    return std::ranges::count(names, '\n');
+  size_t PerftestProcesses(int after_seconds = 0) {
+    const std::string list =
+        fmt::format("sleep {}; grep -shE '^ib_.*_(bw|lat)$' /proc/[0-9]*/comm", after_seconds);
+    return std::ranges::count(guest_.Run({{"sh", "-c", list}}).out, '\n');
   }
 
  private:
@@ -116,9 +118,12 @@ TEST_F(SoftRoce, AHungPerftestFailsAndIsEnded) {
     // Both ends sleep with their queue pairs open, which costs the guest nothing.
     const std::unique_ptr<Job> hil =
         site->StartHil(through, "AllPairs.*",
-                       "[pairs]\nrounds = 1\ntimeout = 20\n"
+                       "[pairs]\nrounds = 1\ntimeout = 15\n"
                        "options = ['--iters=5', '--wait_destroy=9999']");
-    EXPECT_TRUE(WaitUntil([&] { return site->PerftestProcesses() == 2; })) << through;
+    bool both_ran = false;
+    while (!both_ran && hil->Running())
+      both_ran = site->PerftestProcesses(/*after_seconds=*/2) == 2;
+    EXPECT_TRUE(both_ran) << through;
     const ProcessResult result = hil->Wait(kSlowGuest);
     EXPECT_EQ(result.exit_code, 1) << result.err;
     EXPECT_THAT(result.out, testing::ContainsRegex("1 failed run .node1 to node2: .*timed out"));

@@ -32,7 +32,15 @@ ib_binary(
     tags = tags + ["nosan"],
 ) for name, size, filter, tags in [
     ("loopback_test", "large", "-*AllThatALabCanRun*", []),
-    ("all_suites_test", "enormous", "*AllThatALabCanRun*", ["manual", "nightly"]),
+    (
+        "all_suites_test",
+        "enormous",
+        "*AllThatALabCanRun*",
+        [
+            "manual",
+            "nightly",
+        ],
+    ),
 ]]
 
 ib_test(

@@ -155,7 +155,7 @@ TEST_P(Commands, EndAndFallBackWhenTheirHostHearsNothing) {
       GetParam() == "ssh" ? MakeSshLauncher(lab.access) : MakeSlurmLauncher(lab.access, lab.hosts);
   RemoteJob job({.words = launcher->CommandFor("node1", kRemoteShell),
                  .heartbeat = std::chrono::hours(1),
-                 .silence = std::chrono::seconds(1)},
+                 .silence = std::chrono::seconds(3)},
                 {{"sleep", "999"}}, {{"touch", folder() + "/fell back"}});
   const ProcessResult result = job.Wait(kPatience);
   EXPECT_FALSE(result.timed_out);

@@ -56,7 +56,11 @@ class Ssh : public Launcher {
 
   std::string ControlPath(const std::string& machine) {
     Master& master = MasterOf(machine);
-    if (master.socket.size() > kLongestControlPath) return "none";
+    // ssh would expand a % in the path.
+    if (master.socket.size() > kLongestControlPath ||
+        master.socket.find('%') != std::string::npos) {
+      return "none";
+    }
     const std::lock_guard lock(master.mutex);
     if (!master.process) {
       std::vector<std::string> words = Command(machine, master.socket, "ControlMaster=yes");

@@ -13,7 +13,8 @@ namespace {
 constexpr int kExitUnusable = 2;
 
 const bool kRegistered =
-    RegisterOption({.name = "--rig", .value = "NAME", .help = "What to run on"});
+    RegisterOption({.name = "--rig", .value = "NAME", .help = "What to run on"}) &&
+    RegisterOption({.name = "--may-skip-all", .help = "Exit 0 even if no test could run"});
 
 int RunAgent(const std::string& name, const std::vector<std::string>& arguments) {
   for (const AgentKind& agent : Registered().agents) {
@@ -54,7 +55,8 @@ int RunSuites() {
   Undo(ReleaseRig).Now();
   if (WasInterrupted()) throw Interrupted();
   if (status != 0 || Undo::failures() != 0) return 1;
-  if (tests.successful_test_count() == 0 && !testing::GTEST_FLAG(list_tests)) {
+  if (tests.successful_test_count() == 0 && !testing::GTEST_FLAG(list_tests) &&
+      !ProgramArguments().Has("--may-skip-all")) {
     throw std::runtime_error("no test could run on this rig");
   }
   return 0;

@@ -86,7 +86,7 @@ ib_library(
     copts = ["-O1"],
     deps = [
         ":baseline",
-        "//third_party:toml",
+        "//src/formats/toml",
     ],
 )
 

@@ -10,6 +10,7 @@
 
 #include "src/fabric/input_error.h"
 #include "src/formats/input/scanner.h"
+#include "src/formats/toml/endless_keys.h"
 #include "verify/perf/samples.h"
 #include "verify/report/printable.h"
 
@@ -175,19 +176,6 @@ class Parser {
 
   const std::string& file_;
 };
-
-// The library recurses, without a limit, on the parts of a dotted key.
-void RefuseEndlessKeys(const std::string& file, std::string_view text) {
-  constexpr size_t kMaxDots = 4096;
-  uint64_t line = 1;
-  size_t dots = 0;
-  for (const char c : text) {
-    line += c == '\n';
-    dots = c == '\n' ? 0 : dots + (c == '.');
-    if (dots > kMaxDots)
-      throw InputError(file, line, fmt::format("a line holds over {} dots", kMaxDots));
-  }
-}
 
 }  // namespace
 

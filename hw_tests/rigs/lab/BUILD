@@ -36,7 +36,7 @@ ib_library(
     hdrs = ["lab.h"],
     deps = [
         "//hw_tests/rigs:subnet",
-        "//third_party:toml",
+        "//src/formats/toml",
     ],
 )
 

@@ -10,6 +10,7 @@
 #include "hw_tests/rigs/lab/node_list.h"
 #include "hw_tests/rigs/lab/section.h"
 #include "src/fabric/input_error.h"
+#include "src/formats/toml/endless_keys.h"
 
 namespace ibverify {
 namespace {
@@ -212,6 +213,7 @@ Lab LabIn(const toml::table& table, const std::string& path) {
 }  // namespace
 
 Lab ParseLab(std::string_view text, const std::string& path) {
+  RefuseEndlessKeys(path, text);
   try {
     return LabIn(toml::parse(text), path);
   } catch (const toml::parse_error& error) {

@@ -75,6 +75,7 @@ TEST(LabFile, FaultsAreRefusedWithTheirLine) {
       {"port = 0", "6: `port` must be a whole number from 1 to 254"},
       {"port = 1.5", "6: `port` must be a whole number"},
       {"port = ", "6: "},
+      {"a" + std::string(5000, '.'), "6: a line holds over"},
       {"device = ''", "6: `device` is empty"},
       {"device = 7", "6: `device` takes text in quotes"},
       {"directory = \"a\\u0000\"", "6: `directory` holds a NUL"},

@@ -106,6 +106,8 @@ TEST(Dumps, HowAFileWasSavedMakesNoDifference) {
       replacing("\n", "  \n    "),
       replacing("\t", "    "),
       replacing("  ", " "),
+      replacing(" ", "\xc2\xa0"),
+      replacing("\n", "\x1b[0m\n\x1b[1;32m"),
       replacing("\n", "\nibwarn: [77] _do_madrpc: recv failed: Connection timed out\n"),
       replacing("H1",
                 "n\xc3\xb8"

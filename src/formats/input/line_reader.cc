@@ -29,11 +29,16 @@ bool LineReader::Next(std::string_view& line) {
     if (end == std::string_view::npos) {
       text = input_.Peek(kMaxLineLength + 1);
       end = std::min(text.find('\n'), text.size());
+      if (line_number_ == 1 && end == text.size() && Trim(text).find('\r') != text.npos) {
+        Fail("lines end in a bare carriage return; convert the file with tr '\\r' '\\n'");
+      }
     }
     if (end > kMaxLineLength) Fail(fmt::format("the line is over {} bytes long", kMaxLineLength));
     unconsumed_ = std::min(end + 1, text.size());
-    line = Trim(text.substr(0, end));
-    if (!line.empty()) return true;
+    Scanner scanner(text.substr(0, end));
+    if (scanner.AtEnd()) continue;
+    line = Trim(scanner.rest());
+    return true;
   }
   return false;
 }

@@ -69,6 +69,11 @@ TEST(ReadDocuments, CountsLinesThroughPreambleAndBlanks) {
   EXPECT_THAT(Rows("hello\n\nrow a\r\n\n# note\n  row b"), ElementsAre("3:row a", "6:row b"));
 }
 
+TEST(ReadDocuments, RefusesBareCarriageReturnsRatherThanReadOneLine) {
+  EXPECT_THAT([] { Rows("row a\rrow b\r"); },
+              ThrowsMessage<InputError>(HasSubstr("file:1: lines end")));
+}
+
 TEST(ReadDocuments, OpensEveryKindOfPacking) {
   for (const Step filter :
        {archive_write_add_filter_gzip, archive_write_add_filter_xz, archive_write_add_filter_bzip2,
@@ -109,6 +114,13 @@ TEST(ReadDocuments, RefusesACompressedFileWithAFlippedBit) {
       }
     }
   }
+}
+
+TEST(ReadDocuments, RefusesATarFileCutBetweenMembers) {
+  const std::string packed = Pack("row a\n", archive_write_set_format_ustar);
+  EXPECT_THAT(Rows(packed), ElementsAre("1:row a"));
+  EXPECT_THAT([&] { Rows(packed.substr(0, 1024)); },
+              ThrowsMessage<InputError>(HasSubstr("cut short")));
 }
 
 TEST(ReadDocuments, RefusesArchivesNestedTooDeep) {

@@ -4,6 +4,26 @@
 
 namespace ibverify {
 
+namespace {
+
+// The length of the no-break space or colour code that `text` starts with, or 0.
+size_t PastedBlank(std::string_view text) {
+  if (text.starts_with("\xc2\xa0")) return 2;
+  if (!text.starts_with("\x1b[")) return 0;
+  const size_t end = text.find_first_not_of("0123456789;", 2);
+  return end != std::string_view::npos && (text[end] == 'm' || text[end] == 'K') ? end + 1 : 0;
+}
+
+}  // namespace
+
+void Scanner::SkipPastedBlanks() {
+  while (!rest_.empty()) {
+    const size_t length = IsBlank(rest_.front()) ? 1 : PastedBlank(rest_);
+    if (length == 0) return;
+    rest_.remove_prefix(length);
+  }
+}
+
 bool Scanner::TakeLoosely(std::string_view words) {
   Scanner ahead = *this;
   for (const char wanted : words) {
@@ -21,8 +41,12 @@ bool Scanner::TakeLoosely(std::string_view words) {
 
 bool Scanner::Word(std::string_view& word) {
   if (AtEnd()) return false;
-  const auto end = std::ranges::find_if(rest_, [](char c) { return IsBlank(c) || c == '\n'; });
-  word = rest_.substr(0, end - rest_.begin());
+  size_t end = 0;
+  while (end < rest_.size() && !IsBlank(rest_[end]) && rest_[end] != '\n' &&
+         !(MayBePasted(rest_[end]) && PastedBlank(rest_.substr(end)) != 0)) {
+    ++end;
+  }
+  word = rest_.substr(0, end);
   rest_.remove_prefix(word.size());
   return true;
 }

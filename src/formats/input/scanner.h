@@ -19,7 +19,8 @@ constexpr std::string_view Trim(std::string_view text) {
 
 // Every step skips blanks first, ignores letter case, and returns whether it
 // matched. A step that fails consumes nothing but blanks. Only NextLine()
-// crosses the end of a line.
+// crosses the end of a line. The no-break spaces and colour codes that pasting
+// brings along count as blanks.
 class Scanner {
  public:
   explicit Scanner(std::string_view text) : rest_(text) {}
@@ -83,7 +84,11 @@ class Scanner {
 
   void SkipBlanks() {
     while (!rest_.empty() && IsBlank(rest_.front())) rest_.remove_prefix(1);
+    if (!rest_.empty() && MayBePasted(rest_.front())) [[unlikely]]
+      SkipPastedBlanks();
   }
+  static constexpr bool MayBePasted(char c) { return c == '\x1b' || c == '\xc2'; }
+  void SkipPastedBlanks();
   bool TakeLoosely(std::string_view words);
   bool SplitAt(size_t offset, std::string_view words, std::string_view& text);
 

@@ -111,7 +111,13 @@ class ArchiveReader {
 
   archive_entry* NextEntry() {
     archive_entry* entry = nullptr;
-    return Check(archive_read_next_header(archive_.get(), &entry)) == ARCHIVE_EOF ? nullptr : entry;
+    if (Check(archive_read_next_header(archive_.get(), &entry)) != ARCHIVE_EOF) return entry;
+    // libarchive lets a tar file end between two members, without its end mark.
+    if ((archive_format(archive_.get()) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_TAR &&
+        archive_filter_bytes(archive_.get(), 0) == archive_read_header_position(archive_.get())) {
+      throw InputError(stored_.name(), "cannot be unpacked: it is cut short");
+    }
+    return nullptr;
   }
   bool is_archive() const { return archive_format(archive_.get()) != ARCHIVE_FORMAT_RAW; }
   bool is_empty() const { return archive_format(archive_.get()) == ARCHIVE_FORMAT_EMPTY; }

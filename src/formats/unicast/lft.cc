@@ -57,11 +57,13 @@ class Reader {
     Scanner scanner(line);
     Lid lid{};
     PortNum port = 0;
-    const bool has_port = scanner.Hex(lid) && scanner.Decimal(port);
+    const bool has_lid = scanner.Hex(lid) && !scanner.AtEnd();
+    const size_t port_at = line.size() - scanner.rest().size();
+    const bool has_port = has_lid && scanner.Decimal(port);
     const size_t after_port = line.size() - scanner.rest().size();
     // `ibroute -n` ends the row here, so only its three digits show a port to be whole.
-    const bool whole = scanner.Take("#") || scanner.Take(":") ||
-                       (has_port && scanner.AtEnd() && IsBlank(line[after_port - 4]));
+    const bool whole =
+        scanner.Take("#") || scanner.Take(":") || (scanner.AtEnd() && after_port == port_at + 3);
     if (!has_port || !whole)
       return lines_.Reject("the row is cut short or damaged: expected 0xLID PORT");
     tables_.AddRow(lid, port);

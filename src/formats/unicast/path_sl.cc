@@ -47,6 +47,7 @@ class Reader {
       (*by_lid_)[Raw(lid)] |= 1U << sl;
     }
     std::erase_if(dump_.sources, [](const auto& source) { return source.by_lid.empty(); });
+    dump_.last_line = lines_.line_number();
     return std::move(dump_);
   }
 
@@ -104,7 +105,7 @@ Format PathSlFormat() {
 
 PathSls AssemblePathSls(std::vector<PathSlDump> dumps, const Topology& topology) {
   PathSls sls(topology);
-  sls.origin = dumps.front().file;
+  sls.origin = fmt::format("{}:{}", dumps.back().file, dumps.back().last_line);
   for (PathSlDump& dump : dumps) {
     absl::flat_hash_set<Guid> listed;
     for (const PathSlDump::Source& source : dump.sources) listed.insert(source.guid);

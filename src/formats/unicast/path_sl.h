@@ -17,6 +17,7 @@ struct PathSlDump {
 
   std::string file;
   std::vector<Source> sources;
+  uint64_t last_line = 0;
 };
 
 // A path that is listed with several SLs may use any of them. `dumps` is not empty.

@@ -59,10 +59,9 @@ class Reader {
     Scanner scanner(line);
     Guid guid{};
     if (!scanner.PrefixedHex(guid)) return false;
-    if (scanner.rest().empty() || !IsBlank(scanner.rest().front())) {
-      lines_.Fail("the row is cut short or damaged after its GUID");
-    }
-    source_text_ = line.substr(0, line.size() - scanner.rest().size() + 1);
+    // With the blanks after it, so that no longer GUID starts the same.
+    if (scanner.AtEnd()) lines_.Fail("the row is cut short after its GUID");
+    source_text_ = line.substr(0, line.size() - scanner.rest().size());
     const auto [found, is_new] = index_.try_emplace(guid, dump_.sources.size());
     if (index_.size() > Raw(kMaxUnicastLid)) lines_.Fail("there are more sources than LIDs");
     if (is_new) dump_.sources.push_back({guid, lines_.line_number()});

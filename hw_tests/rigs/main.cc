@@ -87,10 +87,5 @@ int Main(int argc, char** argv) {
 }  // namespace ibverify
 
 int main(int argc, char** argv) {
-  try {
-    return ibverify::Main(argc, argv);
-  } catch (const std::exception& error) {
-    fmt::print(stderr, "ibverify-hil: {}\n", error.what());
-    return ibverify::kExitUnusable;
-  }
+  return ibverify::RunProgram("ibverify-hil", ibverify::Main, argc, argv);
 }

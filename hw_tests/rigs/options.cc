@@ -26,6 +26,15 @@ std::vector<std::string> ParseOptions(std::vector<std::string> words,
   return {argv + optind, argv + argc};
 }
 
+int RunProgram(const char* name, int (*run)(int, char**), int argc, char** argv) {
+  try {
+    return run(argc, argv);
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "{}: {}\n", name, error.what());
+    return 2;
+  }
+}
+
 std::string DescribeOptions(const std::vector<Option>& options) {
   std::string text;
   for (const Option& each : options) {

@@ -27,7 +27,10 @@ ib_library(
     srcs = ["verdict.cc"],
     hdrs = ["verdict.h"],
     visibility = ["//:reference_users"],
-    deps = ["//verify/packets"],
+    deps = [
+        "//verify/evidence:testing",
+        "//verify/packets",
+    ],
 )
 
 ib_test(

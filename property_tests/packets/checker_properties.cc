@@ -111,7 +111,7 @@ RC_GTEST_PROP(CorrectTraffic, PassesAtAnySnapLength, ()) {
   const size_t vcrc = wire == Wire::kInfiniBand || wire == Wire::kInfiniBandGlobal ? 2 : 0;
   const double cut = std::ranges::count_if(
       frames, [&](const WireFrame& frame) { return frame.bytes.size() - vcrc > snap; });
-  RC_ASSERT(MetricOf(verdict.icrc, "unchecked_cut") == cut);
+  RC_ASSERT(MetricOf(verdict.icrc, "unchecked_cut", 0) == cut);
   RC_ASSERT((verdict.icrc.status == Status::kSkipped) == (cut == frames.size()));
 }
 
@@ -293,7 +293,7 @@ RC_GTEST_PROP(DamagedFrames, AreAllAccountedFor, ()) {
     if (random() % 8 == 0) frame.bytes.resize(random() % (frame.bth + 32));
   }
   const Result length = VerdictOn(CaptureOf(frames, LinkTypeOf(wire))).length;
-  RC_ASSERT(MetricOf(length, "packets") + MetricOf(length, "other_frames") == frames.size());
+  RC_ASSERT(MetricOf(length, "packets", 0) + MetricOf(length, "other_frames", 0) == frames.size());
 }
 
 }  // namespace

@@ -34,11 +34,6 @@ Verdict VerdictOn(std::string_view capture) {
   return {check("packet.length"), check("packet.icrc"), check("packet.sequence")};
 }
 
-double MetricOf(const Result& result, std::string_view name) {
-  const auto found = std::ranges::find(result.metrics, name, &Metric::name);
-  return found == result.metrics.end() ? 0 : found->value;
-}
-
 bool Blames(const Result& result, uint64_t frame) {
   return std::ranges::any_of(result.witnesses, [&](const Witness& witness) {
     return std::ranges::count(witness.frames, frame) > 0;

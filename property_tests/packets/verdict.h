@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "verify/evidence/result.h"
+#include "verify/evidence/testing.h"
 
 namespace ibverify::model {
 
@@ -23,7 +23,6 @@ struct Verdict {
 // Goes through the same reader and requirements as `ibverify check`.
 Verdict VerdictOn(std::string_view capture);
 
-double MetricOf(const Result& result, std::string_view name);  // 0 if it has none.
 bool Blames(const Result& result, uint64_t frame);
 
 }  // namespace ibverify::model

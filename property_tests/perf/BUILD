@@ -4,7 +4,6 @@ ib_library(
     name = "support",
     testonly = True,
     srcs = [
-        "judge.cc",
         "perftest_text.cc",
     ],
     hdrs = [
@@ -12,7 +11,10 @@ ib_library(
         "perftest_text.h",
     ],
     visibility = ["//verify/perf:__pkg__"],
-    deps = ["//verify/perf"],
+    deps = [
+        "//verify/evidence:testing",
+        "//verify/perf",
+    ],
 )
 
 ib_test(

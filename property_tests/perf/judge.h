@@ -1,15 +1,10 @@
-// Holds files in memory to the perf.* requirements, with no other area linked.
+// Holds files in memory to the perf.* requirements.
 #pragma once
 
-#include <map>
-#include <string>
-
-#include "verify/evidence/options.h"
-#include "verify/evidence/result.h"
+#include "verify/evidence/testing.h"
+#include "verify/perf/area.h"
 
 namespace ibverify {
-
-using Files = std::map<std::string, std::string>;  // By name.
 
 struct PerfResults {
   Result valid;
@@ -17,10 +12,9 @@ struct PerfResults {
   Result latency;
 };
 
-// Throws InputError as `ibverify check` would.
-PerfResults JudgePerf(const Files& files, const Arguments& arguments = {});
-
-// NaN if the result has no such metric.
-double MetricOf(const Result& result, std::string_view name);
+inline PerfResults JudgePerf(const Files& files, const Arguments& arguments = {}) {
+  auto results = ResultsOf(PerfArea(), EvidenceOf(PerfArea(), files, arguments));
+  return {results["perf.valid"], results["perf.bandwidth"], results["perf.latency"]};
+}
 
 }  // namespace ibverify

@@ -20,3 +20,11 @@ ib_library(
         "//third_party:absl",
     ],
 )
+
+ib_library(
+    name = "testing",
+    testonly = True,
+    srcs = ["testing.cc"],
+    hdrs = ["testing.h"],
+    deps = [":evidence"],
+)

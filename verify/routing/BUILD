@@ -62,9 +62,11 @@ ib_library(
 ib_library(
     name = "testing",
     testonly = True,
-    srcs = ["testing.cc"],
     hdrs = ["testing.h"],
-    deps = [":routing"],
+    deps = [
+        ":routing",
+        "//verify/evidence:testing",
+    ],
 )
 
 filegroup(

@@ -1,25 +1,28 @@
 // Judges files held in memory, for the tests of this area.
 #pragma once
 
-#include <map>
-#include <string>
-#include <vector>
-
-#include "verify/evidence/area.h"
+#include "src/fabric/input_error.h"
+#include "verify/evidence/testing.h"
+#include "verify/routing/area.h"
 
 namespace ibverify {
 
-using Files = std::map<std::string, std::string>;  // Content by name.
-using Results = std::map<std::string, Result>;     // By id.
+using Results = std::map<std::string, Result>;
 
-Evidence RoutingEvidence(const Files& files, const Arguments& arguments = {});
-Results JudgeRouting(const Evidence& evidence);
+inline Evidence RoutingEvidence(const Files& files, const Arguments& arguments = {}) {
+  return EvidenceOf(RoutingArea(), files, arguments);
+}
+inline Results JudgeRouting(const Evidence& evidence) { return ResultsOf(RoutingArea(), evidence); }
 inline Results JudgeRouting(const Files& files) { return JudgeRouting(RoutingEvidence(files)); }
 
 // The message that the files are refused with; empty if they are not.
-std::string Refusal(const Files& files);
-
-// NaN if there is no such metric.
-double MetricOf(const Result& result, std::string_view name);
+inline std::string Refusal(const Files& files) {
+  try {
+    JudgeRouting(files);
+    return "";
+  } catch (const InputError& error) {
+    return error.what();
+  }
+}
 
 }  // namespace ibverify

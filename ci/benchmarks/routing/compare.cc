@@ -149,10 +149,5 @@ int Main(int argc, char** argv) {
 }  // namespace ibverify
 
 int main(int argc, char** argv) {
-  try {
-    return ibverify::Main(argc, argv);
-  } catch (const std::exception& error) {
-    fmt::print(stderr, "compare: {}\n", error.what());
-    return 2;
-  }
+  return ibverify::RunProgram("compare", ibverify::Main, argc, argv);
 }

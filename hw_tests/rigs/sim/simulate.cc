@@ -74,10 +74,5 @@ int Main(int argc, char** argv) {
 }  // namespace ibverify
 
 int main(int argc, char** argv) {
-  try {
-    return ibverify::Main(argc, argv);
-  } catch (const std::exception& error) {
-    fmt::print(stderr, "simulate: {}\n", error.what());
-    return 2;
-  }
+  return ibverify::RunProgram("simulate", ibverify::Main, argc, argv);
 }

@@ -46,7 +46,7 @@ std::vector<Command> Commands() {
 
 std::variant<Invocation, int> ParseCommandLine(std::vector<std::string> words, Console& console) {
   CLI::App parser("Holds InfiniBand and RDMA evidence against requirements.", "ibverify");
-  parser.require_subcommand(1);
+  parser.require_subcommand(0, 1);
   parser.set_version_flag("--version", "ibverify " + std::string(kVersion));
   parser.footer("Exit codes: 0 all holds, 1 a requirement fails, 2 bad usage or input.");
   Invocation invocation;
@@ -60,7 +60,9 @@ std::variant<Invocation, int> ParseCommandLine(std::vector<std::string> words, C
   try {
     std::ranges::reverse(words);  // CLI11 takes them from the back.
     parser.parse(words);
-    return invocation;
+    if (invocation.command.run != nullptr) return invocation;
+    console.err << parser.help();
+    return kExitUnusable;
   } catch (const CLI::ParseError& error) {
     return parser.exit(error, console.out, console.err) == 0 ? kExitHolds : kExitUnusable;
   }

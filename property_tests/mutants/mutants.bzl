@@ -21,7 +21,7 @@ def mutant_test(name, patch, source, properties, copts = [], filter = "*"):
         testonly = True,
         srcs = [source, patch],
         outs = [name + "_mutated.cc"],
-        cmd = "patch --quiet --fuzz=0 --follow-symlinks -o $@ $(location %s) $(location %s)" %
+        cmd = "patch --quiet --fuzz=0 --follow-symlinks --read-only=ignore -o $@ $(location %s) $(location %s)" %
               (source, patch),
     )
     ib_binary(

@@ -1,6 +1,6 @@
 #include "src/routing/parallel.h"
 
-#include <tbb/parallel_for.h>
+#include <oneapi/tbb/parallel_for.h>
 
 namespace ibverify::routing {
 

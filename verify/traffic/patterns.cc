@@ -1,6 +1,6 @@
 #include "verify/traffic/patterns.h"
 
-#include <tbb/parallel_for.h>
+#include <oneapi/tbb/parallel_for.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "src/fabric/distances/switch_distances.h"
 
-#include <tbb/parallel_for.h>
+#include <oneapi/tbb/parallel_for.h>
 
 #include <algorithm>
 #include <array>

@@ -1,7 +1,7 @@
 #include "src/formats/write/opensm_dumps.h"
 
 #include <fmt/format.h>
-#include <tbb/parallel_invoke.h>
+#include <oneapi/tbb/parallel_invoke.h>
 
 #include <algorithm>
 #include <array>

@@ -38,5 +38,5 @@ def mutant_test(name, patch, source, properties, copts = [], filter = "*"):
         srcs = [Label(":expect_caught.sh")],
         args = ["$(location :%s_properties)" % name, "'%s'" % filter],
         data = [name + "_properties"],
-        tags = ["mutant"],
+        tags = ["mutant", "nosan"],
     )

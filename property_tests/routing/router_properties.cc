@@ -1,8 +1,8 @@
 // What must hold of the tables that the router makes, whatever the tree.
 #include <gtest/gtest.h>
-#include <rapidcheck/gtest.h>
 #include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/task_arena.h>
+#include <rapidcheck/gtest.h>
 
 #include <algorithm>
 

@@ -9,7 +9,7 @@
 #include <algorithm>
 #include <boost/process/args.hpp>
 #include <boost/process/child.hpp>
-#include <boost/process/env.hpp>
+#include <boost/process/environment.hpp>
 #include <boost/process/exe.hpp>
 #include <boost/process/extend.hpp>
 #include <boost/process/search_path.hpp>
@@ -71,18 +71,33 @@ std::string Locate(const std::string& program) {
   return found.string();
 }
 
+// Boost 1.74's environment class reads past the end of short variables.
+std::vector<std::string> SettingsFor(const ProcessSpec& spec) {
+  std::vector<std::string> settings;
+  for (const auto& [name, value] : spec.environment) settings.push_back(name + "=" + value);
+  for (char** inherited = environ; *inherited != nullptr; ++inherited) {
+    const std::string setting = *inherited;
+    if (!spec.environment.contains(setting.substr(0, setting.find('='))))
+      settings.push_back(setting);
+  }
+  return settings;
+}
+
 // Group 0 starts a new process group.
 bp::child Spawn(const ProcessSpec& spec, pid_t group, int in, int out, int err) {
   // Boost's own pipe to the child would leak into a child forked at the same time.
   static std::mutex one_at_a_time;
   const std::lock_guard lock(one_at_a_time);
-  bp::environment environment = boost::this_process::environment();
-  for (const auto& [name, value] : spec.environment) environment[name] = value;
+  std::vector<std::string> settings = SettingsFor(spec);
+  std::vector<char*> environment;
+  for (std::string& setting : settings) environment.push_back(setting.data());
+  environment.push_back(nullptr);
   std::error_code error;
   bp::child child(
       bp::exe = Locate(spec.words.at(0)),
-      bp::args = std::vector(spec.words.begin() + 1, spec.words.end()), environment, error,
+      bp::args = std::vector(spec.words.begin() + 1, spec.words.end()), error,
       bp::extend::on_exec_setup = [&](auto& executor) {
+        executor.env = environment.data();
         if (setpgid(0, group) < 0 || dup2(in, 0) < 0 || dup2(out, 1) < 0 || dup2(err, 2) < 0 ||
             (!spec.directory.empty() && chdir(spec.directory.c_str()) < 0)) {
           executor.set_error(std::error_code(errno, std::generic_category()), "setup");

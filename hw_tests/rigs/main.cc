@@ -86,6 +86,14 @@ int Main(int argc, char** argv) {
 }  // namespace
 }  // namespace ibverify
 
+// ibsim's client library reads past the end of its own messages.
+extern "C" const char* __asan_default_suppressions() {
+  return "interceptor_via_lib:libumad2sim.so";
+}
+
+// ibnd_destroy_fabric() leaves some of libibnetdisc's own memory behind.
+extern "C" const char* __lsan_default_suppressions() { return "leak:libibnetdisc.so"; }
+
 int main(int argc, char** argv) {
   return ibverify::RunProgram("ibverify-hil", ibverify::Main, argc, argv);
 }

@@ -83,6 +83,7 @@ ib_test(
     data = [":ring_dumps"],
     deps = [
         ":testing",
+        "//src/fabric/generate",
         "//verify/cli:scratch",
     ],
 )

@@ -228,6 +228,30 @@ TEST(Dumps, AnEmptyEntryFailsItsPairs) {
   EXPECT_EQ(result.witnesses[0].text, "S0 (lid 6) has no entry for lid 2 (H1 port 1): 2 pairs");
 }
 
+TEST(Dumps, AWrongEntryIsNamedWithWhereItLeads) {
+  const auto finding = [](const std::string& id, const std::string& port) {
+    const Files files = Edited(Load({"ports.txt", "opensm.fdbs"}), "opensm.fdbs", "0x0002 : 002",
+                               "0x0002 : " + port);
+    return JudgeRouting(files)[id].witnesses.at(0).text;
+  };
+  const std::string sends = "S0 (lid 6) sends lid 2 (H1 port 1) to port ";
+  EXPECT_EQ(finding("route.reachable", "000"), sends + "0, the switch itself: 2 pairs");
+  EXPECT_EQ(finding("route.reachable", "001"), sends + "1, which leads to H0 port 1: 2 pairs");
+  EXPECT_EQ(finding("route.reachable", "009"), sends + "9, which has no cable: 2 pairs");
+  EXPECT_EQ(finding("route.loop-free", "003"),
+            "packets for lid 2 (H1 port 1) go round S0 port 3 -> S4 port 3 -> S0: 2 pairs");
+}
+
+TEST(Dumps, SwitchesThatLackTheSameEntryAreOneFinding) {
+  Files files = Load({"ports.txt", "dump_fts-a.txt"});
+  absl::StrReplaceAll({{"0x0002 002", "0x0002 255"}, {"0x0002 003", "0x0002 255"}},
+                      &files["dump_fts-a.txt"]);
+  const Result result = JudgeRouting(files)["route.reachable"];
+  ASSERT_EQ(result.witnesses.size(), 1);
+  EXPECT_EQ(result.witnesses[0].text,
+            "S0 (lid 6) and 3 more switches have no entry for lid 2 (H1 port 1): 4 pairs");
+}
+
 TEST(Dumps, EntriesAboveTheTopDoNotCount) {
   const Files files = Edited(RingWith("opensm-lfts.dump"), "opensm-lfts.dump", "[0-10]", "[0-4]");
   EXPECT_EQ(JudgeRouting(files)["route.reachable"].violations, 2);

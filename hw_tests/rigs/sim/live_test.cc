@@ -36,7 +36,7 @@ class Live : public SubnetTest {
     const ProcessResult run = Ibverify(arguments);
     if (run.exit_code > 1) Fail(run, "ibverify check");
     const Json report = Json::parse(run.out);
-    Json results = {{"fabric", report["fabric"]}, {"verdict", report["verdict"]}};
+    Json results = {{"fabric", report.value("fabric", Json())}, {"verdict", report["verdict"]}};
     for (const Json& result : report["results"]) results[result["id"].get<std::string>()] = result;
     return results;
   }

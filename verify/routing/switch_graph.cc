@@ -28,7 +28,6 @@ SwitchGraph::SwitchGraph(const Topology& topology)
         next_switch_[id] = far;
         neighbours_[at].push_back(far);
       } else if (topology.node(far).aggregation) {
-        entry.has_aggregation_node = true;
         entry.senders.push_back(port.peer);
       } else {
         entry.senders.insert(entry.senders.begin() + entry.host_count++, port.peer);

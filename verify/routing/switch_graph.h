@@ -17,7 +17,6 @@ class SwitchGraph {
   struct Entry {
     NodeId at;
     uint32_t host_count = 0;
-    bool has_aggregation_node = false;
     std::vector<PortId> senders;  // The end ports on working links, hosts first.
   };
 

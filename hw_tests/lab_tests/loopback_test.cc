@@ -4,12 +4,11 @@
 #include <gmock/gmock.h>
 
 #include <csignal>
-#include <fstream>
-#include <sstream>
 
 #include "hw_tests/rigs/lab/lab_rig.h"
 #include "hw_tests/rigs/lab/remote_job.h"
 #include "hw_tests/rigs/sim/sim_rig.h"
+#include "src/formats/input/local_files.h"
 #include "src/formats/input/output_file.h"
 
 namespace ibverify {
@@ -23,12 +22,6 @@ using testing::IsEmpty;
 using testing::StartsWith;
 
 constexpr char kHil[] = "hw_tests/ibverify-hil";
-
-std::string Contents(const fs::path& path) {
-  std::ostringstream bytes;
-  bytes << std::ifstream(path).rdbuf();
-  return std::move(bytes).str();
-}
 
 // The names of all processes with this text in their environment.
 std::vector<std::string> ProcessesWith(std::string_view variable) {

@@ -14,6 +14,7 @@ ib_library(
     copts = ["-O0"],
     visibility = ["//visibility:public"],
     deps = [
+        "//src/formats/write:shell_quoted",
         "//third_party:boost_process",
         "//third_party:fmt",
     ],

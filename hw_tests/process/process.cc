@@ -17,6 +17,8 @@
 #include <mutex>
 #include <system_error>
 
+#include "src/formats/write/shell_quoted.h"
+
 namespace ibverify {
 namespace {
 
@@ -201,20 +203,8 @@ void Fail(const ProcessResult& result, std::string_view what) {
 }
 
 std::string ShellQuoted(const std::vector<std::string>& words) {
-  const auto is_plain = [](unsigned char c) {
-    return std::isalnum(c) != 0 || std::string_view("%+,-./:@_").find(c) != std::string_view::npos;
-  };
   std::string line;
-  for (const std::string& word : words) {
-    if (!line.empty()) line += ' ';
-    if (!word.empty() && std::ranges::all_of(word, is_plain)) {
-      line += word;
-      continue;
-    }
-    line += '\'';
-    for (const char c : word) line += c == '\'' ? "'\\''" : std::string(1, c);
-    line += '\'';
-  }
+  for (const std::string& word : words) line += (line.empty() ? "" : " ") + ShellQuotedWord(word);
   return line;
 }
 

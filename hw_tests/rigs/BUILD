@@ -22,6 +22,7 @@ ib_library(
     ],
     deps = [
         "//hw_tests/process",
+        "//src/formats/input:local_files",
         "//verify/evidence",
     ],
 )
@@ -53,7 +54,6 @@ ib_library(
     hdrs = [
         "opensm.h",
         "subnet.h",
-        "temporary_folder.h",
     ],
     deps = [
         ":rig",

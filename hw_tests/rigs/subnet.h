@@ -7,8 +7,8 @@
 
 #include "hw_tests/rigs/opensm.h"
 #include "hw_tests/rigs/rig.h"
-#include "hw_tests/rigs/temporary_folder.h"
 #include "src/fabric/topology.h"
+#include "src/formats/input/local_files.h"
 
 namespace ibverify {
 

@@ -25,6 +25,7 @@ ib_library(
         "//third_party:absl",
         "//verify:check",
         "//verify/diff",
+        "//verify/evidence:testing",
     ],
 )
 

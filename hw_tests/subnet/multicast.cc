@@ -8,6 +8,7 @@
 #include "src/fabric/multicast/membership.h"
 #include "src/fabric/multicast/multicast_tables.h"
 #include "verify/check.h"
+#include "verify/evidence/testing.h"
 
 namespace ibverify {
 namespace {
@@ -131,8 +132,8 @@ class MftUpdate : public Multicast {
     const EvidencePath before = subnet().Snapshot();
     const EvidencePath trace = subnet().TraceMads(action);
     Results results = Diffed(before, subnet().Snapshot(), trace);
-    RecordProperty("mft_sets_sent", MetricOf(results, "mft.minimal-update", "sent"));
-    RecordProperty("mft_sets_needed", MetricOf(results, "mft.minimal-update", "needed"));
+    RecordProperty("mft_sets_sent", MetricOf(ResultOf(results, "mft.minimal-update"), "sent"));
+    RecordProperty("mft_sets_needed", MetricOf(ResultOf(results, "mft.minimal-update"), "needed"));
     return results;
   }
 
@@ -141,7 +142,7 @@ class MftUpdate : public Multicast {
 
 TEST_F(MftUpdate, OfAJoin) {
   const Results results = Update([&] { members_.push_back(subnet().Join(middle(), {Group(7)})); });
-  EXPECT_GT(MetricOf(results, "mft.minimal-update", "needed"), 0);
+  EXPECT_GT(MetricOf(ResultOf(results, "mft.minimal-update"), "needed"), 0);
   EXPECT_THAT(results, Satisfy("mft.complete-update"));
   EXPECT_THAT(results, ShowKnownFault("mft-resend", "mft.minimal-update"));
 }
@@ -149,14 +150,14 @@ TEST_F(MftUpdate, OfAJoin) {
 TEST_F(MftUpdate, OfALeave) {
   Joined third = subnet().Join(middle(), {Group(7)});
   const Results results = Update([&] { third.leave.Now(); });
-  EXPECT_GT(MetricOf(results, "mft.minimal-update", "needed"), 0);
+  EXPECT_GT(MetricOf(ResultOf(results, "mft.minimal-update"), "needed"), 0);
   EXPECT_THAT(results, Satisfy("mft.complete-update"));
   EXPECT_THAT(results, ShowKnownFault("mft-resend", "mft.minimal-update"));
 }
 
 TEST_F(MftUpdate, OfAnIdleSweep) {
   const Results results = Update([&] { subnet().sm().Sweep(); });
-  EXPECT_EQ(MetricOf(results, "mft.minimal-update", "needed"), 0);
+  EXPECT_EQ(MetricOf(ResultOf(results, "mft.minimal-update"), "needed"), 0);
   EXPECT_THAT(results, ShowKnownFault("mft-resend", "mft.minimal-update"));
 }
 

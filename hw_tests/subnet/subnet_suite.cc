@@ -103,13 +103,6 @@ const Result& ResultOf(const Results& results, std::string_view id) {
   return *found;
 }
 
-double MetricOf(const Results& results, std::string_view id, std::string_view name) {
-  const Result& result = ResultOf(results, id);
-  const auto found = std::ranges::find(result.metrics, name, &Metric::name);
-  if (found == result.metrics.end()) throw std::logic_error("no such metric in" + Explain(result));
-  return found->value;
-}
-
 testing::Matcher<const Results&> Satisfy(const std::string& globs) { return SatisfyGlobs(globs); }
 
 testing::Matcher<const Results&> ShowKnownFault(const std::string& fault, const std::string& id) {

@@ -34,7 +34,6 @@ Results Diffed(const EvidencePath& before, const EvidencePath& after,
                const EvidencePath& trace = {});
 
 const Result& ResultOf(const Results& results, std::string_view id);
-double MetricOf(const Results& results, std::string_view id, std::string_view name);
 
 // Every requirement that the space-separated globs select was checked, and does
 // not fail. Tells `ibverify report` that the test stands for them.

@@ -53,3 +53,12 @@ ib_test(
         "//hw_tests/process",
     ],
 )
+
+ib_test(
+    name = "scenarios_test",
+    srcs = ["scenarios_test.cc"],
+    deps = [
+        ":traffic",
+        ":verdict",
+    ],
+)

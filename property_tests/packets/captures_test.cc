@@ -8,6 +8,7 @@
 #include "property_tests/packets/verdict.h"
 #include "src/fabric/input_error.h"
 #include "src/formats/capture/pcap_writer.h"
+#include "verify/packets/area.h"
 
 namespace ibverify::model {
 namespace {
@@ -83,6 +84,48 @@ TEST(OtherTraffic, CountsTowardsFrameNumbers) {
   const Verdict verdict = VerdictOn(CaptureOf(frames, 1));
   EXPECT_EQ(MetricOf(verdict.length, "packets"), 4);
   EXPECT_TRUE(Blames(verdict.icrc, 2));
+  EXPECT_EQ(verdict.length.summary, "4 packets with sound lengths, among 1 other frame");
+}
+
+TEST(SeveralCaptures, AreAddedUpAndNamedInTheirFindings) {
+  std::vector<WireFrame> frames = FramesOf(Write(), Wire::kRoceIpv4);
+  frames[0].bytes[100] ^= 1;
+  const Files files{{"a.pcap", CaptureOf(Write())},
+                    {"b.pcap", CaptureOf(frames, 1)},
+                    {"c.pcap", CaptureOf(std::vector{WireFrame{std::vector<uint8_t>(60)}}, 1)}};
+  const Result icrc = ResultsOf(PacketArea(), EvidenceOf(PacketArea(), files))["packet.icrc"];
+  EXPECT_EQ(icrc.summary, "1 of 8 packets with a wrong ICRC");
+  EXPECT_THAT(icrc.witnesses.at(0).text, testing::StartsWith("b.pcap: frame 1, "));
+}
+
+TEST(Flows, AreNamedByLidWithoutAGrh) {
+  const auto name_on = [](Wire wire) {
+    return VerdictOn(CaptureOf(Write(), wire)).sequence.tables.at(0).rows.at(0).label;
+  };
+  EXPECT_EQ(name_on(Wire::kInfiniBand), "lid 1 to lid 2 QP 0x10");
+  EXPECT_EQ(name_on(Wire::kInfiniBandGlobal), "fe80::1 to fe80::2 QP 0x10");
+}
+
+TEST(Headers, CutBeforeTheBthEndsAreCountedAsUnchecked) {
+  const std::vector<WireFrame> frames = FramesOf(Write(), Wire::kRoceIpv4);
+  const Verdict verdict = VerdictOn(CaptureOf(frames, 1, frames[0].bth + 11));
+  EXPECT_EQ(MetricOf(verdict.length, "unchecked_cut"), 4);
+  EXPECT_EQ(verdict.sequence.reason, "not checked: 4 packets with headers cut by the snap length");
+}
+
+TEST(Length, FailsOnAnIpFragment) {
+  std::vector<WireFrame> frames = FramesOf(Write(), Wire::kRoceIpv4);
+  frames[1].bytes[frames[1].network + 6] = 0x20;
+  const Verdict verdict = VerdictOn(CaptureOf(frames, 1));
+  EXPECT_THAT(verdict.Failures(), HasSubstr("the packet is an IP fragment"));
+  EXPECT_EQ(MetricOf(verdict.icrc, "unchecked_length"), 1);
+}
+
+TEST(Length, OfAnInfiniBandFrameLeavesOutItsVcrc) {
+  std::vector<WireFrame> frames = FramesOf(Write(), Wire::kInfiniBand);
+  ++frames[3].bytes[frames[3].network + 5];
+  EXPECT_THAT(VerdictOn(CaptureOf(frames, LinkTypeOf(Wire::kInfiniBand))).Failures(),
+              HasSubstr("the length field gives 32 bytes, but the frame holds 28"));
 }
 
 TEST(Icrc, IgnoresWhatRoutersChangeAndTheEthernetTrailer) {
@@ -97,8 +140,19 @@ TEST(Icrc, IgnoresWhatRoutersChangeAndTheEthernetTrailer) {
 TEST(Icrc, IsSkippedOnOmniPathUnlessAPacketConfirmsTheRule) {
   std::vector<WireFrame> frames = FramesOf(Write(), Wire::kOpa9B);
   for (WireFrame& frame : frames) frame.bytes.back() ^= 1;
-  EXPECT_EQ(VerdictOn(CaptureOf(frames, LinkTypeOf(Wire::kOpa9B))).icrc.status, Status::kSkipped);
+  const Result unconfirmed = VerdictOn(CaptureOf(frames, LinkTypeOf(Wire::kOpa9B))).icrc;
+  EXPECT_EQ(unconfirmed.reason, "not checked: 4 Omni-Path packets with an unpublished ICRC");
+  frames[0].bytes.back() ^= 1;
+  EXPECT_EQ(VerdictOn(CaptureOf(frames, LinkTypeOf(Wire::kOpa9B))).icrc.violations, 3);
   EXPECT_EQ(VerdictOn(CaptureOf(Write(), Wire::kOpa16B)).icrc.status, Status::kSkipped);
+}
+
+TEST(Icrc, LeftUnjudgedOnOmniPathTakesNoOtherFindingWithIt) {
+  std::vector<Sent> packets = Write();
+  packets[3].fields.payload_size = 4;
+  std::vector<WireFrame> frames = FramesOf(packets, Wire::kOpa9B);
+  for (WireFrame& frame : frames) frame.bytes.back() ^= 1;
+  EXPECT_EQ(VerdictOn(CaptureOf(frames, LinkTypeOf(Wire::kOpa9B))).length.violations, 1);
 }
 
 TEST(Length, FailsOnAPaddedMiddle) {
@@ -204,16 +258,31 @@ TEST(ReusedQp, PassesAfterAPause) {
   EXPECT_EQ(VerdictOn(capture).Complaints(), "");
 }
 
-TEST(ReusedQp, PassesAfterAConnectRequest) {
+// The status of a write and then sends under the same PSNs, with a MAD from the requester between.
+Status StatusAround(uint8_t management_class, uint8_t attribute, size_t qp_at, size_t size = 256,
+                    uint32_t to_qp = 1) {
   std::vector<uint8_t> deth_and_mad(8 + 256);
-  deth_and_mad[8 + 1] = 0x07;        // Communication management.
-  deth_and_mad[8 + 17] = 0x10;       // REQ
-  deth_and_mad[8 + 24 + 34] = 0x11;  // The local QP.
-  const std::vector<WireFrame> frames = FramesOf(Write(), Wire::kRoceIpv4) +
-                                        std::vector{Foreign(0x64, 1, deth_and_mad)} +
-                                        FramesOf(Sends(5), Wire::kRoceIpv4);
-  EXPECT_EQ(VerdictOn(CaptureOf(frames, 1)).Complaints(), "");
-  EXPECT_EQ(VerdictOn(CaptureOf(Write() + Sends(5))).sequence.status, Status::kFail);
+  deth_and_mad[8 + 1] = management_class;
+  deth_and_mad[8 + 17] = attribute;
+  deth_and_mad[8 + 24 + qp_at + 2] = 0x11;
+  const WireFrame mad = Foreign(0x64, to_qp, deth_and_mad);
+  std::string file = CaptureOf(Write());
+  capture::AppendPcapRecord(file, {}, mad.bytes, mad.bth + 12 + 8 + size);
+  for (const WireFrame& frame : FramesOf(Sends(5), Wire::kRoceIpv4)) {
+    capture::AppendPcapRecord(file, {}, frame.bytes);
+  }
+  return VerdictOn(file).sequence.status;
+}
+
+TEST(ReusedQp, PassesAfterAConnectRequestOrReply) {
+  constexpr uint8_t kCm = 0x07, kRequest = 0x10, kReject = 0x12, kReply = 0x13;
+  EXPECT_EQ(StatusAround(kCm, kRequest, 32), Status::kPass);
+  EXPECT_EQ(StatusAround(kCm, kReply, 12), Status::kPass);
+  EXPECT_EQ(StatusAround(kCm, kRequest, 32, /*size=*/60), Status::kPass);
+  EXPECT_EQ(StatusAround(kCm, kRequest, 32, /*size=*/59), Status::kFail);
+  EXPECT_EQ(StatusAround(kCm, kRequest, 32, 256, /*to_qp=*/2), Status::kFail);
+  EXPECT_EQ(StatusAround(kCm, kReject, 12), Status::kFail);
+  EXPECT_EQ(StatusAround(/*subnet administration*/ 0x03, kRequest, 32), Status::kFail);
 }
 
 }  // namespace

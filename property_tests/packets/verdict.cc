@@ -23,15 +23,9 @@ std::string Verdict::Failures() const { return Texts(*this, false); }
 
 Verdict VerdictOn(std::string_view capture) {
   const Area area = PacketArea();
-  Reading reading = ReadDocuments("test.pcap", capture, area.formats);
-  Evidence evidence;
-  evidence.sources = reading.sources;
-  area.assemble(reading.documents, {}, evidence);
-  const Subject subject(evidence);
-  const auto check = [&](std::string_view id) {
-    return std::ranges::find(area.requirements, id, &Requirement::id)->check(subject);
-  };
-  return {check("packet.length"), check("packet.icrc"), check("packet.sequence")};
+  const Evidence evidence = EvidenceOf(area, {{"test.pcap", std::string(capture)}});
+  std::map<std::string, Result> results = ResultsOf(area, evidence);
+  return {results["packet.length"], results["packet.icrc"], results["packet.sequence"]};
 }
 
 bool Blames(const Result& result, uint64_t frame) {

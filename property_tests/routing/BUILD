@@ -53,6 +53,16 @@ ib_test(
     deps = [":properties"],
 )
 
+ib_test(
+    name = "quality_test",
+    srcs = ["quality_test.cc"],
+    deps = [
+        ":oracles",
+        "//src/fabric/generate",
+        "//verify/evidence:testing",
+    ],
+)
+
 [mutant_test(
     name = fault,
     filter = "FtreeEngine." + property,

@@ -14,13 +14,16 @@ ib_library(
 ib_library(
     name = "fabric",
     srcs = [
+        "counterparts.cc",
         "link_rate.cc",
         "route_walk.cc",
         "topology.cc",
         "topology_builder.cc",
     ],
     hdrs = [
+        "counterparts.h",
         "fabric.h",
+        "joined_sets.h",
         "link_rate.h",
         "route_walk.h",
         "service_levels.h",
@@ -31,5 +34,6 @@ ib_library(
     deps = [
         ":ids",
         "//third_party:absl",
+        "//third_party:boost_headers",
     ],
 )

@@ -1,6 +1,7 @@
 // Which service level each path uses, and which virtual lane each SL gets.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -25,6 +26,14 @@ class PathSls {
     if (Raw(destination) >= lid_count_) return;
     rows_[source].resize(lid_count_);
     rows_[source][Raw(destination)] |= sls;
+  }
+  // The same for a whole row, by LID.
+  void Add(PortId source, std::span<const SlMask> by_lid) {
+    rows_[source].resize(lid_count_);
+    SlMask* const row = rows_[source].data();
+    for (size_t lid = 0, end = std::min(by_lid.size(), lid_count_); lid < end; ++lid) {
+      row[lid] |= by_lid[lid];
+    }
   }
   // 0 where no path is recorded.
   SlMask Get(PortId source, Lid destination) const {

@@ -74,7 +74,7 @@ void Topology::Index() {
     const Port& port = ports_[id];
     const Node& owner = nodes_[port.node];
     cable_count_ += port.cabled() && id < port.peer;
-    if (IsSwitch(port.node) ? port.number != 0 : !port.cabled()) continue;
+    if (!IsAddressable(id)) continue;
     by_port_guid_.emplace_back(port.guid, id);
     ca_port_count_ += owner.type == NodeType::kCa;
     const size_t end = std::min<size_t>(Raw(port.lid) + port.lid_count(), Raw(kMaxUnicastLid) + 1);

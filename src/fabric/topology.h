@@ -84,6 +84,10 @@ class Topology {
   }
   // Whether the port has a cable on which neither end is known to be short of Active.
   bool CarriesData(PortId id) const;
+  // Whether the port can be a destination: an end port with a cable, or a switch's port 0.
+  bool IsAddressable(PortId id) const {
+    return IsSwitch(ports_[id].node) ? ports_[id].number == 0 : ports_[id].cabled();
+  }
 
   // The cabled ports of CAs and routers, aggregation nodes aside, by port GUID.
   std::span<const PortId> hosts() const { return hosts_; }

@@ -5,8 +5,8 @@
 #include <absl/strings/match.h>
 
 #include <algorithm>
-#include <numeric>
 #include <tuple>
+#include <utility>
 
 namespace ibverify {
 namespace {
@@ -55,6 +55,19 @@ bool IsAggregationNode(const Topology& topology, NodeId id) {
   return extra_port && number == parent.port_count && Raw(node.guid) == Raw(parent.guid) + 8;
 }
 
+// Takes out the cables whose two ends name each other, once, and nothing else.
+void PlugUndisputed(std::vector<std::pair<PortId, PortId>>& ends, std::vector<Port>& ports) {
+  constexpr PortId kSeveral = kNone - 1;
+  std::vector<PortId> named(ports.size(), kNone);
+  for (const auto& [a, b] : ends) named[a] = named[a] == kNone ? b : kSeveral;
+  std::erase_if(ends, [&](std::pair<PortId, PortId> end) {
+    const auto [a, b] = end;
+    const bool undisputed = a != b && named[a] == b && named[b] == a;
+    if (undisputed) ports[a].peer = b;
+    return undisputed;
+  });
+}
+
 }  // namespace
 
 struct TopologyBuilder::Claims {
@@ -62,6 +75,7 @@ struct TopologyBuilder::Claims {
   std::vector<NodeClaim> nodes;
   std::vector<PortClaim> ports;
   std::vector<CableClaim> cables;
+  size_t port_count = 0;
 
   PortClaim Claim(const PortFacts& port, bool first_hand) {
     const auto [found, is_new] = node_by_guid.try_emplace(port.node.guid, nodes.size());
@@ -78,7 +92,8 @@ struct TopologyBuilder::Claims {
       if (!description.empty()) known.node.description = description;
     }
     if (known.node.description.empty()) known.node.description = description;
-    known.node.port_count = std::max({known.node.port_count, port.node.port_count, port.number});
+    const PortNum ports = std::max({known.node.port_count, port.node.port_count, port.number});
+    port_count += is_new + ports - std::exchange(known.node.port_count, ports);
     return {found->second, port.number, port.guid, port.lid, port.lmc, port.rate, port.state};
   }
 };
@@ -102,6 +117,8 @@ void TopologyBuilder::AddCable(const PortFacts& a, const PortFacts& b) {
   AddCableEnd(b, a);
 }
 
+size_t TopologyBuilder::port_count() const { return claims_->port_count; }
+
 Topology TopologyBuilder::Build() const {
   const Claims& claims = *claims_;
   Topology topology;
@@ -114,6 +131,7 @@ Topology TopologyBuilder::Build() const {
     order.emplace_back(claim.node.type != NodeType::kSwitch, claim.node.guid, order.size());
   }
   std::ranges::sort(order);
+  ports.reserve(port_count());
   std::vector<PortId> first_port(order.size());
   topology.nodes_.reserve(order.size());
   for (const auto& [is_end_node, guid, index] : order) {
@@ -162,6 +180,7 @@ Topology TopologyBuilder::Build() const {
   }
 
   // Cables that both ends confirm go in first, so that a wrong claim displaces none.
+  PlugUndisputed(ends, ports);
   std::ranges::sort(ends);
   ends.erase(std::unique(ends.begin(), ends.end()), ends.end());
   const auto plug = [&](PortId a, PortId b) {

@@ -44,6 +44,8 @@ class TopologyBuilder {
   // Both ends at once, for sources that list each cable once.
   void AddCable(const PortFacts& a, const PortFacts& b);
 
+  // With those that nothing was said of, up to each node's count.
+  size_t port_count() const;
   Topology Build() const;
 
  private:

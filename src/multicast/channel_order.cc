@@ -8,7 +8,8 @@ namespace ibverify {
 ChannelOrder::ChannelOrder(const Topology& topology)
     : topology_(&topology),
       onward_(topology.switch_port_count()),
-      levels_(topology.switch_port_count()) {}
+      levels_(topology.switch_port_count()),
+      met_in_(topology.switch_port_count()) {}
 
 void ChannelOrder::Flip(Turn turn) {
   const unsigned number = topology_->port(turn.wanted).number;
@@ -19,9 +20,12 @@ bool ChannelOrder::TryAdd(std::span<const Turn> turns) {
   std::vector<Turn> added;
   for (const Turn turn : turns) {
     if (Has(turn)) continue;
-    if (levels_[turn.held] >= levels_[turn.wanted] && !MakeRoomFor(turn)) {
-      for (const Turn earlier : added) Flip(earlier);
-      return false;
+    if (levels_[turn.held] >= levels_[turn.wanted]) {
+      if (ClosesACycle(turn)) {
+        for (const Turn earlier : added) Flip(earlier);
+        return false;
+      }
+      MakeRoomFor(turn);
     }
     Flip(turn);
     added.push_back(turn);
@@ -29,33 +33,48 @@ bool ChannelOrder::TryAdd(std::span<const Turn> turns) {
   return true;
 }
 
+template <class Visit>
+void ChannelOrder::ForEachOnward(PortId link, Visit visit) const {
+  const PortId first_port = topology_->PortOf(topology_->Neighbour(link), 0);
+  for (unsigned word = 0; const uint64_t all : onward_[link]) {
+    for (uint64_t bits = all; bits != 0; bits &= bits - 1) {
+      visit(first_port + 64 * word + std::countr_zero(bits));
+    }
+    ++word;
+  }
+}
+
+// Depth first, as where there is one way back there are many. None passes a link above `turn.held`.
+bool ChannelOrder::ClosesACycle(Turn turn) {
+  ++round_;
+  bool closes = turn.wanted == turn.held;
+  for (std::vector<PortId> stack{turn.wanted}; !stack.empty() && !closes;) {
+    const PortId link = stack.back();
+    stack.pop_back();
+    ForEachOnward(link, [&](PortId next) {
+      closes |= next == turn.held;
+      if (levels_[next] < levels_[turn.held] && FirstMeeting(next)) stack.push_back(next);
+    });
+  }
+  return closes;
+}
+
 // Lifts the lowest links first, so that each is settled before those behind it.
-// The lift comes back to `turn.held` exactly when the turn closes a cycle.
-bool ChannelOrder::MakeRoomFor(Turn turn) {
+void ChannelOrder::MakeRoomFor(Turn turn) {
   using Lifted = std::pair<uint32_t, PortId>;  // The level that a link had.
   std::priority_queue<Lifted, std::vector<Lifted>, std::greater<>> pending;
-  std::vector<Lifted> undo;
+  ++round_;
   const auto lift = [&](PortId link, PortId above) {
     if (levels_[link] > levels_[above]) return;
-    pending.push(undo.emplace_back(levels_[link], link));
+    if (FirstMeeting(link)) pending.emplace(levels_[link], link);
     levels_[link] = levels_[above] + 1;
   };
   lift(turn.wanted, turn.held);
   while (!pending.empty()) {
     const PortId link = pending.top().second;
     pending.pop();
-    if (link == turn.held) {
-      for (; !undo.empty(); undo.pop_back()) levels_[undo.back().second] = undo.back().first;
-      return false;
-    }
-    const PortId first_port = topology_->PortOf(topology_->Neighbour(link), 0);
-    for (unsigned word = 0; word < onward_[link].size(); ++word) {
-      for (uint64_t bits = onward_[link][word]; bits != 0; bits &= bits - 1) {
-        lift(first_port + 64 * word + std::countr_zero(bits), link);
-      }
-    }
+    ForEachOnward(link, [&](PortId next) { lift(next, link); });
   }
-  return true;
 }
 
 }  // namespace ibverify

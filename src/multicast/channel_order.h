@@ -3,6 +3,7 @@
 
 #include <array>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "src/fabric/topology.h"
@@ -30,11 +31,17 @@ class ChannelOrder {
 
  private:
   void Flip(Turn turn);
-  bool MakeRoomFor(Turn turn);
+  template <class Visit>
+  void ForEachOnward(PortId link, Visit visit) const;
+  bool FirstMeeting(PortId link) { return std::exchange(met_in_[link], round_) != round_; }
+  bool ClosesACycle(Turn turn);
+  void MakeRoomFor(Turn turn);
 
   const Topology* topology_;
   std::vector<std::array<uint64_t, 4>> onward_;  // For each link, a bit for each port number.
   std::vector<uint32_t> levels_;
+  std::vector<uint32_t> met_in_;  // The last search that came by each link.
+  uint32_t round_ = 0;
 };
 
 }  // namespace ibverify

@@ -1,10 +1,13 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <set>
+
 #include "src/fabric/generate/assign_lids.h"
 #include "src/fabric/generate/shapes.h"
 #include "src/multicast/channel_order.h"
 #include "src/multicast/multicast_manager.h"
+#include "src/multicast/spanning_trees.h"
 #include "src/routing/router.h"
 
 namespace ibverify {
@@ -124,6 +127,17 @@ TEST(ChannelOrder, RefusesTheTurnThatClosesARingAndUndoesItsBatch) {
   EXPECT_FALSE(order.TryAdd(turns));
   EXPECT_TRUE(order.TryAdd(std::span(turns).last(2)));
   EXPECT_FALSE(order.TryAdd(std::span(turns).first(1)));
+}
+
+TEST(SpanningTrees, GrowFromASwitchWithHosts) {
+  const Topology tree = AssignLids(Pgft({{1, 4}, {1, 2}}));
+  const std::vector<SpanningTree> trees = PlanSpanningTrees(tree, Route(tree).tables);
+  std::set<PortId> first_choices;
+  for (const SpanningTree& each : trees) {
+    EXPECT_THAT(each.roots, testing::Each(0));
+    first_choices.insert(each.uplinks[1]);
+  }
+  EXPECT_THAT(first_choices, testing::SizeIs(2));
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-load("//ci:rules.bzl", "ib_library")
+load("//ci:rules.bzl", "ib_library", "ib_test")
 
 package(default_visibility = ["//:reference_users"])
 
@@ -84,5 +84,14 @@ ib_library(
         "//src/fabric",
         "//src/fabric/distances",
         "//third_party:tbb",
+    ],
+)
+
+ib_test(
+    name = "routing_test",
+    srcs = ["routing_test.cc"],
+    deps = [
+        ":routing",
+        "//src/fabric/generate",
     ],
 )

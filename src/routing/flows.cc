@@ -20,7 +20,9 @@ Flows::Flows(const UpDownPaths& paths, const HostOrder& order, unsigned lid_offs
     const bool addressed = host != kNone && lid_offset < topology.port(host).lid_count();
     destinations_.push_back(addressed ? tree_.SwitchOf(host) : kNone);
   }
-  for (NodeId at = 0; at < tree_.size(); ++at) first_port_.push_back(topology.node(at).first_port);
+  for (const Node& node : topology.nodes().first(tree_.size())) {
+    first_port_.push_back(node.first_port);
+  }
 }
 
 Flows::Survey Flows::Take(const SlotRoutes& routes) const {

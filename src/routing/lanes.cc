@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
+
+#include "src/fabric/joined_sets.h"
 
 namespace ibverify::routing {
 namespace {
@@ -39,7 +42,7 @@ class Seating {
   const std::map<Seat, NodeId>& ParentsOf(NodeId child) { return parents_[clusters_.Find(child)]; }
 
  private:
-  SwitchSets clusters_;
+  JoinedSets clusters_;
   std::vector<Seat> seats_;
   std::map<NodeId, std::map<Seat, NodeId>> parents_;
 };

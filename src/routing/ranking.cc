@@ -7,6 +7,7 @@
 #include <queue>
 
 #include "src/fabric/input_error.h"
+#include "src/fabric/joined_sets.h"
 
 namespace ibverify::routing {
 namespace {
@@ -149,7 +150,7 @@ Levels RankFromLeaves(const SwitchGraph& graph) {
     }
   };
   std::vector<bool> needed(graph.size());
-  SwitchSets joined(graph.size());
+  JoinedSets joined(graph.size());
   for (const std::vector<NodeId>& level : by_level) {
     for (const NodeId at : level) {
       NodeId first = kNone;
@@ -185,7 +186,7 @@ Levels RankFromRoots(const SwitchGraph& graph, std::span<const NodeId> roots,
 }
 
 bool HasCycle(const SwitchGraph& graph) {
-  SwitchSets joined(graph.size());
+  JoinedSets joined(graph.size());
   return std::ranges::any_of(graph.groups(), [&](const PortGroup& group) {
     return group.near < group.far && !joined.Join(group.near, group.far);
   });
@@ -218,7 +219,7 @@ void RequireHostsAtTheBottom(const SwitchGraph& graph, const Levels& levels) {
 
 // A stray cable within a level is left unused. Returns one if the fabric depends on them.
 const PortGroup* NeededCableWithinALevel(const SwitchGraph& graph, const Levels& levels) {
-  SwitchSets joined(graph.size());
+  JoinedSets joined(graph.size());
   std::vector<const PortGroup*> within;
   for (const PortGroup& group : graph.groups()) {
     if (levels[group.near] == levels[group.far]) {
@@ -244,6 +245,11 @@ void RequireLevels(int count, int most) {
 
 std::vector<int> RankSwitches(const SwitchGraph& graph, std::span<const NodeId> roots) {
   if (graph.size() == 0) Refuse("it has no switch");
+  // The router keeps several bytes for every two switches.
+  constexpr uint32_t kMostSwitches = 16'384;
+  if (graph.size() > kMostSwitches) {
+    throw InputError(fmt::format("the router takes up to {} switches", kMostSwitches));
+  }
   Levels levels = RankFromLeaves(graph);
   if (!roots.empty()) {
     levels = RankFromRoots(graph, roots, levels);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <numeric>
 
 #include "src/fabric/distances/switch_distances.h"
 #include "src/routing/balanced.h"

@@ -1,7 +1,6 @@
 // The switches of a fabric and the usable cables between them.
 #pragma once
 
-#include <numeric>
 #include <span>
 #include <vector>
 
@@ -48,29 +47,6 @@ class SwitchGraph {
   std::vector<PortGroup> groups_;
   std::vector<uint32_t> first_group_;
   std::vector<std::vector<PortId>> hosts_;
-};
-
-// Sets of switches that grow by joining. Each is named by its lowest member.
-class SwitchSets {
- public:
-  explicit SwitchSets(size_t count) : parent_(count) {
-    std::iota(parent_.begin(), parent_.end(), 0);
-  }
-
-  NodeId Find(NodeId at) {
-    while (parent_[at] != at) at = parent_[at] = parent_[parent_[at]];
-    return at;
-  }
-  // Returns whether they were apart.
-  bool Join(NodeId a, NodeId b) {
-    a = Find(a);
-    b = Find(b);
-    parent_[std::max(a, b)] = std::min(a, b);
-    return a != b;
-  }
-
- private:
-  std::vector<NodeId> parent_;
 };
 
 }  // namespace ibverify::routing

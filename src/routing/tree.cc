@@ -1,10 +1,24 @@
 #include "src/routing/tree.h"
 
 #include <algorithm>
+#include <numeric>
 
+#include "src/fabric/joined_sets.h"
 #include "src/routing/ranking.h"
 
 namespace ibverify::routing {
+namespace {
+
+// Names each of `members`, which ascend, by the lowest of them in its set.
+void NameByLowest(JoinedSets& joined, std::span<const NodeId> members, std::vector<NodeId>& names) {
+  std::vector<NodeId> lowest(names.size(), kNone);
+  for (const NodeId at : members) {
+    NodeId& name = lowest[joined.Find(at)];
+    names[at] = name = std::min(name, at);
+  }
+}
+
+}  // namespace
 
 Tree::Tree(const Topology& topology, std::span<const NodeId> roots)
     : SwitchGraph(topology),
@@ -27,28 +41,25 @@ Tree::Tree(const Topology& topology, std::span<const NodeId> roots)
 }
 
 void Tree::FindBlocks() {
-  SwitchSets joined(size());
+  JoinedSets joined(size());
+  std::vector<NodeId> all(size());
+  std::iota(all.begin(), all.end(), 0);
   for (const std::vector<NodeId>& members : by_level_) {
     for (const NodeId at : members) {
       for (const PortGroup& group : down(at)) joined.Join(at, group.far);
     }
-    std::vector<NodeId>& names = blocks_.emplace_back(size());
-    for (NodeId at = 0; at < size(); ++at) names[at] = joined.Find(at);
+    NameByLowest(joined, all, blocks_.emplace_back(size()));
   }
 }
 
 void Tree::FindPlanes() {
-  SwitchSets joined(size());
+  JoinedSets joined(size());
   planes_.resize(size());
   for (int level = level_count() - 1; level >= 0; --level) {
     for (const NodeId at : switches(level)) {
       for (const PortGroup& group : up(at)) joined.Join(at, group.far);
     }
-    std::vector<NodeId> names(size(), kNone);
-    for (const NodeId at : switches(level)) {
-      NodeId& name = names[joined.Find(at)];
-      planes_[at] = name = std::min(name, at);
-    }
+    NameByLowest(joined, switches(level), planes_);
   }
 }
 

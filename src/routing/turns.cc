@@ -1,14 +1,9 @@
 #include "src/routing/turns.h"
 
 namespace ibverify::routing {
-namespace {
 
-constexpr int64_t kSearchSteps = 200'000'000;
-
-}  // namespace
-
-Turns::Turns(const Tree& tree)
-    : tree_(tree), verdicts_(tree.size()), in_use_(tree.size()), steps_left_(kSearchSteps) {}
+Turns::Turns(const Tree& tree, int64_t search_steps)
+    : tree_(tree), verdicts_(tree.size()), in_use_(tree.size()), steps_left_(search_steps) {}
 
 size_t Turns::Index(const PortGroup& in, const PortGroup& out) const {
   const std::span<const PortGroup> groups = tree_.groups(out.near);

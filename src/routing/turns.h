@@ -12,11 +12,11 @@ namespace ibverify::routing {
 // no cycle together with all up/down paths and the turns permitted before it.
 class Turns {
  public:
-  explicit Turns(const Tree& tree);
+  explicit Turns(const Tree& tree, int64_t search_steps = 200'000'000);
 
   // `in` leads to the switch that `out` leaves.
   bool Permitted(const PortGroup& in, const PortGroup& out) const;
-  // Permits a turn if that is safe. After a fixed amount of searching, it refuses all.
+  // Permits a turn if that is safe. Once `search_steps` are spent, it refuses all.
   bool Request(const PortGroup& in, const PortGroup& out);
 
   // Whether a switch has a permitted turn or is above one that has. More turns

@@ -4,9 +4,11 @@
 
 #include <map>
 #include <sstream>
+#include <thread>
 
 #include "hw_tests/process/process.h"
 #include "src/transport/capture_device.h"
+#include "src/transport/wire.h"
 
 namespace ibverify::transport {
 namespace {
@@ -60,6 +62,81 @@ TEST(QueuePair, RefusesWhatItCannotSend) {
   EXPECT_THROW(uc.Enqueue({.work = Work::kRead}), std::invalid_argument);
   EXPECT_TRUE(uc.Enqueue({}));
   EXPECT_FALSE(uc.Enqueue({}));
+}
+
+TEST(HeaderBuilder, TakesEachFieldUpToItsWidth) {
+  const Path widest{.port = {.lid = 0xFF80, .lmc = 7},
+                    .dlid = 0xFFFF,
+                    .sl = 15,
+                    .vl = 31,
+                    .destination_qp = 0xFFFFFF,
+                    .global = GlobalRoute{.flow_label = 0xFFFFF}};
+  EXPECT_NO_THROW(HeaderBuilder{widest});
+  EXPECT_NO_THROW(HeaderBuilder({.port = {.lid = 0xFFFF}}));
+  for (const Path& path :
+       {Path{.port = {.lid = 0x10000}}, Path{.port = {.lmc = 8}}, Path{.port = {1, 1}},
+        Path{.sl = 16}, Path{.vl = 32}, Path{.destination_qp = 1 << 24},
+        Path{.global = GlobalRoute{.flow_label = 1 << 20}}}) {
+    EXPECT_THROW(HeaderBuilder{path}, std::invalid_argument);
+  }
+}
+
+std::vector<uint8_t> OnTheWire(const Path& path, std::vector<uint8_t> before = {}) {
+  AppendPacket(HeaderBuilder(path).Build({.payload_size = 3}), std::vector<uint8_t>{1, 2, 3},
+               before);
+  return before;
+}
+std::string IcrcOn(const Path& path) {
+  const std::vector<uint8_t> wire = OnTheWire(path);
+  return Hex(std::span(wire).last(4));
+}
+
+TEST(Icrc, CoversAllButWhatSwitchesAndRoutersChange) {
+  EXPECT_EQ(IcrcOn({.vl = 1}), IcrcOn({}));
+  EXPECT_NE(IcrcOn({.sl = 1}), IcrcOn({}));
+  const std::string global = IcrcOn({.global = GlobalRoute{}});
+  EXPECT_EQ(IcrcOn({.dlid = 9, .sl = 1, .global = GlobalRoute{{}, {}, 0xFFFFF, 0xFF, 9}}), global);
+  EXPECT_NE(IcrcOn({.global = GlobalRoute{.sgid = {1}}}), global);
+}
+
+// zlib's CRC-32 of the bytes before it, with ones for the VL and for the BTH's fifth byte.
+TEST(Icrc, IsTheCrcOfThePacketAloneWhereverItIsAppended) {
+  EXPECT_EQ(Hex(OnTheWire({}, {0xEE})),
+            "ee"
+            "0002000000070000"
+            "0450ffff0000000000000000"
+            "01020300"
+            "f5417310");
+}
+
+TEST(ErfRecord, OfInfiniBandTakesOnlyWhatInfiniBandCarries) {
+  const auto record = [](Link link, HeaderFormat format, uint32_t size) {
+    HeaderBuilder builder({.format = format});
+    const std::vector<uint8_t> payload(size);
+    std::vector<uint8_t> bytes;
+    MakeErfRecord(link, std::chrono::microseconds(2'500'000),
+                  {&builder.Build({.payload_size = size}), payload}, bytes);
+    return bytes;
+  };
+  EXPECT_NO_THROW(record(Link::kInfiniBand, HeaderFormat::k9B, 4096));
+  EXPECT_THROW(record(Link::kInfiniBand, HeaderFormat::k9B, 4100), std::invalid_argument);
+  EXPECT_THROW(record(Link::kInfiniBand, HeaderFormat::k16B, 0), std::invalid_argument);
+  // 2.5 s, type 28, 72 bytes of which 56 follow; then port 1 and a bypass PBC of 12 words.
+  const std::vector<uint8_t> bypass = record(Link::kOmniPath, HeaderFormat::k16B, 0);
+  EXPECT_EQ(Hex(std::span(bypass).first(32)),
+            "00000080020000001c04004800000038"
+            "01000000000000000c00001000000000");
+}
+
+TEST(CoarseClock, FollowsTheSteadyClock) {
+  using std::chrono::steady_clock;
+  for (int reading = 0; reading < 3; ++reading) {
+    const auto before = steady_clock::now().time_since_epoch();
+    const std::chrono::nanoseconds now = CoarseClock().Now();
+    EXPECT_LE(now, steady_clock::now().time_since_epoch());
+    EXPECT_GT(now, before - std::chrono::milliseconds(100));
+    std::this_thread::sleep_for(std::chrono::milliseconds(60));
+  }
 }
 
 struct Idle : Scheduler {

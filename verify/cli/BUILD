@@ -69,5 +69,17 @@ ib_library(
     testonly = True,
     srcs = ["scratch.cc"],
     hdrs = ["scratch.h"],
-    deps = ["//src/formats/input:output_file"],
+    deps = [
+        "//src/formats/input:local_files",
+        "//src/formats/input:output_file",
+    ],
+)
+
+sh_test(
+    name = "limits_test",
+    srcs = ["limits_test.sh"],
+    args = ["$(location :ibverify)"],
+    data = [":ibverify"],
+    # The sanitizers' shadow memory is far over its cap.
+    tags = ["nosan"],
 )

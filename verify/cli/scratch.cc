@@ -1,19 +1,15 @@
 #include "verify/cli/scratch.h"
 
-#include <cstdlib>
-#include <fstream>
-#include <sstream>
+#include <deque>
 
+#include "src/formats/input/local_files.h"
 #include "src/formats/input/output_file.h"
 
 namespace ibverify {
 
 std::string ScratchFolder() {
-  const char* bazels = std::getenv("TEST_TMPDIR");
-  std::string path =
-      (bazels != nullptr ? bazels : std::filesystem::temp_directory_path()) / "scratch-XXXXXX";
-  if (mkdtemp(path.data()) == nullptr) throw std::runtime_error("cannot make " + path);
-  return path;
+  static std::deque<TemporaryFolder> folders;
+  return folders.emplace_back().path();
 }
 
 std::string ScratchFile(std::string_view name, std::string_view bytes, const std::string& folder) {
@@ -23,9 +19,8 @@ std::string ScratchFile(std::string_view name, std::string_view bytes, const std
 }
 
 std::string Slurp(const std::string& path) {
-  std::ifstream file(path, std::ios::binary);
-  if (!file) throw std::runtime_error("cannot read " + path);
-  return (std::ostringstream() << file.rdbuf()).str();
+  if (!std::filesystem::exists(path)) throw std::runtime_error("there is no " + path);
+  return Contents(path);
 }
 
 }  // namespace ibverify

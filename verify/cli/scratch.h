@@ -6,7 +6,7 @@
 
 namespace ibverify {
 
-// A new, empty folder under the test's temporary directory.
+// A new, empty folder that lasts until the tests end.
 std::string ScratchFolder();
 // Writes a file there, or in `folder`, and returns its path.
 std::string ScratchFile(std::string_view name, std::string_view bytes,

@@ -4,8 +4,6 @@ ib_library(
     name = "diff",
     srcs = [
         "complete_update.cc",
-        "counterparts.cc",
-        "counterparts.h",
         "deterministic.cc",
         "diff.cc",
         "mft_update.cc",
@@ -29,5 +27,6 @@ ib_test(
     deps = [
         ":diff",
         "//src/fabric/generate",
+        "//verify/evidence:testing",
     ],
 )

@@ -15,7 +15,7 @@ struct Destination {
 std::vector<Destination> PairLids(const Counterparts& backward) {
   std::vector<Destination> destinations;
   for (PortId id = 0; id < backward.from.ports().size(); ++id) {
-    if (!IsAddressable(backward.from, id) || backward.OfPort(id) == kNone) continue;
+    if (!backward.from.IsAddressable(id) || backward.OfPort(id) == kNone) continue;
     const Port& now = backward.from.port(id);
     const Port& then = backward.to.port(backward.OfPort(id));
     for (unsigned offset = 0; offset < std::max(now.lid_count(), then.lid_count()); ++offset) {

@@ -47,7 +47,7 @@ Result CompareCounters(const Evidence& before, const Evidence& after) {
 uint64_t MovedLids(const Counterparts& match) {
   uint64_t moved = 0;
   for (PortId id = 0; id < match.from.ports().size(); ++id) {
-    if (!IsAddressable(match.from, id) || match.OfPort(id) == kNone) continue;
+    if (!match.from.IsAddressable(id) || match.OfPort(id) == kNone) continue;
     const Lid other = match.to.port(match.OfPort(id)).lid;
     moved +=
         other != kNoLid && match.from.port(id).lid != kNoLid && other != match.from.port(id).lid;

@@ -9,10 +9,17 @@
 #include "src/fabric/generate/failures.h"
 #include "src/fabric/generate/shapes.h"
 #include "src/fabric/input_error.h"
+#include "src/fabric/multicast/membership.h"
 #include "src/fabric/multicast/multicast_tables.h"
+#include "src/formats/health/health.h"
+#include "verify/evidence/testing.h"
+#include "verify/health/area.h"
 
 namespace ibverify {
 namespace {
+
+using testing::ElementsAre;
+using testing::IsEmpty;
 
 // Leaves 0 and 1 have two hosts each, and spines 2 and 3 on ports 3 and 4.
 Topology Tree() { return AssignLids(Pgft({{2, 2}, {1, 2}})); }
@@ -35,11 +42,15 @@ class TwoStates : public testing::Test {
   struct State {
     Fabric fabric = Routed(Tree());
     MulticastTables tables;
+    std::optional<Membership> membership;
+    Health health;
 
     Evidence AsEvidence() const {
       Evidence evidence;
       evidence.fabric = fabric;
       evidence.Attach(tables);
+      evidence.Attach(health);
+      if (membership) evidence.Attach(*membership);
       return evidence;
     }
   };
@@ -53,6 +64,14 @@ class TwoStates : public testing::Test {
     const Result result = Judge(id);
     EXPECT_EQ(result.status, result.violations == 0 ? Status::kPass : Status::kFail);
     return result.violations;
+  }
+  std::vector<std::string> Texts(std::string_view id) const {
+    std::vector<std::string> texts;
+    for (const Witness& witness : Judge(id).witnesses) texts.push_back(witness.text);
+    return texts;
+  }
+  std::vector<std::string> Changes() const {
+    return DescribeChanges(before.AsEvidence(), after.AsEvidence());
   }
   MftTrace::Sends& Sent(NodeId at, BlockAddress address) {
     MftTrace::Sends& sends = trace.blocks[{Tree().node(at).guid, address}];
@@ -72,8 +91,7 @@ TEST_F(TwoStates, RoutesAreComparedByGuidNotByLid) {
       port.lid = port.lid == kNoLid ? kNoLid : static_cast<Lid>(40 - Raw(port.lid));
   }));
   EXPECT_EQ(Violations("route.deterministic"), 0U);
-  EXPECT_THAT(DescribeChanges(before.AsEvidence(), after.AsEvidence()),
-              testing::ElementsAre("8 ports got another LID"));
+  EXPECT_THAT(Changes(), ElementsAre("8 ports got another LID"));
 }
 
 TEST_F(TwoStates, EachChangedEntryAndPathSlCounts) {
@@ -136,6 +154,139 @@ TEST_F(TwoStates, AResetSwitchNeedsItsTableAgain) {
 TEST_F(TwoStates, ATraceOfAnotherFabricIsRefused) {
   trace.blocks[{Guid{0x99}, {}}].count = 1;
   EXPECT_THROW(Judge("mft.minimal-update"), InputError);
+}
+
+TEST_F(TwoStates, ThatAreTheSameSaySo) {
+  EXPECT_EQ(Judge("topology.unchanged").summary, "the same 8 cables");
+  EXPECT_EQ(Judge("route.deterministic").summary, "the same 32 entries and the same path SLs");
+  EXPECT_EQ(Judge("mft.complete-update").summary, "0 changed blocks, none left out");
+  EXPECT_EQ(Judge("mft.minimal-update").summary, "0 MADs sent for 0 changed blocks");
+  EXPECT_THAT(Changes(), IsEmpty());
+}
+
+TEST_F(TwoStates, ChangedRoutesAreNamedWithBothValues) {
+  before.fabric.unicast->Set(0, Lid{4}, 3);
+  after.fabric.unicast->Set(0, Lid{4}, kNoRoute);
+  after.fabric.path_sls->Add(Tree().hosts()[0], Lid{2}, 1U << 15);
+  EXPECT_THAT(
+      Texts("route.deterministic"),
+      ElementsAre("L1_0 has 1 changed route; that for H3 port 1 was port 3 and is missing",
+                  "H0 port 1 has 1 changed path SL; that for H1 port 1 was SL 3 and is SL 3 "
+                  "or SL 15"));
+  EXPECT_THAT(Judge("route.deterministic").witnesses[0].trace,
+              ElementsAre("--from", "0x0002c90000200000", "--to", "4"));
+  EXPECT_EQ(Judge("route.deterministic").summary, "2 entries changed on the same cabling");
+}
+
+TEST_F(TwoStates, PathsToSwitchesAndToOneselfNeedNotBeListed) {
+  const PortId host = Tree().hosts()[0];
+  const auto listing_also = [&](Lid lid, SlMask then, SlMask now) {
+    before.fabric.path_sls.emplace(Tree()).Add(host, lid, then);
+    after.fabric.path_sls.emplace(Tree()).Add(host, lid, now);
+    return Violations("route.deterministic");
+  };
+  for (const Lid lid : {Lid{1}, Tree().PortsOf(3)[0].lid}) {
+    EXPECT_EQ(listing_also(lid, 1, 0), 0U);
+    EXPECT_EQ(listing_also(lid, 0, 1), 0U);
+    EXPECT_EQ(listing_also(lid, 2, 1), 1U);
+  }
+  EXPECT_EQ(listing_also(Lid{2}, 1, 0), 1U);
+}
+
+TEST_F(TwoStates, LidsThatALargerLmcAddsAreChangedEntries) {
+  after.fabric = Routed(AssignLids(Pgft({{2, 2}, {1, 2}}), /*lmc=*/1));
+  for (State* state : {&before, &after}) {
+    state->fabric.path_sls.reset();
+    for (NodeId at = 0; at < 4; ++at) state->fabric.unicast->Set(at, kNoLid, 1);
+  }
+  after.fabric.unicast->Set(0, after.fabric.topology.port(Tree().hosts()[0]).lid + 1, kNoRoute);
+  EXPECT_EQ(Violations("route.deterministic"), 4 * 4 - 1U);
+  std::swap(before, after);
+  EXPECT_EQ(Violations("route.deterministic"), 4 * 4 - 1U);
+}
+
+TEST_F(TwoStates, WhatOneOfThemLacksIsNotCompared) {
+  after.fabric.unicast.reset();
+  EXPECT_EQ(Judge("route.deterministic").status, Status::kSkipped);
+  Evidence bare;
+  EXPECT_THROW(Diff(before.AsEvidence(), bare, {}), InputError);
+  bare.fabric = after.fabric;
+  EXPECT_THROW(Diff(before.AsEvidence(), bare, {&trace}), InputError);
+  before.tables.Set(kFirstMlid, {0, 1});
+  before.membership.emplace();
+  EXPECT_THAT(DescribeChanges(before.AsEvidence(), bare), IsEmpty());
+}
+
+TEST_F(TwoStates, EachChangeOfACableIsNamedOnce) {
+  const PortId uplink = Tree().PortOf(0, 3);
+  const std::string cable = "the cable from L1_0 port 3 to L2_0 port 1 ";
+  after.fabric.topology = Tree().Unplugged({&uplink, 1});
+  EXPECT_THAT(Texts("topology.unchanged"), ElementsAre(cable + "is gone"));
+  std::swap(before, after);
+  EXPECT_THAT(Texts("topology.unchanged"), ElementsAre(cable + "is new"));
+  before.fabric.topology =
+      Tree().Edited([&](auto, std::span<Port> ports) { ports[uplink].state = PortState::kInit; });
+  EXPECT_THAT(Texts("topology.unchanged"), ElementsAre(cable + "became Active"));
+  std::swap(before, after);
+  EXPECT_THAT(Texts("topology.unchanged"), ElementsAre(cable + "is no longer Active"));
+}
+
+TEST_F(TwoStates, AnAdapterMayBeKnownByItsPortGuidAlone) {
+  after.fabric = Routed(Tree().Edited([](std::span<Node> nodes, auto) {
+    for (Node& node : nodes.subspan(4)) node.guid = Guid{Raw(node.guid) + 1};
+  }));
+  EXPECT_EQ(Violations("topology.unchanged"), 0U);
+  EXPECT_EQ(MetricOf(Judge("route.deterministic"), "entries"), 32);
+}
+
+TEST_F(TwoStates, GroupsMembersAndBlocksThatChangedAreCounted) {
+  const auto group = [](uint64_t number, std::initializer_list<int> hosts) {
+    Group made{.mgid = {0xFF12ULL << 48, number}};
+    for (const int host : hosts) made.members.push_back({Tree().hosts()[host]});
+    return made;
+  };
+  before.membership = {.groups = {group(1, {0, 1}), group(2, {0})}};
+  after.membership = {.groups = {group(1, {1, 2}), group(3, {1}), group(4, {2})}};
+  after.tables.Set(kFirstMlid, {0, 1});
+  EXPECT_THAT(Changes(), ElementsAre("2 multicast groups appeared", "1 multicast group went",
+                                     "3 members joined a group", "2 members left a group",
+                                     "1 MFT block changed"));
+  after.membership->members_known = false;
+  EXPECT_THAT(Changes(), testing::SizeIs(3));
+}
+
+TEST_F(TwoStates, NeedlessAndMissingMadsAreNamedWithTheirBlocks) {
+  after.tables.Set(Mlid{0xC020}, {0, 16});
+  after.tables.Set(kFirstMlid, {1, 1});
+  Sent(1, {0, 0}).count = 3;
+  Sent(1, {2, 0});
+  Sent(2, {0, 0});
+  EXPECT_THAT(Texts("mft.complete-update"),
+              ElementsAre("block 1 position 1 (0xC020-0xC03F, ports 16-31) of L1_0 changed, but "
+                          "was never sent"));
+  EXPECT_EQ(Judge("mft.complete-update").summary, "1 of 2 changed blocks not sent");
+  EXPECT_THAT(Texts("mft.minimal-update"),
+              ElementsAre(testing::StartsWith("L1_1 got 1 MAD for unchanged blocks and 2 repeats "
+                                              "with no failure before, such as block 0 "),
+                          testing::StartsWith("L2_0 got 1 MAD for unchanged blocks, such as")));
+  EXPECT_EQ(Judge("mft.minimal-update").summary, "5 MADs sent for 2 changed blocks; 4 needless");
+}
+
+TEST_F(TwoStates, ASwitchThatLeftMayBeInTheTraceAndItsNeighboursGetEveryBlock) {
+  after.fabric = Routed(WithoutNodes(Tree(), std::vector<NodeId>{2}));
+  for (NodeId at = 0; at < 3; ++at) Sent(at, {0, 0});
+  EXPECT_EQ(Violations("mft.minimal-update"), 0U);
+}
+
+TEST_F(TwoStates, ErrorCountersNeedAReadingInEach) {
+  const auto reading = [](uint64_t errors) {
+    return Health{.readings = {{{.ports = {{{.lid = Lid{1}, .number = 1}, {errors}}}}}}};
+  };
+  before.health = reading(1);
+  EXPECT_EQ(Judge("port.errors").status, Status::kSkipped);
+  after.health = reading(3);
+  EXPECT_THAT(Texts("port.errors"),
+              ElementsAre("H0 port 1 (cabled to L1_0 port 1): SymbolErrorCounter rose by 2"));
 }
 
 }  // namespace

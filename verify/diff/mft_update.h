@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "src/fabric/counterparts.h"
 #include "src/fabric/multicast/mft_trace.h"
 #include "src/fabric/multicast/multicast_tables.h"
-#include "verify/diff/counterparts.h"
 
 namespace ibverify {
 

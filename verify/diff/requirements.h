@@ -1,8 +1,8 @@
 // The requirements on a pair of states. Each is defined in the file of its name.
 #pragma once
 
+#include "src/fabric/counterparts.h"
 #include "src/fabric/fabric.h"
-#include "verify/diff/counterparts.h"
 #include "verify/diff/mft_update.h"
 #include "verify/evidence/result.h"
 

@@ -10,10 +10,8 @@ void FindCables(const Counterparts& match, std::string_view verb, bool states,
   for (PortId id = 0; id < topology.ports().size(); ++id) {
     const Port& port = topology.port(id);
     if (port.peer < id || !match.CableDiffers(id)) continue;
-    const PortId twin = match.OfPort(id);
     std::string_view change = verb;
-    if (twin != kNone && match.to.port(twin).cabled() &&
-        match.to.port(twin).peer == match.OfPort(port.peer)) {
+    if (match.HasCable(id)) {
       if (!states) continue;
       change = topology.CarriesData(id) ? "became Active" : "is no longer Active";
     }

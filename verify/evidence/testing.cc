@@ -6,10 +6,12 @@ namespace ibverify {
 
 Evidence EvidenceOf(const Area& area, const Files& files, const Arguments& arguments) {
   Documents documents;
-  for (const auto& [name, bytes] : files) {
-    documents.Append(ReadDocuments(name, bytes, area.formats).documents);
-  }
   Evidence evidence;
+  for (const auto& [name, bytes] : files) {
+    const Reading reading = ReadDocuments(name, bytes, area.formats);
+    documents.Append(reading.documents);
+    evidence.sources.insert(evidence.sources.end(), reading.sources.begin(), reading.sources.end());
+  }
   area.assemble(documents, arguments, evidence);
   return evidence;
 }

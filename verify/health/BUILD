@@ -20,5 +20,9 @@ ib_library(
 ib_test(
     name = "health_test",
     srcs = ["health_test.cc"],
-    deps = [":health"],
+    deps = [
+        ":health",
+        "//src/fabric/generate",
+        "//verify/evidence:testing",
+    ],
 )

@@ -1,8 +1,11 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
+#include "src/fabric/generate/assign_lids.h"
+#include "src/fabric/generate/shapes.h"
 #include "src/fabric/input_error.h"
 #include "src/formats/health/formats.h"
+#include "verify/evidence/testing.h"
 #include "verify/health/area.h"
 
 namespace ibverify {
@@ -11,7 +14,9 @@ namespace {
 using testing::HasSubstr;
 
 // Each text is one file, named by an argument of its own unless `folder` is set.
-Result Judge(std::string_view id, const std::vector<std::string>& texts, bool folder = false) {
+// With `named`, there is a topology too: two leaves of two hosts under one spine.
+Result Judge(std::string_view id, const std::vector<std::string>& texts, bool folder = false,
+             bool named = false) {
   const Area area = HealthArea();
   Documents documents;
   Arguments arguments;
@@ -22,8 +27,9 @@ Result Judge(std::string_view id, const std::vector<std::string>& texts, bool fo
     documents.Append(ReadDocuments(name, texts[i], area.formats).documents);
   }
   Evidence evidence;
+  if (named) evidence.fabric = {.topology = AssignLids(Pgft({{2, 2}, {1, 1}}))};
   area.assemble(documents, arguments, evidence);
-  return std::ranges::find(area.requirements, id, &Requirement::id)->check(Subject(evidence));
+  return ResultsOf(area, evidence).at(std::string(id));
 }
 
 Result Errors(const std::vector<std::string>& texts) { return Judge("port.errors", texts); }
@@ -54,7 +60,8 @@ PortXmitWait:....................{2}
                      port, symbol_errors, wait);
 }
 
-std::string Ibqueryerrors(unsigned downed) {
+std::string Ibqueryerrors(unsigned downed, std::string_view thresholds = "",
+                          std::string_view suppressed = "") {
   const std::string listed = fmt::format(R"(Errors for 0x2c90000200000 "L1_0"
    GUID 0x2c90000200000 port ALL: [LinkDownedCounter == {0}]
    GUID 0x2c90000200000 port 3: [LinkDownedCounter == {0}] [PortXmitData == 5 (20.000B)]
@@ -63,10 +70,10 @@ std::string Ibqueryerrors(unsigned downed) {
   return fmt::format(R"({0}
 ## Summary: 40 nodes checked, {1} bad nodes found
 ##          128 ports checked, {1} ports have errors beyond threshold
-## Thresholds: 
-## Suppressed:
+## Thresholds: {2}
+## Suppressed: {3}
 )",
-                     downed == 0 ? "" : listed, downed == 0 ? 0 : 1);
+                     downed == 0 ? "" : listed, downed == 0 ? 0 : 1, thresholds, suppressed);
 }
 
 std::string Sminfo(unsigned lid, unsigned state) {
@@ -146,8 +153,68 @@ TEST(PortErrors, SnapshotsAreOrderedByTheirTimes) {
 TEST(PortErrors, WhatCannotBeSeenWarns) {
   EXPECT_EQ(Errors({Perfquery(0, 1) + Perfquery(0, 2), Perfquery(0, 1)}).status, Status::kWarn);
   EXPECT_EQ(Errors({Perfquery(65535), Perfquery(65535)}).status, Status::kWarn);
-  EXPECT_EQ(Errors({Ibqueryerrors(0), Ibqueryerrors(0) + "##  3 PMA query failures\n"}).status,
-            Status::kWarn);
+  const Result unread = Errors({Ibqueryerrors(0), Ibqueryerrors(0, "\n##  3 PMA query failures")});
+  EXPECT_EQ(unread.status, Status::kWarn);
+  EXPECT_EQ(unread.witnesses.at(0).text, "the counters of 3 ports were not read twice");
+}
+
+TEST(PortErrors, ThatIbqueryerrorsWasToldToHideNeitherPassNorFail) {
+  const std::string threshold = "[LinkDownedCounter = 10][PortXmitWait = 9]";
+  const std::string suppressing = Ibqueryerrors(0, "", "LinkDownedCounter PortXmitWait");
+  for (const std::string& hiding : {Ibqueryerrors(0, threshold), suppressing}) {
+    for (const bool in_one_folder : {false, true}) {
+      const Result result = Judge("port.errors", {hiding, Ibqueryerrors(10)}, in_one_folder);
+      EXPECT_EQ(result.status, Status::kWarn);
+      EXPECT_THAT(result.witnesses.at(0).text, testing::StartsWith("LinkDownedCounter may have"));
+    }
+    EXPECT_EQ(Judge("port.errors", {Ibqueryerrors(10), hiding}, true).status, Status::kWarn);
+  }
+  EXPECT_THAT(
+      Errors({Ibqueryerrors(0, threshold), Ibqueryerrors(12, threshold)}).witnesses.at(0).text,
+      HasSubstr("LinkDownedCounter rose by 2"));
+}
+
+TEST(PortErrors, AreNotShownByAListOfTrafficCounters) {
+  const std::string traffic =
+      "Data Counters for 0x2c90000100000 \"H0\"\n"
+      "   GUID 0x2c90000100000 port 1: [PortXmitData == 72 (288.000B)]\n" +
+      Ibqueryerrors(0);
+  EXPECT_EQ(Errors({traffic, traffic}).status, Status::kSkipped);
+  EXPECT_EQ(Errors({Ibqueryerrors(0) + traffic + Ibqueryerrors(1)}).status, Status::kFail);
+}
+
+TEST(PortErrors, AreSummedUp) {
+  EXPECT_EQ(Errors({Ibqueryerrors(0), Ibqueryerrors(0)}).summary,
+            "no error counter rose on 128 ports");
+  const Result rose = Errors({Perfquery(1), Perfquery(3), Perfquery(7)});
+  EXPECT_EQ(rose.summary, "errors rose on 1 of 1 port");
+  EXPECT_THAT(rose.witnesses.at(0).text, HasSubstr("rose by 6"));
+  EXPECT_THAT(rose.witnesses.at(0).steps, testing::IsEmpty());
+  const Result unordered = Judge("port.errors", {Perfquery(9), Perfquery(2), Perfquery(2)}, true);
+  EXPECT_THAT(unordered.witnesses.at(0).text, HasSubstr("rose by 7"));
+  EXPECT_THAT(unordered.witnesses.at(0).steps, testing::ElementsAre(HasSubstr("--since")));
+}
+
+TEST(Findings, UseTheNamesOfATopologyThatHasThem) {
+  const auto texts = [](const char* id, const std::vector<std::string>& files) {
+    std::string all;
+    for (const Witness& each : Judge(id, files, false, /*named=*/true).witnesses) {
+      all += each.text + "\n";
+    }
+    return all;
+  };
+  EXPECT_EQ(texts("port.errors", {Perfquery(1), Perfquery(2)}),
+            "H1 port 1 (cabled to L1_0 port 2): SymbolErrorCounter rose by 1\n");
+  EXPECT_THAT(texts("port.errors", {Perfquery(1, 9), Perfquery(2, 9)}), HasSubstr("lid 2 port 9:"));
+  EXPECT_THAT(texts("port.errors", {Ibqueryerrors(1), Ibqueryerrors(2)}),
+              HasSubstr("L1_0 port 3 (cabled to L2_0 port 1):"));
+  EXPECT_EQ(texts("sm.single-master", {Sminfo(1, 3), Sminfo(2, 3)}),
+            "the SM on H0 port 1 (lid 1, priority 0) is master\n"
+            "the SM on 0x0002c90000100002 (lid 2, priority 0) is master\n");
+  EXPECT_EQ(texts("topology.responsive", {SweepText(1, 0)}),
+            "the link at L1_0 port 7 is up, but the switch or host behind it does not answer\n"
+            "the node behind L1_0 port 8 has GUID 0x0002c90000100004, as does H2 elsewhere\n"
+            "L1_1 does not answer for its LinearForwardingTable\n");
 }
 
 TEST(SingleMaster, HoldsBesideStandbys) {
@@ -158,7 +225,8 @@ TEST(SingleMaster, HoldsBesideStandbys) {
 TEST(SingleMaster, FailsWithTwoOrNone) {
   EXPECT_EQ(Masters({SmRecordText(1, 3) + SmRecordText(2, 3)}).violations, 2);
   EXPECT_EQ(Masters({Sminfo(1, 3) + Sminfo(2, 3)}).violations, 2);
-  EXPECT_EQ(Masters({SmRecordText(1, 2)}).status, Status::kFail);
+  EXPECT_EQ(Masters({SmRecordText(1, 2)}).summary, "no SM is master");
+  EXPECT_EQ(Masters({Sminfo(1, 2), Sminfo(2, 2)}).status, Status::kSkipped);
 }
 
 TEST(SingleMaster, OneSminfoAnswerProvesNothing) {
@@ -174,6 +242,8 @@ TEST(SingleMaster, ASilentSmWarns) { EXPECT_EQ(Masters({SweepText(1, 0)}).status
 TEST(Responsive, NamesEachSilence) {
   const Result result = Judge("topology.responsive", {SweepText(1, 0)});
   ASSERT_EQ(result.violations, 3);
+  EXPECT_EQ(result.summary, "3 places in the fabric could not be read");
+  EXPECT_THAT(result.witnesses[0].text, HasSubstr("link at 0x0002c90000200000 port 7"));
   EXPECT_THAT(result.witnesses[0].text, HasSubstr("port 7 is up, but"));
   EXPECT_THAT(result.witnesses[1].text, HasSubstr("has GUID 0x0002c90000100004"));
   EXPECT_THAT(result.witnesses[2].text, HasSubstr("not answer for its LinearForwardingTable"));

@@ -21,13 +21,22 @@ struct Comparison {
   std::map<CountedPort, PortHistory> ports;  // Those seen in two readings.
   uint64_t compared = 0;  // With those that a tool left out for having no errors.
   uint64_t unread = 0;
+  std::set<std::string_view> hidden;  // Counters that a tool was told to leave out.
 };
 
-const ErrorCounts* CountsIn(const CounterReading& reading, const CountedPort& port) {
+// A port that the reading does not list has no errors.
+const ErrorCounts& CountsIn(const CounterReading& reading, const CountedPort& port) {
   static constexpr ErrorCounts kNoErrors{};
   const auto found = reading.ports.find(port);
-  if (found != reading.ports.end()) return &found->second;
-  return reading.ports_read ? &kNoErrors : nullptr;
+  return found != reading.ports.end() ? found->second : kNoErrors;
+}
+
+// A count that a reading hides is taken as whatever shows the least rise.
+ErrorCounts Unhidden(ErrorCounts counts, const ErrorCounts& hidden, const ErrorCounts& other) {
+  for (size_t i = 0; i < counts.size(); ++i) {
+    if (counts[i] == 0) counts[i] = std::min(hidden[i], other[i]);
+  }
+  return counts;
 }
 
 void AddStep(const ErrorCounts& before, const ErrorCounts& after, bool ordered,
@@ -57,14 +66,23 @@ void Compare(const Series& series, Comparison& comparison) {
   for (const OrderedReading* each : series) {
     for (const auto& [port, counts] : each->reading.ports) sightings[port].push_back(each);
     comparison.unread = std::max(comparison.unread, each->reading.ports_unread);
+    for (size_t i = 0; i < kErrorCounters.size(); ++i) {
+      if (each->reading.hidden[i] != 0) comparison.hidden.insert(kErrorCounters[i].name);
+    }
   }
   const std::optional<uint64_t> ports_read = series.back()->reading.ports_read;
   uint64_t compared = 0;
   for (const auto& [port, own] : sightings) {
     const Series& seen = ports_read ? series : own;
     for (size_t i = 1; i < seen.size(); ++i) {
-      AddStep(*CountsIn(seen[i - 1]->reading, port), *CountsIn(seen[i]->reading, port),
-              InKnownOrder(*seen[i - 1], *seen[i]), comparison.ports[port]);
+      const CounterReading& earlier = seen[i - 1]->reading;
+      const CounterReading& later = seen[i]->reading;
+      const ErrorCounts& before = CountsIn(earlier, port);
+      const ErrorCounts& after = CountsIn(later, port);
+      const bool ordered = InKnownOrder(*seen[i - 1], *seen[i]);
+      AddStep(Unhidden(before, earlier.hidden, after),
+              ordered ? after : Unhidden(after, later.hidden, before), ordered,
+              comparison.ports[port]);
     }
     compared += seen.size() > 1;
   }
@@ -125,6 +143,11 @@ std::vector<Witness> BlindSpots(const Evidence& evidence, const Comparison& comp
     witness.text += fmt::format(": {} can count no higher; clear it with perfquery -R",
                                 fmt::join(history.stuck, ", "));
     witness.key += " stuck";
+  }
+  if (!comparison.hidden.empty()) {
+    const std::string names = fmt::format("{}", fmt::join(comparison.hidden, ", "));
+    witnesses.push_back({.text = names + " may have risen unseen, suppressed or under a threshold",
+                         .key = "hidden " + names});
   }
   if (comparison.unread != 0) {
     witnesses.push_back(

@@ -32,5 +32,6 @@ ib_test(
     deps = [
         ":multicast",
         "//src/fabric/generate",
+        "//verify/evidence:testing",
     ],
 )

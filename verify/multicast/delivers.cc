@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <map>
 
+#include "src/fabric/joined_sets.h"
 #include "verify/multicast/multicast_view.h"
 #include "verify/multicast/requirements.h"
 #include "verify/multicast/tree_graph.h"
@@ -41,7 +42,7 @@ class MlidAudit {
     // Around a cycle, how many copies arrive depends on where they start.
     if (!graph_.FindCycle().empty()) return;
     for (const TreeGraph::Link& link : graph_.links()) {
-      if (graph_.IsTwoWay(link)) islands_.Merge(link.from, link.to);
+      if (graph_.IsTwoWay(link)) islands_.Join(link.from, link.to);
     }
   }
 
@@ -69,7 +70,7 @@ class MlidAudit {
   uint32_t OriginOf(PortId member) {
     const PortId attachment = AttachmentOf(topology_, member);
     if (attachment == kNone) return topology_.switch_count() + member;
-    return islands_.Of(topology_.port(attachment).node);
+    return islands_.Find(topology_.port(attachment).node);
   }
 
   bool LacksBit(const Member& member) const {
@@ -142,7 +143,7 @@ class MlidAudit {
   const Topology& topology_;
   Mlid mlid_;
   TreeGraph graph_;
-  Islands islands_;
+  JoinedSets islands_;
   Findings& findings_;
 };
 

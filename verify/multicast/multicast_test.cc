@@ -7,6 +7,7 @@
 #include "src/fabric/generate/shapes.h"
 #include "src/fabric/multicast/membership.h"
 #include "src/fabric/multicast/multicast_tables.h"
+#include "verify/evidence/testing.h"
 #include "verify/multicast/area.h"
 
 namespace ibverify {
@@ -56,8 +57,7 @@ class Multicast : public testing::Test {
     evidence.fabric = fabric;
     evidence.Attach(tables);
     if (membership) evidence.Attach(*membership);
-    const Area area = MulticastArea();
-    return std::ranges::find(area.requirements, id, &Requirement::id)->check(Subject(evidence));
+    return ResultsOf(MulticastArea(), evidence).at(std::string(id));
   }
 
   Fabric fabric;
@@ -156,6 +156,81 @@ TEST_F(Multicast, UnconsolidatedGroupsOnlyWarn) {
   AddGroup("ff12:601b:ffff::1:ff00:1", Mlid{0xC001});
   AddGroup("ff12:601b:ffff::1:ff00:2", Mlid{0xC002});
   EXPECT_EQ(Judge("snm.shared-mlid").status, Status::kWarn);
+}
+
+TEST_F(Multicast, SummariesCountWhatWasChecked) {
+  RouteUnicast();
+  AddGroup("ff12:601b:ffff::1:ff00:1", Mlid{0xC001});
+  AddGroup("ff12:601b:ffff::1:ff00:2", Mlid{0xC001});
+  EXPECT_EQ(Judge("mcast.delivers").summary,
+            "2 member pairs in 3 groups, each served exactly once");
+  EXPECT_EQ(Judge("mcast.loop-free").summary, "a cycle in none of 1 tree");
+  EXPECT_EQ(Judge("mcast.minimal-tree").summary, "none of 6 MFT bits spare");
+  EXPECT_EQ(Judge("mcast.minimal-tree").advice, "");
+  EXPECT_EQ(Judge("mcast.credit-loop-free").summary,
+            "no credit loop with 1 tree added to the routes");
+  EXPECT_EQ(Judge("snm.shared-mlid").summary, "2 solicited-node groups on 1 MLID");
+  AddGroup("ff12:601b:ffff::1:ff00:3", Mlid{0xC002});
+  EXPECT_EQ(Judge("snm.shared-mlid").violations, 1);
+  EXPECT_THAT(Judge("snm.shared-mlid").advice, HasSubstr("consolidate_ipv6_snm_req"));
+  tables = {};
+  membership.reset();
+  EXPECT_EQ(Judge("mcast.minimal-tree").summary, "there are no multicast trees");
+}
+
+TEST_F(Multicast, EachSpareBitIsNamedWithItsCause) {
+  const auto with_bit = [&](MftBit bit) {
+    tables.Set(kFirstMlid, bit);
+    const Result result = Judge("mcast.minimal-tree");
+    tables.Clear(kFirstMlid, bit);
+    return result;
+  };
+  EXPECT_THAT(with_bit({0, 0}), Fails(1, "L1_0 port 0, but the switch is no member"));
+  EXPECT_THAT(with_bit({0, 2}), Fails(1, "reaches H1 port 1 from L1_0 port 2, but that is no"));
+  EXPECT_THAT(with_bit({3, 3}), Fails(1, "but no member lies that way"));
+  EXPECT_THAT(with_bit({3, 3}).advice, HasSubstr("stale opensm-sa.dump"));
+  EXPECT_EQ(with_bit({3, 3}).witnesses.at(0).key, "ff12:401b:ffff::1 0x0002c90000200003/3");
+  const PortId spare = fabric.topology.PortOf(0, 4);
+  fabric.topology = fabric.topology.Edited(
+      [&](auto, std::span<Port> ports) { ports[spare].state = PortState::kInit; });
+  EXPECT_THAT(with_bit({0, 4}), Fails(1, "whose link is not Active"));
+  membership.reset();
+  EXPECT_THAT(with_bit({3, 3}), Fails(1, "but no end port lies that way"));
+  EXPECT_EQ(with_bit({3, 3}).advice, "");
+}
+
+TEST_F(Multicast, ALostPacketIsTracedFromAnotherMember) {
+  membership->groups[0].members.push_back({fabric.topology.hosts()[3]});
+  tables.Clear(kFirstMlid, {0, 1});
+  tables.Set(kFirstMlid, {1, 2});
+  EXPECT_THAT(Judge("mcast.delivers").witnesses.at(0).trace,
+              testing::ElementsAre("--from", "0x0002c90000100005", "--to", "0xC000"));
+  tables.Set(kFirstMlid, {0, 1});
+  tables.Clear(kFirstMlid, {3, 2});
+  EXPECT_THAT(Judge("mcast.delivers"),
+              Fails(2, "from H0 port 1 never reach H2 port 1 and 1 other member"));
+  EXPECT_EQ(Judge("mcast.delivers").summary, "2 of 6 member pairs not served exactly once");
+}
+
+TEST_F(Multicast, EveryTurnOfALoopNamesItsCause) {
+  AddTreeThroughLeaf(0);
+  AddTreeThroughLeaf(1);
+  RouteUnicast();
+  for (const Witness& loop : Judge("mcast.credit-loop-free").witnesses) {
+    EXPECT_THAT(loop.steps, testing::Each(HasSubstr(", as ")));
+  }
+}
+
+TEST(MulticastFiles, AreJudgedAsFarAsTheyGo) {
+  const std::string group =
+      "MCMemberRecord group dump:\nMGID....ff12:601b:ffff::1:ff00:1\nMlid....0xC001\n"
+      "pkey....0xFFFF\nSL....0x0\n";
+  const auto judge = [](const Files& files) {
+    return ResultsOf(MulticastArea(), EvidenceOf(MulticastArea(), files));
+  };
+  EXPECT_EQ(judge({{"groups", group}})["snm.shared-mlid"].status, Status::kPass);
+  EXPECT_EQ(judge({{"opensm.mcfdbs", ""}})["snm.shared-mlid"].status, Status::kSkipped);
+  EXPECT_EQ(judge({{"opensm.mcfdbs", ""}})["mcast.loop-free"].status, Status::kSkipped);
 }
 
 }  // namespace

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 #include <map>
-#include <numeric>
+
+#include "src/fabric/joined_sets.h"
 
 namespace ibverify {
 namespace {
@@ -62,11 +63,11 @@ TreeGraph::Flood TreeGraph::FloodFrom(std::span<const NodeId> origins) const {
 }
 
 std::vector<PortId> TreeGraph::FindCycle() const {
-  Islands islands(topology_.switch_count());
+  JoinedSets islands(topology_.switch_count());
   std::vector<PortId> forest;
   for (const Link& link : links_) {
     if (link.entry < link.exit && IsTwoWay(link)) continue;  // Seen from its other end.
-    if (!islands.Merge(link.from, link.to)) {
+    if (!islands.Join(link.from, link.to)) {
       std::vector<PortId> cycle = PathBetween(link.to, link.from, forest);
       cycle.push_back(link.exit);
       return cycle;
@@ -94,22 +95,6 @@ std::vector<PortId> TreeGraph::PathBetween(NodeId from, NodeId to,
   for (NodeId at = from; at != to; at = topology_.Neighbour(path.back()))
     path.push_back(onward[at]);
   return path;
-}
-
-Islands::Islands(uint32_t switch_count) : parents_(switch_count) {
-  std::iota(parents_.begin(), parents_.end(), 0);
-}
-
-NodeId Islands::Of(NodeId at) {
-  for (; parents_[at] != at; at = parents_[at]) parents_[at] = parents_[parents_[at]];
-  return at;
-}
-
-bool Islands::Merge(NodeId a, NodeId b) {
-  a = Of(a);
-  b = Of(b);
-  parents_[std::max(a, b)] = std::min(a, b);
-  return a != b;
 }
 
 }  // namespace ibverify

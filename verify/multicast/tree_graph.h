@@ -52,17 +52,4 @@ class TreeGraph {
   std::vector<Link> links_;
 };
 
-// Sets of switches that grow by merging.
-class Islands {
- public:
-  explicit Islands(uint32_t switch_count);
-
-  NodeId Of(NodeId at);
-  // False if they were one already.
-  bool Merge(NodeId a, NodeId b);
-
- private:
-  std::vector<NodeId> parents_;
-};
-
 }  // namespace ibverify

@@ -51,8 +51,7 @@ Position RequestStream::Reach() const {
 
 bool RequestStream::IsFar(Position position) const {
   constexpr Position kOutstandingReads = 16;
-  if (position > top_) return position > top_ + kFar && position > Reach() + kFar;
-  return position < top_ - kFar - kOutstandingReads * widest_read_;
+  return position > Reach() + kFar || position < top_ - kFar - kOutstandingReads * widest_read_;
 }
 
 bool RequestStream::Covers(uint32_t psn, Position slack) const {
@@ -91,7 +90,8 @@ const Claim* RequestStream::ClaimBefore(Position position) const {
   }
   history_.Record(History::EntryOf(packet, position));
   bool follows_on = false;
-  if (position > top_) {
+  // After a pause, a packet may take the place of the highest.
+  if (position >= top_) {
     follows_on = Advance(packet, position, resumes);
   } else {
     FillGaps(packet, position);
@@ -117,14 +117,10 @@ void RequestStream::NoticePause(const Segment& packet, Position position) {
 bool RequestStream::WasSeen(const Segment& packet, Position position) {
   const History::Seen seen = history_.WasSeen(position);
   if (seen == History::Seen::kYes) return true;
-  if (packet.opcode().verb == Verb::kRead && packet.has_reth) {
-    const Claim* claim = ClaimBefore(position);
-    if (claim == nullptr || position >= LatestEnd(*claim)) {
-      if (seen == History::Seen::kNo) return false;
-    } else {
-      return claim->first == position ||
-             std::ranges::find(resumptions_, position, &Claim::first) != resumptions_.end();
-    }
+  const Claim* claim = packet.is_whole_read() ? ClaimBefore(position) : nullptr;
+  if (claim != nullptr && position < LatestEnd(*claim)) {
+    return claim->first == position ||
+           std::ranges::find(resumptions_, position, &Claim::first) != resumptions_.end();
   }
   if (seen == History::Seen::kNo) return false;
   ++flow_.blind[kBeyondHistory];
@@ -134,7 +130,7 @@ bool RequestStream::WasSeen(const Segment& packet, Position position) {
 // A requester that lost part of a response asks again for the rest, or for some
 // of it, under the PSN of the first packet that it lacks.
 RequestStream::Resumes RequestStream::ResumesRead(const Segment& packet, Position position) const {
-  if (packet.opcode().verb != Verb::kRead || !packet.has_reth) return Resumes::kNo;
+  if (!packet.is_whole_read()) return Resumes::kNo;
   const Claim* read = ClaimBefore(position);
   if (read == nullptr || !read->is_read()) return Resumes::kNo;
   const uint64_t offset = packet.address - read->address;
@@ -211,10 +207,9 @@ void RequestStream::AddClaim(const Segment& packet, Position position, bool foll
   claim.follows_on = follows_on;
   if (is_read) widest_read_ = std::max(widest_read_, LatestEnd(claim) - position);
   KeepLatest(claims_);
-  const Claim* before = ClaimBefore(position);
-  const auto place = claims_.begin() + (before != nullptr ? before - claims_.data() + 1 : 0);
-  if (before != nullptr && before->first == position) {
-    *(place - 1) = claim;
+  const auto place = std::ranges::lower_bound(claims_, position, {}, &Claim::first);
+  if (place != claims_.end() && place->first == position) {
+    *place = claim;
   } else {
     claims_.insert(place, claim);
   }
@@ -250,11 +245,10 @@ bool RequestStream::Advance(const Segment& packet, Position position, Resumes re
     gaps_.Add({expected, position, packet, top_read_ ? MtuBasis() : Basis::kOwnFlow});
     for (const Gap& gap : gaps_.TakeOverflow()) ReportGap(gap);
   }
-  const bool is_read = packet.opcode().verb == Verb::kRead;
   top_ = position;
-  top_unmeasured_ = is_read && !packet.has_reth;
+  top_unmeasured_ = packet.opcode().verb == Verb::kRead && !packet.has_reth;
   top_read_.reset();
-  if (is_read && packet.has_reth) top_read_ = ClaimOf(packet, position);
+  if (packet.is_whole_read()) top_read_ = ClaimOf(packet, position);
   if (early_answer_ && early_answer_->position < Reach()) {
     acknowledged_ = early_answer_->position;
     early_answer_.reset();

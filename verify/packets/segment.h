@@ -31,6 +31,7 @@ struct Segment : Mark {
   uint64_t address = 0;
 
   bool has_size() const { return payload != kUnknownSize; }
+  bool is_whole_read() const { return has_reth && opcode().verb == Verb::kRead; }
 };
 
 }  // namespace ibverify::packets

@@ -80,7 +80,8 @@ class LimitCheck {
     witnesses_.push_back(
         {.text = fmt::format("{}:{}: {:.6g} {} at {} bytes is {} {:g} ({})", run.file, row.line,
                              row.value, quantity_.unit, row.bytes,
-                             row.value < limit ? "below" : "above", limit, run.setup.Label()),
+                             quantity_.kind == PerftestKind::kBandwidth ? "below" : "above", limit,
+                             run.setup.Label()),
          .key = fmt::format("limit {} at {}", RunKey(run), row.bytes)});
   }
 

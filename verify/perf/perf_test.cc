@@ -273,5 +273,40 @@ TEST(Ceiling, HoldsAtTheSmallestSize) {
   EXPECT_EQ(WithLimits(sweep, "--max-usec", {"1.09", "4096:3"}).latency.violations, 2);
 }
 
+TEST(Floor, IsReachedByAFigureThatEqualsIt) {
+  const std::string sweep = Tabled(
+      "#bytes #iterations BW peak[Gb/sec] BW average[Gb/sec] MsgRate[Mpps]",
+      "1024 5 0.00 90.00 10.986328\n 2048 5 0.00 80.00 4.882813\n 4096 5 0.00 95.00 2.899170");
+  const Result result = WithFloor(sweep, {"90"});
+  EXPECT_EQ(result.summary, "1 row did not meet --min-gbps");
+  EXPECT_THAT(result.witnesses.at(0).text, HasSubstr("80 Gb/s at 2048 bytes is below 90"));
+  EXPECT_EQ(WithFloor(sweep, {"80"}).summary, "3 rows met --min-gbps");
+}
+
+TEST(Floor, IsGivenOnceForEachSize) {
+  EXPECT_THROW(WithFloor(kRun, {"1", "2"}), InputError);
+  EXPECT_THROW(WithFloor(kRun, {"8:1", "8:2"}), InputError);
+  Arguments arguments;
+  arguments.Add("--min-gbps", "1");
+  EXPECT_EQ(JudgePerf({}, arguments).bandwidth.status, Status::kFail);
+}
+
+TEST(Summaries, CountRunsAndRows) {
+  const PerfResults sound = JudgePerf({{"a.txt", kSweep}});
+  EXPECT_EQ(sound.valid.summary, "1 run finished, with 4 rows");
+  EXPECT_NEAR(MetricOf(sound.valid, "best_gbps"), 96, 0.01);
+  EXPECT_EQ(sound.latency.reason, "no run measured latency");
+  EXPECT_THAT(sound.bandwidth.reason, HasSubstr("give --min-gbps or --baseline"));
+  const Result cut =
+      JudgePerf({{"a.txt", Unclosed(kSweep)}, {"b.txt", BandwidthRun{.serial = 2}.ClientText()}})
+          .valid;
+  EXPECT_EQ(cut.summary, "1 of 2 runs failed or gave unreal figures");
+  EXPECT_EQ(cut.violations, 4);
+  EXPECT_THAT(cut.witnesses.at(0).text, HasSubstr("for 8192 bytes, with no closing rule (RDMA"));
+  EXPECT_EQ(JudgePerf({{"a.json", kJson}}).valid.summary, "1 of 1 run may not have finished");
+  const Result latency = Valid(Tabled(kLatencyHeading, "2 5 1.0 9.0 1.10 1.3 0.0 2.0 9.0"));
+  EXPECT_TRUE(std::isnan(MetricOf(latency, "best_gbps")));
+}
+
 }  // namespace
 }  // namespace ibverify

@@ -12,6 +12,7 @@ ib_library(
     srcs = ["printable.cc"],
     hdrs = ["printable.h"],
     deps = [
+        "//src/formats/write:shell_quoted",
         "//third_party:absl",
         "//third_party:fmt",
         "//third_party:icu",
@@ -91,18 +92,11 @@ ib_library(
 )
 
 ib_library(
-    name = "whole_text",
-    hdrs = ["whole_text.h"],
-    deps = ["//src/formats/input"],
-)
-
-ib_library(
     name = "merge",
     srcs = ["merge.cc"],
     hdrs = ["merge.h"],
     deps = [
         ":json",
         ":junit",
-        ":whole_text",
     ],
 )

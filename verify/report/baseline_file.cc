@@ -1,7 +1,6 @@
 #include "verify/report/baseline_file.h"
 
 #include <fmt/format.h>
-#include <toml++/toml.h>
 
 #include <algorithm>
 #include <cmath>
@@ -10,7 +9,7 @@
 
 #include "src/fabric/input_error.h"
 #include "src/formats/input/scanner.h"
-#include "src/formats/toml/endless_keys.h"
+#include "src/formats/toml/toml.h"
 #include "verify/perf/samples.h"
 #include "verify/report/printable.h"
 
@@ -199,20 +198,15 @@ std::string RenderBaseline(const Baseline& baseline) {
 }
 
 Baseline ParseBaseline(const std::string& file, std::string_view text) {
-  RefuseEndlessKeys(file, text);
-  try {
-    return Parser(file).Parse(toml::parse(text));
-  } catch (const toml::parse_error& error) {
-    throw InputError(file, error.source().begin.line,
-                     fmt::format("not a baseline: {}", error.description()));
-  }
+  return Parser(file).Parse(ParseToml(file, text, "not a baseline: "));
 }
 
 bool IsDate(std::string_view text) {
   try {
-    const std::optional day = toml::parse(fmt::format("day = {}", text))["day"].value<toml::date>();
+    const std::optional day =
+        ParseToml("", fmt::format("day = {}", text))["day"].value<toml::date>();
     return day && Toml(*day) == text;
-  } catch (const toml::parse_error&) {
+  } catch (const InputError&) {
     return false;
   }
 }

@@ -7,9 +7,9 @@
 #include <filesystem>
 #include <set>
 
+#include "src/formats/input/whole_text.h"
 #include "verify/report/json.h"
 #include "verify/report/junit.h"
-#include "verify/report/whole_text.h"
 
 namespace ibverify {
 namespace {

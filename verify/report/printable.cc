@@ -8,6 +8,8 @@
 
 #include <algorithm>
 
+#include "src/formats/write/shell_quoted.h"
+
 namespace ibverify {
 
 std::string Printable(std::string_view text) {
@@ -28,12 +30,8 @@ std::string Printable(std::string_view text) {
 }
 
 std::string ShellWord(std::string_view text) {
-  const auto plain = [](char c) {
-    return absl::ascii_isalnum(c) || std::string_view("_-+./:,@").find(c) != std::string_view::npos;
-  };
-  std::string word(text);
-  if (!word.empty() && std::ranges::all_of(word, plain)) return word;
-  if (Printable(word) == word) return "'" + absl::StrReplaceAll(word, {{"'", "'\\''"}}) + "'";
+  const std::string word(text);
+  if (Printable(word) == word) return ShellQuotedWord(word);
   return "$'" + Printable(absl::StrReplaceAll(word, {{"\\", "\\\\"}, {"'", "\\x27"}})) + "'";
 }
 

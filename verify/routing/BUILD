@@ -78,6 +78,7 @@ ib_test(
     name = "routing_test",
     srcs = [
         "dumps_test.cc",
+        "findings_test.cc",
         "topology_test.cc",
     ],
     data = [":ring_dumps"],

@@ -2,6 +2,7 @@
 // node's name, so that a plan outlives the swap of a part. O(ports).
 #include <absl/container/flat_hash_map.h>
 
+#include "src/fabric/counterparts.h"
 #include "verify/routing/requirements.h"
 #include "verify/routing/witness.h"
 
@@ -10,7 +11,8 @@ namespace {
 
 class PortMatcher {
  public:
-  PortMatcher(const CablingPlan& plan, const Topology& actual) : plan_(plan), actual_(actual) {
+  PortMatcher(const CablingPlan& plan, const Topology& actual)
+      : plan_(plan), by_guid_(plan.topology, actual) {
     for (PortId id = 0; id < actual.ports().size(); ++id) {
       const Port& port = actual.port(id);
       const std::string& name = actual.node(port.node).description;
@@ -25,19 +27,14 @@ class PortMatcher {
   PortId Find(PortId planned) const {
     const Port& port = plan_.topology.port(planned);
     const Node& node = plan_.topology.node(port.node);
-    if (plan_.has_guids) {
-      const PortId by_port = actual_.FindPort(port.guid);
-      const NodeId by_node =
-          by_port != kNone ? actual_.port(by_port).node : actual_.FindNode(node.guid);
-      if (by_node != kNone) return actual_.PortOf(by_node, port.number);
-    }
+    if (plan_.has_guids && by_guid_.OfPort(planned) != kNone) return by_guid_.OfPort(planned);
     const auto named = by_name_.find(std::pair(node.description, port.number));
     return named == by_name_.end() ? kNone : named->second;
   }
 
  private:
   const CablingPlan& plan_;
-  const Topology& actual_;
+  const Counterparts by_guid_;
   absl::flat_hash_map<std::pair<std::string, PortNum>, PortId> by_name_;
 };
 

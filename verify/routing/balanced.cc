@@ -2,8 +2,8 @@
 // the links out of it. The tightest such cut bounds the busiest link from below,
 // and links far above that bound are overloaded. O(ports x levels).
 #include <algorithm>
-#include <boost/pending/disjoint_sets.hpp>
 
+#include "src/fabric/joined_sets.h"
 #include "verify/routing/requirements.h"
 #include "verify/routing/route_survey.h"
 #include "verify/routing/witness.h"
@@ -47,12 +47,12 @@ class Cuts {
 
   // Over single switches, and over the pods that the lower levels form.
   uint64_t TightestBound() const {
-    boost::disjoint_sets_with_storage<> pods(own_.size());
+    JoinedSets pods(own_.size());
     uint64_t bound = BoundOver(pods, /*single_switches=*/true);
     for (unsigned top = 1; top < kMostLevels; ++top) {
       for (const PortId link : links_) {
         if (std::max(level_[Near(link)], level_[Far(link)]) == top) {
-          pods.union_set(Near(link), Far(link));
+          pods.Join(Near(link), Far(link));
         }
       }
       bound = std::max(bound, BoundOver(pods, /*single_switches=*/false));
@@ -82,11 +82,11 @@ class Cuts {
     }
   }
 
-  uint64_t BoundOver(boost::disjoint_sets_with_storage<>& pods, bool single_switches) const {
+  uint64_t BoundOver(JoinedSets& pods, bool single_switches) const {
     std::vector<Side> sides(own_.size());
     std::vector<size_t> pod_of(own_.size());
     for (size_t at = 0; at < own_.size(); ++at) {
-      pod_of[at] = pods.find_set(at);
+      pod_of[at] = pods.Find(at);
       sides[pod_of[at]].hosts += own_[at].hosts;
       sides[pod_of[at]].lids += own_[at].lids;
     }

@@ -1,9 +1,9 @@
 // topology.consistent. O(ports).
 #include <algorithm>
-#include <boost/pending/disjoint_sets.hpp>
 #include <map>
 #include <utility>
 
+#include "src/fabric/joined_sets.h"
 #include "verify/routing/requirements.h"
 #include "verify/routing/witness.h"
 
@@ -38,10 +38,10 @@ Witness Describe(const CablingDefect& defect, const Topology& topology) {
 }
 
 void FindBadAddresses(const Topology& topology, std::vector<Witness>& faults) {
-  std::vector<PortId> by_lid(1 << 16, kNone);
+  std::vector<PortId> by_lid(Raw(topology.top_lid()) + (1U << kMaxLmc), kNone);
   for (PortId id = 0; id < topology.ports().size(); ++id) {
     const Port& port = topology.port(id);
-    if (topology.IsSwitch(port.node) ? port.number != 0 : !port.cabled()) continue;
+    if (!topology.IsAddressable(id)) continue;
     const auto report = [&](std::string_view kind, PortId other, const std::string& what) {
       faults.push_back(WitnessAt(topology, kind, {other, id},
                                  fmt::format("{} and {} both have {}", topology.PortName(other),
@@ -75,14 +75,14 @@ void FindSilentPeers(const Topology& topology, std::vector<Witness>& faults) {
 
 // Packets cross switches but not adapters, so an adapter's ports do not join two parts.
 void FindIslands(const Topology& topology, std::vector<Witness>& faults) {
-  boost::disjoint_sets_with_storage<> parts(topology.ports().size());
+  JoinedSets parts(topology.ports().size());
   const auto stand_in = [&](PortId id) {
     const NodeId node = topology.port(id).node;
-    return size_t{topology.IsSwitch(node) ? topology.PortOf(node, 0) : id};
+    return topology.IsSwitch(node) ? topology.PortOf(node, 0) : id;
   };
   for (PortId id = 0; id < topology.ports().size(); ++id) {
     const PortId peer = topology.port(id).peer;
-    if (peer != kNone && id < peer) parts.union_set(stand_in(id), stand_in(peer));
+    if (peer != kNone && id < peer) parts.Join(stand_in(id), stand_in(peer));
   }
   struct Island {
     PortId first;
@@ -94,7 +94,7 @@ void FindIslands(const Topology& topology, std::vector<Witness>& faults) {
   for (PortId id = 0; id < topology.ports().size(); ++id) {
     const bool on_switch = id < topology.switch_port_count();
     if (stand_in(id) != id || (!on_switch && !topology.port(id).cabled())) continue;
-    const auto [found, is_new] = index.try_emplace(parts.find_set(size_t{id}), islands.size());
+    const auto [found, is_new] = index.try_emplace(parts.Find(id), islands.size());
     if (is_new) islands.push_back({id});
     ++(on_switch ? islands[found->second].switches : islands[found->second].end_ports);
   }

@@ -306,5 +306,12 @@ TEST(Dumps, AdaptiveRoutingTurnsAPassIntoAWarning) {
   EXPECT_EQ(status_with("START_AR_INFO\nNodeGUID,e\n0x1,0\n0x2,1\nEND_AR_INFO\n"), Status::kWarn);
 }
 
+TEST(Dumps, Port0OfASwitchMayHaveAGuidOfItsOwn) {
+  const Files files = RingWith("opensm-lfts.dump");
+  EXPECT_EQ(Verdict(Edited(files, "opensm-lfts.dump", "portguid 0x0002c90000200001",
+                           "portguid 0x0002c90000300001")),
+            Verdict(files));
+}
+
 }  // namespace
 }  // namespace ibverify

@@ -22,7 +22,7 @@ std::vector<Destination> ListDestinations(const Topology& topology) {
   std::vector<Destination> destinations;
   for (PortId id = 0; id < topology.ports().size(); ++id) {
     const Port& port = topology.port(id);
-    if (topology.IsSwitch(port.node) ? port.number != 0 : !port.cabled()) continue;
+    if (!topology.IsAddressable(id)) continue;
     for (unsigned offset = 0; offset < std::max(port.lid_count(), 1U); ++offset) {
       const Lid lid = port.lid + offset <= kMaxUnicastLid ? port.lid + offset : kNoLid;
       destinations.push_back({lid, id, Fingerprint(Raw(port.guid), offset)});

@@ -1,4 +1,4 @@
-load("//ci:rules.bzl", "ib_library")
+load("//ci:rules.bzl", "ib_library", "ib_test")
 
 ib_library(
     name = "traffic",
@@ -19,5 +19,15 @@ ib_library(
         "//src/fabric/generate:random",
         "//third_party:tbb",
         "//verify/evidence",
+    ],
+)
+
+ib_test(
+    name = "traffic_test",
+    srcs = ["traffic_test.cc"],
+    deps = [
+        ":traffic",
+        "//src/fabric/generate",
+        "//verify/evidence:testing",
     ],
 )

@@ -32,8 +32,13 @@ class Forwarder {
   // not arrive, appends nothing and returns false.
   bool Follow(NodeId at, const Host& to, std::vector<PortId>& links) const {
     const size_t start = links.size();
-    // A route with more links than there are switches has a loop.
-    while (at != kNone && links.size() - start < switches_.size()) {
+    // A loop shows by coming back to `mark`, which moves on ever more seldom (Brent).
+    NodeId mark = kNone;
+    for (size_t hops = 0, next_mark = 4; at != kNone && at != mark; ++hops) {
+      if (hops == next_mark) {
+        mark = at;
+        next_mark *= 2;
+      }
       const Switch& here = switches_[at];
       const PortNum port = here.table[to.column];
       if (port > here.port_count) break;

@@ -1,8 +1,11 @@
 #include "verify/traffic/patterns.h"
 
+#include <oneapi/tbb/enumerable_thread_specific.h>
 #include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/parallel_for_each.h>
 
 #include <algorithm>
+#include <atomic>
 
 #include "src/fabric/generate/random.h"
 #include "verify/traffic/forwarder.h"
@@ -152,20 +155,31 @@ Round AllToAll(const Fabric& fabric, std::span<const PortId> slots) {
   std::vector<Forwarder::Host> hosts;
   for (const PortId host : BusySlots(slots)) hosts.push_back(forwarder.HostAt(host));
   std::ranges::stable_sort(hosts, {}, &Forwarder::Host::at);
-  Round round;
+  std::vector<std::span<const Forwarder::Host>> by_switch;
+  for (auto first = hosts.begin(); first != hosts.end(); first += by_switch.back().size()) {
+    by_switch.emplace_back(first,
+                           std::ranges::upper_bound(hosts, first->at, {}, &Forwarder::Host::at));
+  }
+  Round round{.flows = hosts.size() * hosts.size() - hosts.size()};
+  std::atomic<uint64_t> lost = 0;
   std::vector<uint32_t> loads(forwarder.link_count());
-  std::vector<PortId> links;
-  for (auto first = hosts.begin(); first != hosts.end();) {
-    const auto end = std::ranges::upper_bound(hosts, first->at, {}, &Forwarder::Host::at);
+  tbb::enumerable_thread_specific<std::vector<uint32_t>> shares(loads);
+  tbb::parallel_for_each(by_switch, [&](std::span<const Forwarder::Host> sources) {
+    std::vector<uint32_t>& share = shares.local();
+    std::vector<PortId> links;
+    uint64_t own_lost = 0;
     for (const Forwarder::Host& to : hosts) {
-      const uint32_t senders = (end - first) - (to.at == first->at);
-      round.flows += senders;
-      if (!forwarder.Follow(first->at, to, links)) round.lost += senders;
-      for (const PortId link : links) loads[link] += senders;
+      const uint32_t senders = sources.size() - (to.at == sources[0].at);
+      if (!forwarder.Follow(sources[0].at, to, links)) own_lost += senders;
+      for (const PortId link : links) share[link] += senders;
       links.clear();
     }
-    first = end;
+    lost += own_lost;
+  });
+  for (const std::vector<uint32_t>& share : shares) {
+    std::ranges::transform(loads, share, loads.begin(), std::plus<>());
   }
+  round.lost = lost;
   FindBusiest(loads, round);
   return round;
 }

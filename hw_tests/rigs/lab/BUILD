@@ -34,6 +34,10 @@ ib_library(
         "section.h",
     ],
     hdrs = ["lab.h"],
+    visibility = [
+        "//hw_tests:__subpackages__",
+        "//property_tests/fuzz:__pkg__",
+    ],
     deps = [
         "//hw_tests/rigs:subnet",
         "//src/formats/toml",

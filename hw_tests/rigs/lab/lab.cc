@@ -3,21 +3,18 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstring>
-#include <fstream>
 #include <set>
 
 #include "hw_tests/rigs/lab/node_list.h"
 #include "hw_tests/rigs/lab/section.h"
 #include "src/fabric/input_error.h"
-#include "src/formats/toml/endless_keys.h"
+#include "src/formats/input/whole_text.h"
 
 namespace ibverify {
 namespace {
 
 constexpr int64_t kFormat = 1;
 constexpr int64_t kMostSeconds = 7L * 24 * 3600;
-constexpr size_t kMostBytes = 16 << 20;
 
 // A letter, a digit or an underscore, then those or any of `others`.
 bool IsName(std::string_view text, std::string_view others) {
@@ -213,23 +210,9 @@ Lab LabIn(const toml::table& table, const std::string& path) {
 }  // namespace
 
 Lab ParseLab(std::string_view text, const std::string& path) {
-  RefuseEndlessKeys(path, text);
-  try {
-    return LabIn(toml::parse(text), path);
-  } catch (const toml::parse_error& error) {
-    throw InputError(path, error.source().begin.line, error.description());
-  }
+  return LabIn(ParseToml(path, text), path);
 }
 
-Lab ReadLab(const std::string& path) {
-  std::ifstream file(path, std::ios::binary);
-  std::string text(kMostBytes + 1, '\0');
-  file.read(text.data(), static_cast<std::streamsize>(text.size()));
-  if (!file.eof()) {
-    throw InputError(path, file.good() ? "is too large for a lab file" : std::strerror(errno));
-  }
-  text.resize(file.gcount());
-  return ParseLab(text, path);
-}
+Lab ReadLab(const std::string& path) { return ParseLab(WholeText(path), path); }
 
 }  // namespace ibverify

@@ -4,13 +4,12 @@
 #include <sys/resource.h>
 
 #include <algorithm>
-#include <fstream>
-#include <sstream>
 
 #include "hw_tests/rigs/lab/lab_subnet.h"
 #include "hw_tests/rigs/lab/remote_job.h"
 #include "hw_tests/rigs/registry.h"
 #include "src/fabric/input_error.h"
+#include "src/formats/input/local_files.h"
 
 namespace ibverify {
 namespace {
@@ -121,11 +120,9 @@ std::string LabRig::ProgramOn(const Host& host) {
   if (const std::string& own = Find(host).program; !own.empty()) return own;
   const std::lock_guard lock(copies_mutex_);
   if (!copies_.contains(host.name)) {
-    std::ostringstream bytes;
-    bytes << std::ifstream("/proc/self/exe", std::ios::binary).rdbuf();
-    const std::string path =
-        OutputOf(Run(host, {.words = {"sh", "-c", kStoreProgram}, .input = std::move(bytes).str()}),
-                 "copying this program to " + host.name);
+    const std::string path = OutputOf(
+        Run(host, {.words = {"sh", "-c", kStoreProgram}, .input = Contents("/proc/self/exe")}),
+        "copying this program to " + host.name);
     remove_copies_.emplace_back([this, host, path] {
       OutputOf(Run(host, {.words = {"rm", "-f", path}}), fmt::format("rm on {}", host.name));
     });

@@ -1,13 +1,13 @@
 // One table of a TOML file, read strictly.
 #pragma once
 
-#include <toml++/toml.h>
-
 #include <map>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "src/formats/toml/toml.h"
 
 namespace ibverify {
 

@@ -3,7 +3,7 @@
 #include <mutex>
 
 #include "hw_tests/rigs/lab/launcher.h"
-#include "hw_tests/rigs/temporary_folder.h"
+#include "src/formats/input/local_files.h"
 
 namespace ibverify {
 namespace {

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "hw_tests/process/process.h"
-#include "hw_tests/rigs/temporary_folder.h"
+#include "src/formats/input/local_files.h"
 
 namespace ibverify {
 

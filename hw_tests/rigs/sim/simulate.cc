@@ -2,12 +2,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <fstream>
-#include <sstream>
 
 #include "hw_tests/rigs/options.h"
 #include "hw_tests/rigs/sim/sim_rig.h"
 #include "src/formats/input/output_file.h"
+#include "src/formats/input/whole_text.h"
 
 namespace ibverify {
 namespace {
@@ -26,12 +25,6 @@ std::vector<Option> Options() {
                   {.name = "--output", .value = "DIR", .help = "Leave OpenSM's dumps and log here"},
                   {.name = "--help", .help = "Print this"}});
   return options;
-}
-
-std::string Slurp(const std::string& path) {
-  std::ostringstream text;
-  if (!(text << std::ifstream(path).rdbuf())) throw std::runtime_error("cannot read " + path);
-  return text.str();
 }
 
 int Run(SimRig& rig, const std::vector<std::string>& command) {
@@ -58,7 +51,7 @@ int Main(int argc, char** argv) {
     settings.folder = std::filesystem::absolute(*output);
   }
   SimRig rig(SmProgramFrom(arguments));
-  rig.Load(Slurp(words[0]));
+  rig.Load(WholeText(words[0]));
   rig.subnet().RestartSm(settings);
   OpenSm& sm = rig.subnet().sm();
   fmt::print(stderr, "routed by {}\n", sm.RoutedBy());

@@ -3,13 +3,10 @@
 #include <fmt/core.h>
 
 #include <atomic>
-#include <cstdlib>
-#include <fstream>
 #include <mutex>
-#include <sstream>
-#include <system_error>
 
 #include "hw_tests/rigs/vm/boot_files.h"
+#include "src/formats/input/local_files.h"
 #include "src/formats/input/output_file.h"
 
 namespace ibverify {
@@ -20,21 +17,6 @@ namespace fs = std::filesystem;
 // An instruction takes 2^N ns. perftest spins for fixed times to calibrate its
 // clock, so a slower guest spends less of the host's time on that.
 constexpr int kInstructionShift = 3;
-
-// Empty if there is no such file yet.
-std::string Contents(const fs::path& path) {
-  std::ostringstream bytes;
-  bytes << std::ifstream(path, std::ios::binary).rdbuf();
-  return std::move(bytes).str();
-}
-
-fs::path MakeFolder() {
-  std::string name = fs::absolute(fs::temp_directory_path()) / "ibverify-guest-XXXXXX";
-  if (mkdtemp(name.data()) == nullptr)
-    throw std::system_error(errno, std::generic_category(), name);
-  fs::create_directory(fs::path(name) / "jobs");
-  return name;
-}
 
 ProcessSpec Qemu(const GuestOptions& options, const fs::path& folder) {
   const fs::path kernel =
@@ -58,6 +40,7 @@ ProcessSpec Qemu(const GuestOptions& options, const fs::path& folder) {
   add("-serial", "file:console");
   add("-serial", "stdio");
   add("-virtfs", "local,mount_tag=host,path=/,readonly=on,security_model=none,multidevs=remap");
+  fs::create_directory(folder / "jobs");
   add("-virtfs", "local,mount_tag=jobs,path=jobs,security_model=none");
   qemu.words.insert(qemu.words.end(), options.qemu_arguments.begin(), options.qemu_arguments.end());
   return qemu;
@@ -106,8 +89,8 @@ class Guest::Machine {
   }
 
  private:
-  const fs::path folder_ = MakeFolder();
-  const Undo remove_folder_{[this] { fs::remove_all(folder_); }};
+  const TemporaryFolder temporary_;
+  const fs::path folder_ = temporary_.path();
   std::mutex mutex_;
   Process qemu_;
   std::atomic<unsigned> jobs_ = 0;

@@ -33,10 +33,6 @@ class LidPool {
   std::array<unsigned, kMaxLmc + 1> search_from_{};
 };
 
-bool NeedsLid(const Topology& topology, const Port& port) {
-  return topology.IsSwitch(port.node) ? port.number == 0 : port.cabled();
-}
-
 }  // namespace
 
 Topology AssignLids(const Topology& topology, unsigned lmc) {
@@ -44,7 +40,7 @@ Topology AssignLids(const Topology& topology, unsigned lmc) {
   std::vector<std::pair<Guid, PortId>> waiting;
   for (PortId id = 0; id < topology.ports().size(); ++id) {
     const Port& port = topology.port(id);
-    if (NeedsLid(topology, port) && port.lid == kNoLid) waiting.emplace_back(port.guid, id);
+    if (topology.IsAddressable(id) && port.lid == kNoLid) waiting.emplace_back(port.guid, id);
   }
   if (waiting.empty()) return topology;
   std::ranges::sort(waiting);
@@ -67,7 +63,7 @@ Topology InheritLids(const Topology& topology, const Topology& earlier) {
   return topology.Edited([&](std::span<Node>, std::span<Port> ports) {
     for (PortId id = 0; id < ports.size(); ++id) {
       Port& port = ports[id];
-      const PortId same = NeedsLid(topology, port) ? earlier.FindPort(port.guid) : kNone;
+      const PortId same = topology.IsAddressable(id) ? earlier.FindPort(port.guid) : kNone;
       if (same == kNone || (port.lid != kNoLid && port.lmc_known)) continue;
       const Port& was = earlier.port(same);
       bool free = port.lid == kNoLid || port.lid == was.lid;

@@ -5,7 +5,6 @@ package(default_visibility = ["//visibility:public"])
 ib_library(
     name = "health",
     srcs = [
-        "field.h",
         "health.cc",
         "ibqueryerrors.cc",
         "perfquery.cc",

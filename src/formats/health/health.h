@@ -60,6 +60,7 @@ struct CounterReading {
   // Set where ports with no errors are left out: how many were read in all.
   std::optional<uint64_t> ports_read;
   uint64_t ports_unread = 0;  // Those that were asked and did not answer.
+  ErrorCounts hidden{};       // A count up to this shows as 0.
 };
 
 // The values are those of SMInfo.SMState.

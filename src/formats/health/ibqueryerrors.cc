@@ -3,6 +3,8 @@
 //
 // ## Summary: 40 nodes checked, 1 bad nodes found
 // ##          128 ports checked, 1 ports have errors beyond threshold
+// ## Thresholds: [SymbolErrorCounter = 10]
+// ## Suppressed: PortRcvSwitchRelayErrors
 #include <fmt/core.h>
 
 #include <utility>
@@ -24,8 +26,12 @@ bool IsSummary(Scanner scan) {
   return scan.Take("## Summary:") && scan.Decimal(nodes) && scan.Take("nodes checked");
 }
 
+// --counters lists traffic alone, under a summary that claims no errors.
+bool IsTrafficHeading(Scanner scan) { return scan.Take("Data Counters for 0x"); }
+
 bool Starts(std::string_view text) {
-  return IsNodeHeading(Scanner(text)) || IsSummary(Scanner(text));
+  const Scanner scan(text);
+  return IsNodeHeading(scan) || IsSummary(scan) || IsTrafficHeading(scan);
 }
 
 ErrorCounts ReadCounts(Scanner scan, const LineReader& lines) {
@@ -33,7 +39,8 @@ ErrorCounts ReadCounts(Scanner scan, const LineReader& lines) {
   while (!scan.AtEnd()) {
     std::string_view name;
     uint64_t value = 0;
-    if (!scan.Take("[") || !scan.Until("==", name) || !scan.Decimal(value) || !scan.SkipPast("]")) {
+    if (!scan.Take("[") || !scan.Until("=", name) || !scan.Maybe("=") || !scan.Decimal(value) ||
+        !scan.SkipPast("]")) {
       lines.Fail("the port's counters are cut short or damaged");
     }
     if (const std::optional<size_t> counter = ErrorCounterNamed(name)) counts[*counter] = value;
@@ -49,7 +56,14 @@ void ReadPort(Scanner scan, const LineReader& lines, CounterReading& reading) {
   reading.ports[port] = ReadCounts(scan, lines);
 }
 
+void ReadSuppressed(Scanner scan, CounterReading& reading) {
+  for (std::string_view name; scan.Word(name);) {
+    if (const auto counter = ErrorCounterNamed(name)) reading.hidden[*counter] = UINT64_MAX;
+  }
+}
+
 void ReadSummary(Scanner scan, const LineReader& lines, CounterReading& reading) {
+  if (scan.Take("Thresholds:")) reading.hidden = ReadCounts(scan, lines);
   uint64_t count = 0;
   if (!scan.Decimal(count)) return;
   if (scan.Take("PMA query failures")) {
@@ -66,20 +80,33 @@ void ReadSummary(Scanner scan, const LineReader& lines, CounterReading& reading)
 void Read(LineReader& lines, Documents& documents) {
   const CounterReading blank{.file = lines.name(), .tool = "ibqueryerrors"};
   CounterReading reading = blank;
+  bool open = false;
+  bool lists_traffic = false;
+  const auto require = [&](bool whole) {
+    if (!whole) lines.Fail("the output is cut short: it lacks the summary, or the end of it");
+  };
   for (std::string_view line; lines.Next(line);) {
     Scanner scan(line);
     if (Starts(line)) {
-      if (reading.ports_read) documents.Add(std::exchange(reading, blank));
+      require(!reading.ports_read);
+      open = true;
+      lists_traffic |= IsTrafficHeading(scan);
     } else if (scan.Take("GUID")) {
-      ReadPort(scan, lines, reading);
+      open = true;
+      if (!lists_traffic) ReadPort(scan, lines, reading);
+    } else if (scan.Take("## Suppressed:")) {
+      require(reading.ports_read.has_value());
+      ReadSuppressed(scan, reading);
+      if (!lists_traffic) documents.Add(std::move(reading));
+      reading = blank;
+      open = lists_traffic = false;
     } else if (scan.Take("##")) {
       ReadSummary(scan, lines, reading);
     } else if (!scan.Take("Link info:")) {
       lines.Skip();
     }
   }
-  if (!reading.ports_read) lines.Fail("the file is cut short: it lacks the summary");
-  documents.Add(std::move(reading));
+  require(!open);
 }
 
 }  // namespace

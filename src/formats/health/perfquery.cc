@@ -2,8 +2,8 @@
 // SymbolErrorCounter:..............0
 #include <bitset>
 
-#include "src/formats/health/field.h"
 #include "src/formats/health/formats.h"
+#include "src/formats/input/dotted_field.h"
 
 namespace ibverify {
 namespace {

@@ -5,8 +5,8 @@
 //     GUID..................0x0002c90000100001
 //     Priority..............0
 //     SMState...............3
-#include "src/formats/health/field.h"
 #include "src/formats/health/formats.h"
+#include "src/formats/input/dotted_field.h"
 
 namespace ibverify {
 namespace {

@@ -15,14 +15,17 @@ ib_library(
         "unpack.h",
     ],
     hdrs = [
+        "dotted_field.h",
         "format.h",
         "input.h",
         "line_reader.h",
         "read_documents.h",
         "scanner.h",
+        "whole_text.h",
     ],
     deps = [
         "//src/fabric:ids",
+        "//third_party:absl",
         "//third_party:archive",
         "//third_party:icu",
         "//third_party:isal",
@@ -36,6 +39,13 @@ ib_library(
     srcs = ["output_file.cc"],
     hdrs = ["output_file.h"],
     deps = ["//src/fabric:ids"],
+)
+
+ib_library(
+    name = "local_files",
+    testonly = True,
+    srcs = ["local_files.cc"],
+    hdrs = ["local_files.h"],
 )
 
 ib_test(

@@ -19,6 +19,7 @@ class Documents {
   void Add(T document) {
     items_.emplace_back(std::make_shared<T>(std::move(document)));
   }
+  size_t size() const { return items_.size(); }
   // Moves out those of one type.
   template <class T>
   std::vector<T> Take() {
@@ -61,6 +62,9 @@ struct Format {
   // ...unless this is set. Then it goes to `read`, positioned at its start if
   // it is small. For formats in which an empty file has a meaning.
   bool read_by_name = false;
+
+  // Files may be of any size, as the reader streams them or has limits of its own.
+  bool bulky = false;
 };
 
 }  // namespace ibverify

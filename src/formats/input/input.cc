@@ -2,12 +2,15 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 namespace ibverify {
 namespace {
 
 // Small enough to stay in a core's cache between the copy and the parse.
 constexpr size_t kBlock = 128 << 10;
+// Blocks grow with the file, as clearing a large buffer would cost a small file more than its text.
+constexpr size_t kFirstBlock = 8 << 10;
 
 }  // namespace
 
@@ -20,11 +23,13 @@ Input::Input(std::string name, std::string_view bytes)
 
 void Input::Fetch(size_t count) {
   if (ended_) return;
-  buffer_.resize(std::max(buffer_.size(), count + kBlock + kSlack));
-  std::memmove(buffer_.data(), buffer_.data() + begin_, end_ - begin_);
-  end_ -= begin_;
-  begin_ = 0;
-  while (end_ < count && !ended_) end_ += Pull(buffer_.data() + end_, kBlock);
+  if (begin_ != 0) std::memmove(buffer_.data(), buffer_.data() + begin_, end_ - begin_);
+  end_ -= std::exchange(begin_, 0);
+  while (end_ < count && !ended_) {
+    const size_t block = std::clamp<size_t>(fetched_, kFirstBlock, kBlock);
+    buffer_.resize(std::max(buffer_.size(), end_ + block + kSlack));
+    end_ += Pull(buffer_.data() + end_, block);
+  }
 }
 
 size_t Input::Pull(char* to, size_t capacity) {

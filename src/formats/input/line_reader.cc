@@ -20,27 +20,18 @@ bool IsToolMessage(std::string_view line) {
 
 }  // namespace
 
-bool LineReader::Next(std::string_view& line) {
-  while (!stopped_) {
-    std::string_view text = input().Peek();
-    if (text.empty()) return false;
-    ++line_number_;
-    size_t end = text.find('\n');
-    if (end == std::string_view::npos) {
-      text = input_.Peek(kMaxLineLength + 1);
-      end = std::min(text.find('\n'), text.size());
-      if (line_number_ == 1 && end == text.size() && Trim(text).find('\r') != text.npos) {
-        Fail("lines end in a bare carriage return; convert the file with tr '\\r' '\\n'");
-      }
-    }
-    if (end > kMaxLineLength) Fail(fmt::format("the line is over {} bytes long", kMaxLineLength));
-    unconsumed_ = std::min(end + 1, text.size());
-    Scanner scanner(text.substr(0, end));
-    if (scanner.AtEnd()) continue;
-    line = Trim(scanner.rest());
-    return true;
+size_t LineReader::FetchLine() {
+  std::string_view text = input_.Peek();
+  if (text.find('\n') == std::string_view::npos) text = input_.Peek(kMaxLineLength + 1);
+  const size_t end = std::min(text.find('\n'), text.size());
+  if (line_number_ == 0 && end == text.size() && Trim(text).find('\r') != text.npos) {
+    Fail("lines end in a bare carriage return; convert the file with tr '\\r' '\\n'");
   }
-  return false;
+  if (end > kMaxLineLength) {
+    ++line_number_;
+    Fail(fmt::format("the line is over {} bytes long", kMaxLineLength));
+  }
+  return end;
 }
 
 void LineReader::Skip() {

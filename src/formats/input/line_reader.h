@@ -2,11 +2,13 @@
 // shells and tools around the data.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <string_view>
 
 #include "src/formats/input/input.h"
+#include "src/formats/input/scanner.h"
 
 namespace ibverify {
 
@@ -27,7 +29,22 @@ class LineReader {
 
   // The next line that is not blank, trimmed, and valid until the next call.
   // False at the end of the file, or where another format takes over.
-  bool Next(std::string_view& line);
+  bool Next(std::string_view& line) {
+    while (!stopped_) {
+      size_t end = input().Peek(0).find('\n');
+      if (end > kMaxLineLength) [[unlikely]]
+        end = FetchLine();
+      const std::string_view text = input_.Peek(0);
+      if (text.empty()) return false;
+      ++line_number_;
+      unconsumed_ = std::min(end + 1, text.size());
+      Scanner scanner({text.data(), end});
+      if (scanner.AtEnd()) continue;
+      line = Trim(scanner.rest());
+      return true;
+    }
+    return false;
+  }
 
   // The last line is no part of this format. If another format starts with it,
   // Next() ends here. This call invalidates the line.
@@ -66,6 +83,8 @@ class LineReader {
   void Unread();
 
  private:
+  // Brings a whole line to hand, and returns its length.
+  size_t FetchLine();
   [[noreturn]] void FailOnStrayLine() const;
 
   Input& input_;

@@ -70,8 +70,9 @@ TEST(ReadDocuments, CountsLinesThroughPreambleAndBlanks) {
 }
 
 TEST(ReadDocuments, RefusesBareCarriageReturnsRatherThanReadOneLine) {
-  EXPECT_THAT([] { Rows("row a\rrow b\r"); },
-              ThrowsMessage<InputError>(HasSubstr("file:1: lines end")));
+  for (const char* text : {"row a\rrow b\r", "# note\rrow a\r"}) {
+    EXPECT_THAT([&] { Rows(text); }, ThrowsMessage<InputError>(HasSubstr("file:1: lines end")));
+  }
 }
 
 TEST(ReadDocuments, OpensEveryKindOfPacking) {
@@ -159,6 +160,16 @@ TEST(ReadDocuments, AnEmptyFileWithTheNameOfADumpIsDamaged) {
   ScratchFile("lost.rows", "", folder);
   EXPECT_THAT([&] { ReadPath(folder); },
               ThrowsMessage<InputError>(HasSubstr("lost.rows:1: the file is empty")));
+}
+
+TEST(ReadDocuments, AFileOfZerosIsNoEmptyArchive) {
+  const std::string folder = ScratchFolder();
+  ScratchFile("a.rows", std::string(4096, '\0'), folder);
+  EXPECT_THAT(
+      [&] {
+        ReadDocuments({&folder, 1}, kFormats);
+      },
+      ThrowsMessage<InputError>(HasSubstr("a.rows:1: the content is not recognised")));
 }
 
 TEST(ReadDocuments, HashesTheContentRatherThanItsPacking) {

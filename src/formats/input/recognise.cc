@@ -42,11 +42,45 @@ const Format* SearchPreamble(Input& input, std::span<const Format> formats, size
   return nullptr;
 }
 
-void Run(const Format& format, LineReader& lines, Documents& documents, SourceFile& source) {
+// A file's lines, which end in a refusal once a reader has been given too much to keep.
+class Budget {
+ public:
+  Budget(Input& file, const Documents& documents)
+      : most_documents_(documents.size() + kMaxDocuments),
+        input_(file.name(), [&](char* buffer, size_t capacity) {
+          const size_t count = file.Read(buffer, capacity);
+          Charge(count, documents.size());
+          return count;
+        }) {}
+
+  Input& input() { return input_; }
+  LineReader& lines() { return lines_; }
+  void ChargeTo(const Format& format) { format_ = &format; }
+
+ private:
+  void Charge(size_t bytes, size_t documents) {
+    if (format_ == nullptr) return;
+    if (!format_->bulky && (kept_ += bytes) > kMaxKeptBytes) {
+      lines_.Fail(fmt::format("over {} GiB of {}", kMaxKeptBytes >> 30, format_->name));
+    }
+    if (documents > most_documents_) {
+      lines_.Fail(fmt::format("over {} runs, readings or tables in one file", kMaxDocuments));
+    }
+  }
+
+  const size_t most_documents_;
+  Input input_;
+  LineReader lines_{input_};
+  const Format* format_ = nullptr;
+  uint64_t kept_ = 0;
+};
+
+void Run(const Format& format, Budget& budget, Documents& documents, SourceFile& source) {
+  budget.ChargeTo(format);
   if (source.format.find(format.name) == std::string::npos) {
     source.format += fmt::format("{}{}", source.format.empty() ? "" : ", ", format.name);
   }
-  if (format.read) format.read(lines, documents);
+  if (format.read) format.read(budget.lines(), documents);
   source.used |= format.read != nullptr;
   source.note = source.used ? "" : "not needed by this command";
 }
@@ -68,12 +102,14 @@ const Format* FormatNamed(const std::string& path, std::span<const Format> forma
   return nullptr;
 }
 
-SourceFile ReadRecognised(Input& input, bool named_by_user, std::span<const Format> formats,
+SourceFile ReadRecognised(Input& file, bool named_by_user, std::span<const Format> formats,
                           Documents& documents) {
-  SourceFile source{.path = input.name()};
-  LineReader lines(input);
+  SourceFile source{.path = file.name()};
+  Budget budget(file, documents);
+  Input& input = budget.input();
+  LineReader& lines = budget.lines();
   if (const Format* format = FormatStarting(lines.Lookahead(), formats, /*binary=*/true)) {
-    Run(*format, lines, documents, source);
+    Run(*format, budget, documents, source);
     return source;
   }
 
@@ -87,14 +123,18 @@ SourceFile ReadRecognised(Input& input, bool named_by_user, std::span<const Form
     const Format* named = FormatNamed(input.name(), formats);
     const bool empty = input.Peek().find_first_not_of(" \t\r\n") == std::string_view::npos;
     source.note = empty ? "empty" : "not a format that ibverify reads";
-    if (named != nullptr && named->read_by_name) {
-      Run(*named, lines, documents, source);
-    } else if (named != nullptr && named->read) {
-      lines.Fail(fmt::format("{} where its name promises {}",
-                             empty ? "the file is empty" : "the content is not recognised",
-                             named->name));
-    } else if (named_by_user) {
-      lines.Fail(empty ? "the file is empty" : source.note);
+    const bool promised = named != nullptr && named->read;
+    if (promised && named->read_by_name) {
+      Run(*named, budget, documents, source);
+    } else if (promised || named_by_user) {
+      // Reading a line throws where its ending is the cause.
+      if (std::string_view line; lines.Lookahead().find('\0') == std::string::npos)
+        lines.Next(line);
+      const std::string cause = empty      ? "the file is empty"
+                                : promised ? "the content is not recognised"
+                                           : source.note;
+      lines.Fail(promised ? fmt::format("{} where its name promises {}", cause, named->name)
+                          : cause);
     }
     return source;
   }
@@ -108,7 +148,7 @@ SourceFile ReadRecognised(Input& input, bool named_by_user, std::span<const Form
     lines.StopWhere([&](std::string_view text) {
       return (next = FormatStarting(text, formats, /*binary=*/false, format)) != nullptr;
     });
-    Run(*format, lines, documents, source);
+    Run(*format, budget, documents, source);
     format = next;
   }
   return source;

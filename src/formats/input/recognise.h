@@ -12,13 +12,17 @@ namespace ibverify {
 inline constexpr size_t kMaxPreambleBytes = 16 << 20;
 // How much other text is searched in a file that may well be unrelated.
 inline constexpr size_t kMaxUnnamedPreambleBytes = 256 << 10;
+// What a reader may keep of one file that is not Format::bulky. A fabric that fills
+// the LID space gives a fifth of that in perfquery's output.
+inline constexpr uint64_t kMaxKeptBytes = 1 << 30;
+inline constexpr size_t kMaxDocuments = 250'000;
 
 // The format whose tools give their files this name, or null.
 const Format* FormatNamed(const std::string& path, std::span<const Format> formats);
 
 // Throws InputError if a reader does, or if the file is of no known format but
 // should be: the user named it, or it has the name of a dump.
-SourceFile ReadRecognised(Input& input, bool named_by_user, std::span<const Format> formats,
+SourceFile ReadRecognised(Input& file, bool named_by_user, std::span<const Format> formats,
                           Documents& documents);
 
 }  // namespace ibverify

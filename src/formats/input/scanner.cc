@@ -1,5 +1,7 @@
 #include "src/formats/input/scanner.h"
 
+#include <absl/strings/match.h>
+
 #include <algorithm>
 
 namespace ibverify {
@@ -15,6 +17,11 @@ size_t PastedBlank(std::string_view text) {
 }
 
 }  // namespace
+
+bool SameWord(std::string_view a, std::string_view b) {
+  return a.size() == b.size() &&
+         (a == b || absl::EqualsIgnoreCase({a.data(), a.size()}, {b.data(), b.size()}));
+}
 
 void Scanner::SkipPastedBlanks() {
   while (!rest_.empty()) {
@@ -51,23 +58,17 @@ bool Scanner::Word(std::string_view& word) {
   return true;
 }
 
-bool Scanner::SplitAt(size_t offset, std::string_view words, std::string_view& text) {
-  Scanner after(rest_.substr(offset));
-  if (!after.Take(words)) return false;
-  text = Trim(rest_.substr(0, offset));
-  *this = after;
-  return true;
-}
-
-bool Scanner::Until(std::string_view words, std::string_view& text) {
-  const std::string_view line = rest_.substr(0, rest_.find('\n'));
-  const char first = Lower(words.front());
-  const bool is_letter = first >= 'a' && first <= 'z';
-  for (size_t offset = 0; offset < line.size(); ++offset) {
-    if (!is_letter && (offset = line.find(first, offset)) == std::string_view::npos) break;
-    if (Lower(line[offset]) == first && SplitAt(offset, words, text)) return true;
+bool Scanner::FindOnLine(char lower, size_t& offset) const {
+  size_t found = offset;
+  if (lower >= 'a' && lower <= 'z') {
+    while (found < rest_.size() && Lower(rest_[found]) != lower && rest_[found] != '\n') ++found;
+  } else {
+    found = rest_.find(lower, offset);
   }
-  return false;
+  if (found >= rest_.size()) return false;
+  const std::string_view passed = rest_.substr(offset, found + 1 - offset);
+  offset = found;
+  return passed.find('\n') == std::string_view::npos;
 }
 
 bool Scanner::UntilLast(std::string_view words, std::string_view& text) {

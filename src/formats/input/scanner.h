@@ -17,6 +17,9 @@ constexpr std::string_view Trim(std::string_view text) {
   return text;
 }
 
+// Whatever their letter case.
+bool SameWord(std::string_view a, std::string_view b);
+
 // Every step skips blanks first, ignores letter case, and returns whether it
 // matched. A step that fails consumes nothing but blanks. Only NextLine()
 // crosses the end of a line. The no-break spaces and colour codes that pasting
@@ -44,30 +47,32 @@ class Scanner {
   // A number too large for `value` does not match. Hex may start with 0x.
   template <class T>
   bool Decimal(T& value) {
-    return Number(value, 10);
+    SkipBlanks();
+    return Digits<10>(0, value);
   }
   template <class T>
   bool Hex(T& value) {
-    Scanner digits = *this;
-    digits.Maybe("0x");
-    if (digits.rest_.empty() || IsBlank(digits.rest_.front()) || !digits.Number(value, 16)) {
-      return false;
-    }
-    *this = digits;
-    return true;
+    SkipBlanks();
+    return Digits<16>(AtHexPrefix() ? 2 : 0, value);
   }
   // Hex that must start with 0x.
   template <class T>
   bool PrefixedHex(T& value) {
-    return Scanner(rest_).Take("0x") && Hex(value);
+    SkipBlanks();
+    return AtHexPrefix() && Digits<16>(2, value);
   }
 
   // A run of anything but blanks.
   bool Word(std::string_view& word);
   // The trimmed text before the first, or the last, `words` on the line; consumes both.
-  bool Until(std::string_view words, std::string_view& text);
+  [[gnu::always_inline]] bool Until(std::string_view words, std::string_view& text) {
+    for (size_t offset = 0; FindOnLine(Lower(words.front()), offset); ++offset) {
+      if (SplitAt(offset, words, text)) return true;
+    }
+    return false;
+  }
   bool UntilLast(std::string_view words, std::string_view& text);
-  bool SkipPast(std::string_view words) {
+  [[gnu::always_inline]] bool SkipPast(std::string_view words) {
     std::string_view skipped;
     return Until(words, skipped);
   }
@@ -82,7 +87,7 @@ class Scanner {
  private:
   static constexpr char Lower(char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; }
 
-  void SkipBlanks() {
+  [[gnu::always_inline]] void SkipBlanks() {
     while (!rest_.empty() && IsBlank(rest_.front())) rest_.remove_prefix(1);
     if (!rest_.empty() && MayBePasted(rest_.front())) [[unlikely]]
       SkipPastedBlanks();
@@ -90,20 +95,29 @@ class Scanner {
   static constexpr bool MayBePasted(char c) { return c == '\x1b' || c == '\xc2'; }
   void SkipPastedBlanks();
   bool TakeLoosely(std::string_view words);
-  bool SplitAt(size_t offset, std::string_view words, std::string_view& text);
+  // Moves `offset` on to where the line has `lower`, in either case.
+  bool FindOnLine(char lower, size_t& offset) const;
+  [[gnu::always_inline]] bool SplitAt(size_t offset, std::string_view words,
+                                      std::string_view& text) {
+    Scanner after({rest_.data() + offset, rest_.size() - offset});
+    if (!after.Take(words)) return false;
+    text = Trim({rest_.data(), offset});
+    *this = after;
+    return true;
+  }
 
-  template <class T>
-  bool Number(T& value, int base) {
-    if constexpr (std::is_enum_v<T>) {
-      std::underlying_type_t<T> raw;
-      if (!Number(raw, base)) return false;
-      value = static_cast<T>(raw);
-    } else {
-      SkipBlanks();
-      const auto [end, error] = std::from_chars(rest_.begin(), rest_.end(), value, base);
-      if (error != std::errc()) return false;
-      rest_.remove_prefix(end - rest_.begin());
-    }
+  bool AtHexPrefix() const {
+    return rest_.size() >= 2 && rest_[0] == '0' && Lower(rest_[1]) == 'x';
+  }
+  // Flattened, so that from_chars knows its base.
+  template <int kBase, class T>
+  [[gnu::flatten]] bool Digits(size_t offset, T& value) {
+    typename std::conditional_t<std::is_enum_v<T>, std::underlying_type<T>,
+                                std::type_identity<T>>::type raw{};
+    const auto [end, error] = std::from_chars(rest_.begin() + offset, rest_.end(), raw, kBase);
+    if (error != std::errc()) return false;
+    value = static_cast<T>(raw);
+    rest_ = {end, rest_.end()};
     return true;
   }
 

@@ -175,7 +175,13 @@ class Unpacker {
     const auto source = [&](char* buffer, size_t capacity) {
       return Count(stored.name(), reader.Read(buffer, capacity));
     };
-    while (archive_entry* entry = reader.NextEntry()) {
+    archive_entry* entry = reader.NextEntry();
+    if (entry == nullptr) {
+      // Zeros, as a crash leaves them in a file, are also an archive without members.
+      Input nothing(stored.name(), std::string_view("\0", reader.is_empty() ? 0 : 1));
+      return visit_(nothing, is_member);
+    }
+    for (; entry != nullptr; entry = reader.NextEntry()) {
       if (!reader.is_archive()) {
         Input plain(stored.name(), source);
         return VisitDecoded(plain, is_member, visit_);
@@ -188,10 +194,6 @@ class Unpacker {
       Run(member, depth + 1, /*is_member=*/true);
       // Reading the rest, rather than skipping it, keeps it within the limits.
       member.SkipRest();
-    }
-    if (reader.is_empty()) {
-      Input nothing(stored.name(), std::string_view());
-      visit_(nothing, is_member);
     }
     // The checksum of a compressed archive comes after its last member.
     stored.SkipRest();

@@ -2,12 +2,11 @@
 //     MGID....................ff12:401b:ffff::1
 //     Mlid....................0xC001
 //     PortGid.................fe80::2:c900:10:3
-#include <absl/strings/ascii.h>
-
 #include <algorithm>
 #include <array>
 
 #include "src/fabric/input_error.h"
+#include "src/formats/input/dotted_field.h"
 #include "src/formats/input/scanner.h"
 #include "src/formats/multicast/group_dump.h"
 
@@ -24,6 +23,15 @@ constexpr std::array<RecordKind, 3> kKinds{{{"MCMemberRecord group dump:", "", t
                                             {"MCMemberRecord member dump:", "scopestate", false},
                                             {"MCMember Record dump:", "joinstate", true}}};
 
+constexpr std::array<std::string_view, 8> kFields{
+    "mgid", "mlid", "pkey", "sl", "portgid", "scopestate", "joinstate", "proxyjoin"};
+
+// kFields.size() for a field that is of no use here.
+size_t FieldNamed(std::string_view name) {
+  return std::ranges::find_if(kFields, [&](auto known) { return SameWord(name, known); }) -
+         kFields.begin();
+}
+
 const RecordKind* KindOf(std::string_view line) {
   const auto found = std::ranges::find_if(
       kKinds, [&](const RecordKind& kind) { return Scanner(line).Take(kind.heading); });
@@ -37,15 +45,12 @@ class Record {
 
   // False if the line is no field.
   bool Add(std::string_view line, const LineReader& lines) {
-    const size_t dots = line.find("..");
-    if (dots == std::string_view::npos ||
-        line.substr(0, dots).find(' ') != std::string_view::npos) {
-      return false;
-    }
-    std::string name(line.substr(0, dots));
-    absl::AsciiStrToLower(&name);
-    line.remove_prefix(std::min(line.find_first_not_of('.', dots), line.size()));
-    if (!fields_.emplace(name, line).second) lines.Fail("the heading of this record is missing");
+    const std::optional<DottedField> field = SplitDotted(line);
+    if (!field) return false;
+    const size_t index = FieldNamed(field->name);
+    if (index == kFields.size()) return true;
+    if (fields_[index]) lines.Fail("the heading of this record is missing");
+    fields_[index] = field->value.rest();
     return true;
   }
 
@@ -71,9 +76,9 @@ class Record {
     throw InputError(*file_, line_, fmt::format("the record's {} is missing or damaged", name));
   }
   const std::string& Field(std::string_view name) const {
-    const auto found = fields_.find(name);
-    if (found == fields_.end()) Fail(name);
-    return found->second;
+    const std::optional<std::string>& text = fields_[FieldNamed(name)];
+    if (!text) Fail(name);
+    return *text;
   }
   uint16_t HexField(std::string_view name) const {
     Scanner scan(Field(name));
@@ -90,7 +95,7 @@ class Record {
   const RecordKind* kind_;
   const std::string* file_;
   uint64_t line_;
-  std::map<std::string, std::string, std::less<>> fields_;
+  std::array<std::optional<std::string>, kFields.size()> fields_;
 };
 
 void Read(LineReader& lines, Documents& documents) {

@@ -2,7 +2,8 @@ load("//ci:rules.bzl", "ib_library")
 
 ib_library(
     name = "toml",
-    hdrs = ["endless_keys.h"],
+    srcs = ["toml.cc"],
+    hdrs = ["toml.h"],
     visibility = ["//visibility:public"],
     deps = [
         "//src/fabric:ids",

@@ -1,6 +1,5 @@
 #include "src/formats/topology/csv_section.h"
 
-#include <absl/strings/match.h>
 #include <fmt/core.h>
 
 #include "src/formats/input/scanner.h"
@@ -15,7 +14,7 @@ CsvSection::CsvSection(LineReader& lines, std::string name)
 
 std::optional<size_t> CsvSection::FindColumn(std::string_view heading) const {
   for (size_t column = 0; column < headings_.size(); ++column) {
-    if (absl::EqualsIgnoreCase(headings_[column], {heading.data(), heading.size()})) return column;
+    if (SameWord(headings_[column], heading)) return column;
   }
   return std::nullopt;
 }

@@ -200,7 +200,8 @@ Format DbCsvFormat() {
   return {.name = "db_csv",
           .starts = Starts,
           .read = [](LineReader& lines, Documents& documents) { Reader(lines, documents).Read(); },
-          .file_names = {"*.db_csv"}};
+          .file_names = {"*.db_csv"},
+          .bulky = true};
 }
 
 }  // namespace ibverify

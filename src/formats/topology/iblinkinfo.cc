@@ -6,6 +6,7 @@
 // Blocks name a peer only by LID, port and description, and lines give no node's type.
 #include <absl/container/flat_hash_map.h>
 
+#include <deque>
 #include <tuple>
 
 #include "src/fabric/input_error.h"
@@ -102,8 +103,8 @@ bool IsRow(Scanner scanner) {
   return (scanner.PrefixedHex(guid) || scanner.Decimal(lid)) && scanner.SkipPast("] ==(");
 }
 
-std::vector<Row> ReadRows(LineReader& lines) {
-  std::vector<Row> rows;
+std::deque<Row> ReadRows(LineReader& lines) {
+  std::deque<Row> rows;
   Row heading;
   for (std::string_view line; lines.Next(line);) {
     if (IsRow(Scanner(line))) {
@@ -126,7 +127,7 @@ std::vector<Row> ReadRows(LineReader& lines) {
 }
 
 // Only a switch has one GUID on ports of different numbers.
-void InferTypes(std::vector<Row>& rows) {
+void InferTypes(std::deque<Row>& rows) {
   absl::flat_hash_map<Guid, std::pair<PortNum, NodeType>> nodes;
   for (const Row& row : rows) {
     auto& [number, type] =
@@ -138,21 +139,25 @@ void InferTypes(std::vector<Row>& rows) {
 
 class PeerFinder {
  public:
-  PeerFinder(const std::vector<Row>& rows, const std::string& file) : file_(file) {
-    by_cable_.reserve(rows.size());
+  PeerFinder(const std::deque<Row>& rows, const std::string& file) : file_(file) {
     for (const Row& row : rows) {
       by_guid_.try_emplace(row.port.guid, &row);
-      Note(by_cable_, std::pair(row.port.Label(), row.peer.Label()), row);
       if (row.port.lid != kNoLid) Note(by_lid_, row.port.lid, row);
+    }
+    // Only a node without a LID of its own needs to be known by a whole cable.
+    for (const Row& row : rows) {
+      if (Get(by_lid_, row.port.lid) != nullptr) continue;
+      Note(by_cable_, std::pair(row.port.Label(), row.peer.Label()), row);
     }
   }
 
   // A row of the node at the far end.
   const Row& Find(const Row& row) const {
-    const Row* found = row.peer.guid != Guid{}
-                           ? Get(by_guid_, row.peer.guid)
-                           : Get(by_cable_, std::pair(row.peer.Label(), row.port.Label()));
-    if (found == nullptr && row.peer.guid == Guid{}) found = Get(by_lid_, row.peer.lid);
+    const bool by_guid = row.peer.guid != Guid{};
+    const Row* found = by_guid ? Get(by_guid_, row.peer.guid) : Get(by_lid_, row.peer.lid);
+    if (found == nullptr && !by_guid) {
+      found = Get(by_cable_, std::pair(row.peer.Label(), row.port.Label()));
+    }
     if (found != nullptr) return *found;
     throw InputError(file_, row.line,
                      fmt::format("no one node in this file is the peer \"{}\" with lid {}: the "
@@ -182,7 +187,7 @@ class PeerFinder {
 };
 
 void Read(LineReader& lines, Documents& documents) {
-  std::vector<Row> rows = ReadRows(lines);
+  std::deque<Row> rows = ReadRows(lines);
   InferTypes(rows);
   const PeerFinder peers(rows, lines.name());
   const auto facts = [](const Row& node, const End& end) {

@@ -52,6 +52,10 @@ bool TakeGuidSetting(Scanner& scanner, NodeType& type, Guid& guid) {
          scanner.Maybe("s") && scanner.Take("=") && scanner.Hex(guid);
 }
 
+bool IsIgnoredSetting(Scanner scanner) {
+  return scanner.Take("vendid=") || scanner.Take("devid=") || scanner.Take("sysimgguid=");
+}
+
 bool TakeAddress(Scanner& scanner, PortFacts& port) {
   uint8_t lmc = 0;
   if (!scanner.Take("lid") || !scanner.Decimal(port.lid) || !scanner.Take("lmc") ||
@@ -110,9 +114,11 @@ class Reader {
     }
     NodeType type{};
     Guid guid{};
-    if (!TakeGuidSetting(scanner, type, guid)) return false;
-    next_guid_[Raw(type)] = guid;
-    guid_given_ = true;
+    if (!IsIgnoredSetting(scanner)) {
+      if (!TakeGuidSetting(scanner, type, guid)) return false;
+      next_guid_[Raw(type)] = guid;
+      guid_given_ = true;
+    }
     node_.reset();
     return true;
   }
@@ -213,7 +219,7 @@ class Reader {
   DumpBuilder dump_{lines_};
   std::deque<std::string> kept_;
   absl::flat_hash_map<std::string_view, NodeFacts> nodes_;
-  std::vector<Cable> cables_;
+  std::deque<Cable> cables_;
   std::optional<NodeFacts> node_;  // Whose record is being read.
   std::array<Guid, 3> next_guid_{Guid{0x200000}, Guid{0x100000}, Guid{0x300000}};  // By NodeType.
   bool guid_given_ = false;

@@ -2,20 +2,11 @@
 
 #include <algorithm>
 
+#include "src/fabric/counterparts.h"
 #include "src/fabric/input_error.h"
 
 namespace ibverify {
 namespace {
-
-// The port of `there` with the GUID and number of a port of `here`.
-PortId Counterpart(const Topology& here, PortId id, const Topology& there) {
-  const Port& port = here.port(id);
-  const PortId found = there.FindPort(port.guid);
-  if (found == kNone || here.IsSwitch(port.node) != there.IsSwitch(there.port(found).node)) {
-    return kNone;
-  }
-  return here.IsSwitch(port.node) ? there.PortOf(there.port(found).node, port.number) : found;
-}
 
 [[noreturn]] void Disagree(const TopologyDump& dump, PortId port, std::string_view claim,
                            const TopologyDump& other, std::string_view other_claim) {
@@ -32,13 +23,10 @@ std::string DescribeCable(const Topology& topology, PortId port) {
 void RequireCablesOf(const TopologyDump& dump, const TopologyDump& other) {
   const Topology& here = dump.topology;
   const Topology& there = other.topology;
+  const Counterparts match(here, there);
   for (PortId id = 0; id < here.ports().size(); ++id) {
-    if (!here.port(id).cabled()) continue;
-    const PortId same = Counterpart(here, id, there);
-    if (same == kNone || !there.port(same).cabled() ||
-        there.port(same).peer != Counterpart(here, here.port(id).peer, there)) {
-      Disagree(dump, id, DescribeCable(here, id), other, DescribeCable(there, same));
-    }
+    if (!here.port(id).cabled() || match.HasCable(id)) continue;
+    Disagree(dump, id, DescribeCable(here, id), other, DescribeCable(there, match.OfPort(id)));
   }
   if (!here.defects().empty() && there.defects().empty()) {
     Disagree(dump, here.defects().front().port, "is described inconsistently", other, "is sound");
@@ -77,10 +65,11 @@ void MergeInto(TopologyDump& lead, const TopologyDump& other) {
   RequireCablesOf(other, lead);
   RequireCablesOf(lead, other);
   const Topology& there = other.topology;
+  const Counterparts match(there, lead.topology);
   lead.topology = lead.topology.Edited([&](std::span<Node>, std::span<Port> ports) {
     for (PortId id = 0; id < there.ports().size(); ++id) {
       const Port& port = there.port(id);
-      const PortId same = Counterpart(there, id, lead.topology);
+      const PortId same = match.OfPort(id);
       if (same != kNone && (port.cabled() || there.IsSwitch(port.node))) {
         Complete(ports[same], lead, other, id);
       }

@@ -75,7 +75,8 @@ Format SubnetLstFormat() {
   return {.name = "subnet.lst",
           .starts = Starts,
           .read = Read,
-          .file_names = {"*subnet.lst", "ibdiagnet*.lst"}};
+          .file_names = {"*subnet.lst", "ibdiagnet*.lst"},
+          .bulky = true};
 }
 
 }  // namespace ibverify

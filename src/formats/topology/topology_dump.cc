@@ -1,5 +1,7 @@
 #include "src/formats/topology/topology_dump.h"
 
+#include <algorithm>
+
 #include "src/fabric/input_error.h"
 
 namespace ibverify {
@@ -29,7 +31,7 @@ void DumpBuilder::Check(const PortFacts& port, uint64_t line) {
           "the port number is higher than its node has ports");
   require(port.lid <= kMaxUnicastLid, "the LID is outside the unicast range");
   require(port.lmc.value_or(0) <= kMaxLmc, "the LMC is over 7");
-  if (records_.size() >= kMaxRecords) {
+  if (std::max(records_.size(), builder_.port_count()) >= kMaxRecords) {
     throw InputError(file_, line, fmt::format("over {} ports are described", kMaxRecords));
   }
 }

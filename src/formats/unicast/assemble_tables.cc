@@ -46,7 +46,12 @@ void RequireSameLids(const LftDump& dump, NodeId at, const TopologyDump& cabling
                                  cabling.file, topology.LidName(lid), kMismatch));
   };
   if (dump.switch_lid != kNoLid) require(dump.switch_lid, topology.node(at).guid, dump.first_line);
-  for (const LftDump::Owner& owner : dump.owners) require(owner.lid, owner.port, owner.line);
+  for (const LftDump::Owner& owner : dump.owners) {
+    // Port 0 of a switch may have a GUID other than its node's, which no topology records.
+    const bool of_port_0 = topology.PortAt(owner.lid) < topology.switch_port_count() &&
+                           topology.FindPort(owner.port) == kNone;
+    if (!of_port_0) require(owner.lid, owner.port, owner.line);
+  }
 }
 
 // An entry for a LID that the topology lacks shows that the topology has lost a port.

@@ -31,6 +31,8 @@ void Read(LineReader& lines, Documents& documents) {
 
 }  // namespace
 
-Format FarFormat() { return {.name = "adaptive routing tables", .starts = Starts, .read = Read}; }
+Format FarFormat() {
+  return {.name = "adaptive routing tables", .starts = Starts, .read = Read, .bulky = true};
+}
 
 }  // namespace ibverify

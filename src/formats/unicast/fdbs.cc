@@ -64,7 +64,7 @@ bool Starts(std::string_view text) {
 }  // namespace
 
 Format FdbsFormat() {
-  return {.name = "fdbs", .starts = Starts, .read = Read, .file_names = {"*.fdbs"}};
+  return {.name = "fdbs", .starts = Starts, .read = Read, .file_names = {"*.fdbs"}, .bulky = true};
 }
 
 }  // namespace ibverify

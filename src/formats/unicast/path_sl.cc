@@ -12,7 +12,7 @@ namespace {
 
 constexpr size_t kGuidLength = 18;
 
-bool TakePath(Scanner& scanner, Lid& lid, unsigned& sl) {
+[[gnu::flatten]] bool TakePath(Scanner& scanner, Lid& lid, unsigned& sl) {
   return scanner.Decimal(lid) && scanner.Decimal(sl) && scanner.AtEnd();
 }
 
@@ -43,7 +43,7 @@ class Reader {
         break;
       }
       lines_.ContinueSection();
-      if (by_lid_->size() <= Raw(lid)) by_lid_->resize(Raw(lid) + 1U);
+      if (by_lid_->size() <= Raw(lid)) MakeRoomFor(lid);
       (*by_lid_)[Raw(lid)] |= 1U << sl;
     }
     std::erase_if(dump_.sources, [](const auto& source) { return source.by_lid.empty(); });
@@ -52,6 +52,18 @@ class Reader {
   }
 
  private:
+  // Every source has much the same destinations, so a row takes at once the size of the longest.
+  void MakeRoomFor(Lid lid) {
+    constexpr uint64_t kAlwaysAllowed = 32 << 20;
+    constexpr uint64_t kEntriesPerLine = 64;
+    longest_ = std::max<size_t>(longest_, Raw(lid) + 1U);
+    entries_ += longest_ - by_lid_->size();
+    if (entries_ > kAlwaysAllowed + kEntriesPerLine * lines_.line_number()) {
+      lines_.Fail("most paths are missing: list each source's paths together");
+    }
+    by_lid_->resize(longest_);
+  }
+
   // False if the line is no row.
   bool SelectSource(std::string_view line) {
     // Rows come source by source, so the GUID is seldom worth parsing.
@@ -74,6 +86,8 @@ class Reader {
   absl::flat_hash_map<Guid, size_t> index_;
   std::string source_text_;
   std::vector<SlMask>* by_lid_ = nullptr;
+  size_t longest_ = 0;
+  uint64_t entries_ = 0;
 };
 
 // A node's GUID, which may be that of one of its ports too, stands for those of
@@ -99,7 +113,8 @@ Format PathSlFormat() {
       .name = "path SLs",
       .starts = Starts,
       .read = [](LineReader& lines, Documents& documents) { documents.Add(Reader(lines).Read()); },
-      .file_names = {"*.psl", "path-sl.txt"}};
+      .file_names = {"*.psl", "path-sl.txt"},
+      .bulky = true};
 }
 
 PathSls AssemblePathSls(std::vector<PathSlDump> dumps, const Topology& topology) {
@@ -116,11 +131,7 @@ PathSls AssemblePathSls(std::vector<PathSlDump> dumps, const Topology& topology)
                                      "ibnetdiscover -p give no node GUIDs)",
                                      source.guid));
       }
-      for (const PortId port : ports) {
-        for (size_t lid = 0; lid < source.by_lid.size(); ++lid) {
-          sls.Add(port, static_cast<Lid>(lid), source.by_lid[lid]);
-        }
-      }
+      for (const PortId port : ports) sls.Add(port, source.by_lid);
       source.by_lid = std::vector<SlMask>();
     }
   }

@@ -166,7 +166,8 @@ Format OpenSmSl2VlFormat() {
                 return TakeOpenSmHeading(Scanner(text), guid);
               },
           .read = ReadOpenSm,
-          .file_names = {"*sl2vl.dump"}};
+          .file_names = {"*sl2vl.dump"},
+          .bulky = true};
 }
 
 Format SlvlFormat() {
@@ -178,7 +179,8 @@ Format SlvlFormat() {
                 return TakeSlvlPorts(scanner, row) && ParseSlvlMap(scanner, row.map);
               },
           .read = ReadSlvl,
-          .file_names = {"*.slvl", "sl2vl.txt"}};
+          .file_names = {"*.slvl", "sl2vl.txt"},
+          .bulky = true};
 }
 
 Sl2VlTables AssembleSl2Vl(const std::vector<Sl2VlDump>& dumps, const Topology& topology) {

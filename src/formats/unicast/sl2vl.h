@@ -1,6 +1,7 @@
 // SL-to-VL tables: opensm-sl2vl.dump, and the .slvl rows of ibdiagnet and ibdmchk.
 #pragma once
 
+#include <deque>
 #include <string>
 #include <vector>
 
@@ -18,7 +19,7 @@ struct Sl2VlDump {
   };
 
   std::string file;
-  std::vector<Row> rows;
+  std::deque<Row> rows;
   bool covers_end_ports = false;
 };
 

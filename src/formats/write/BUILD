@@ -31,3 +31,9 @@ ib_library(
         "//third_party:tbb",
     ],
 )
+
+ib_library(
+    name = "shell_quoted",
+    hdrs = ["shell_quoted.h"],
+    deps = ["//third_party:absl"],
+)

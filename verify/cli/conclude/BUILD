@@ -18,7 +18,6 @@ ib_library(
         "//verify/report:junit",
         "//verify/report:terminal",
         "//verify/report:version",
-        "//verify/report:whole_text",
         "//verify/report/html",
     ],
 )

@@ -163,6 +163,13 @@ TEST(Outputs, NeverOverwriteAnInputOrEachOther) {
   EXPECT_EQ(Slurp(path), "precious");
 }
 
+TEST(BaselineFile, WithAccentsOutsideItsStringsIsRefused) {
+  for (const char* text : {"\u00e9 = 1\n", "format = 1\u00e9\n", "format\u0416 = 1\n"}) {
+    EXPECT_THAT(Judge({Passing()}, {{"--baseline", ScratchFile("b.toml", text)}}),
+                Exits(2, "b.toml:1: not a baseline"));
+  }
+}
+
 TEST(Json, HoldsTheContract) {
   Evidence evidence;
   evidence.fabric = Fabric{.topology = Ring(4, 2)};

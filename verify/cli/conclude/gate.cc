@@ -1,26 +1,24 @@
 #include "verify/cli/conclude/gate.h"
 
 #include <fmt/chrono.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 
 #include "src/fabric/input_error.h"
 #include "src/formats/input/output_file.h"
 #include "src/formats/input/scanner.h"
+#include "src/formats/input/whole_text.h"
 #include "verify/check.h"
 #include "verify/report/baseline_file.h"
 #include "verify/report/printable.h"
-#include "verify/report/whole_text.h"
 
 namespace ibverify {
 namespace {
 
-Baseline ReadBaseline(const std::string& path) {
-  std::string text;
-  ReadTextFile(path, [&](LineReader& lines) { text += WholeText(lines); });
-  return ParseBaseline(path, text);
-}
+Baseline ReadBaseline(const std::string& path) { return ParseBaseline(path, WholeText(path)); }
 
 // Removes the parts that --only leaves out, and returns them.
 Baseline TakeUnselected(const Arguments& arguments, Baseline& baseline) {
@@ -36,11 +34,32 @@ Baseline TakeUnselected(const Arguments& arguments, Baseline& baseline) {
   return {take(baseline.requirements), take(baseline.waivers)};
 }
 
+// Whether the requirement is of an area whose evidence was given.
+bool HasEvidenceFor(const Report& report, const Entry& entry) {
+  const auto given = [&](const Format& format) {
+    return std::ranges::any_of(report.provenance.sources, [&](const SourceFile& source) {
+      return source.used && source.format.find(format.name) != std::string::npos;
+    });
+  };
+  return std::ranges::any_of(Areas(), [&](const Area& area) {
+    return std::ranges::count(area.requirements, entry.id, &Requirement::id) != 0 &&
+           std::ranges::any_of(area.formats, given);
+  });
+}
+
 void RequireAnythingChecked(const Report& report) {
   if (std::ranges::any_of(report.entries, &Entry::checked)) return;
   if (report.entries.empty()) throw InputError("nothing could be checked");
-  const Entry& first = report.entries.front();
-  throw InputError(fmt::format("nothing could be checked ({}: {})", first.id, first.reason));
+  std::vector<std::string> reasons;
+  std::set<std::string_view> seen;
+  const auto add = [&](const Entry& entry) {
+    if (seen.insert(entry.reason).second) reasons.push_back(entry.id + ": " + entry.reason);
+  };
+  for (const Entry& entry : report.entries) {
+    if (HasEvidenceFor(report, entry)) add(entry);
+  }
+  if (reasons.empty()) add(report.entries.front());
+  throw InputError(fmt::format("nothing could be checked ({})", fmt::join(reasons, "; ")));
 }
 
 // Returns what it accepted from `report`. The file also keeps what --only leaves out.

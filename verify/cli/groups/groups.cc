@@ -161,7 +161,14 @@ std::vector<std::string> ReplayGroups(const Arguments& arguments, Evidence& evid
 
 void WriteGroupFiles(const Evidence& evidence, const std::filesystem::path& folder) {
   const auto* log = evidence.Find<MadLog>();
-  if (log == nullptr) return;
+  if (log == nullptr) {
+    // Only we write that log. The trees of an earlier run need not be safe with the new routes.
+    if (!std::filesystem::remove(folder / "mft-mads.log")) return;
+    for (const char* name : {"opensm.mcfdbs", "opensm-sa.dump"}) {
+      std::filesystem::remove(folder / name);
+    }
+    return;
+  }
   const Topology& topology = evidence.fabric->topology;
   WriteFile(folder / "opensm.mcfdbs", FormatMcfdbs(topology, *evidence.Find<MulticastTables>()));
   WriteFile(folder / "opensm-sa.dump", FormatSaDump(topology, *evidence.Find<Membership>()));

@@ -18,6 +18,7 @@ Option GroupsOption();
 std::vector<std::string> ReplayGroups(const Arguments& arguments, Evidence& evidence);
 
 // Writes opensm.mcfdbs, opensm-sa.dump and mft-mads.log, if there was a replay.
+// If not, removes those of an earlier one.
 void WriteGroupFiles(const Evidence& evidence, const std::filesystem::path& folder);
 
 }  // namespace ibverify

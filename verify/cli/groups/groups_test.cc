@@ -80,5 +80,13 @@ TEST_F(Groups, NameTheLineThatIsWrong) {
   }
 }
 
+TEST_F(Groups, OfAnEarlierRunGoWithItsRoutesButOpenSmsOwnFilesStay) {
+  Route(kJoins, after);
+  ScratchFile("opensm-sa.dump", "", before);
+  for (const std::string& folder : {before, after}) RunIbverify({"route", tree, "-o", folder});
+  EXPECT_THAT(RunIbverify({"check", after}).out, testing::Not(HasSubstr("mcast.delivers")));
+  EXPECT_EQ(Slurp(before + "/opensm-sa.dump"), "");
+}
+
 }  // namespace
 }  // namespace ibverify

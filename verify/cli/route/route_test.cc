@@ -199,5 +199,12 @@ TEST(Traffic, DoesNotPassOnLostFlows) {
   EXPECT_THAT(RunIbverify({"traffic", tables, "--max-congestion", "9"}), Exits(1, "never arrive"));
 }
 
+TEST(Check, SaysWhatTheEvidenceGivenLacks) {
+  const std::string one_sm =
+      "sminfo: sm lid 1 sm guid 0x1, activity count 9 priority 0 state 3 X\n";
+  EXPECT_THAT(RunIbverify({"check", ScratchFile("sminfo", one_sm)}),
+              Exits(2, "sm.single-master: sminfo tells of one SM at a time"));
+}
+
 }  // namespace
 }  // namespace ibverify

@@ -36,9 +36,8 @@ PortFinder::PortFinder(const Topology& topology) : topology_(topology) {
 
 void PortFinder::AddPortsOf(NodeId id, std::vector<PortId>& ports) const {
   for (const Port& port : topology_.PortsOf(id)) {
-    if (topology_.IsSwitch(id) ? port.number == 0 : port.cabled()) {
-      ports.push_back(topology_.PortOf(id, port.number));
-    }
+    const PortId each = topology_.PortOf(id, port.number);
+    if (topology_.IsAddressable(each)) ports.push_back(each);
   }
 }
 

@@ -1,11 +1,6 @@
-#include "verify/diff/counterparts.h"
+#include "src/fabric/counterparts.h"
 
 namespace ibverify {
-
-bool IsAddressable(const Topology& topology, PortId port) {
-  const Port& named = topology.port(port);
-  return topology.IsSwitch(named.node) ? named.number == 0 : named.cabled();
-}
 
 Counterparts::Counterparts(const Topology& from, const Topology& to)
     : from(from), to(to), ports_(from.ports().size(), kNone) {
@@ -29,12 +24,15 @@ NodeId Counterparts::OfSwitch(NodeId at) const {
   return twin == kNone ? kNone : to.port(twin).node;
 }
 
-bool Counterparts::CableDiffers(PortId port) const {
-  if (!from.port(port).cabled()) return false;
+bool Counterparts::HasCable(PortId port) const {
   const PortId twin = ports_[port];
-  return twin == kNone || !to.port(twin).cabled() ||
-         to.port(twin).peer != ports_[from.port(port).peer] ||
-         to.CarriesData(twin) != from.CarriesData(port);
+  return twin != kNone && to.port(twin).cabled() &&
+         to.port(twin).peer == ports_[from.port(port).peer];
+}
+
+bool Counterparts::CableDiffers(PortId port) const {
+  return from.port(port).cabled() &&
+         (!HasCable(port) || to.CarriesData(ports_[port]) != from.CarriesData(port));
 }
 
 }  // namespace ibverify

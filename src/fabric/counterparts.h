@@ -15,6 +15,8 @@ class Counterparts {
   PortId OfPort(PortId port) const { return ports_[port]; }
   NodeId OfSwitch(NodeId at) const;
 
+  // Whether `to` has the cable on this port too.
+  bool HasCable(PortId port) const;
   // Whether the port has a cable that `to` lacks, or that works in only one of the two.
   bool CableDiffers(PortId port) const;
 
@@ -33,8 +35,5 @@ struct Matching {
   Counterparts forward;
   Counterparts backward;
 };
-
-// Whether the port is a destination: an end port with a cable, or a switch's port 0.
-bool IsAddressable(const Topology& topology, PortId port);
 
 }  // namespace ibverify

@@ -1,6 +1,7 @@
 // The `Name:......value` lines that infiniband-diags print.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string_view>
 
@@ -18,7 +19,7 @@ inline std::optional<DottedField> SplitDotted(std::string_view line) {
   if (dots == std::string_view::npos) return std::nullopt;
   std::string_view name = line.substr(0, dots);
   if (name.ends_with(':')) name.remove_suffix(1);
-  if (name.empty() || name.find_first_of(" \t") != std::string_view::npos) return std::nullopt;
+  if (name.empty() || std::ranges::any_of(name, IsBlank)) return std::nullopt;
   const size_t value = std::min(line.find_first_not_of('.', dots), line.size());
   return DottedField{name, Scanner(line.substr(value))};
 }

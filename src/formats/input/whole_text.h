@@ -4,7 +4,7 @@
 #include <string>
 
 #include "src/fabric/input_error.h"
-#include "src/formats/input/line_reader.h"
+#include "src/formats/input/read_documents.h"
 
 namespace ibverify {
 
@@ -17,6 +17,12 @@ inline std::string WholeText(LineReader& lines) {
     text += more;
     if (text.size() > kMaxBytes) throw InputError(lines.name(), "is larger than 256 MiB");
   }
+  return text;
+}
+
+inline std::string WholeText(const std::string& path) {
+  std::string text;
+  ReadTextFile(path, [&](LineReader& lines) { text += WholeText(lines); });
   return text;
 }
 

@@ -1,0 +1,78 @@
+// What docs/routing.md and docs/performance.md promise of routes on damaged trees.
+#include <gtest/gtest.h>
+
+#include "property_tests/routing/oracles.h"
+#include "src/fabric/generate/assign_lids.h"
+#include "src/fabric/generate/failures.h"
+#include "src/fabric/generate/shapes.h"
+#include "verify/check.h"
+#include "verify/evidence/testing.h"
+
+namespace ibverify {
+namespace {
+
+double BusiestOverBound(const Fabric& fabric) {
+  Evidence evidence;
+  evidence.fabric = fabric;
+  const Result result = Check(evidence, std::vector<std::string>{"route.balanced"}).at(0);
+  return MetricOf(result, "max_routes_per_link") / MetricOf(result, "lower_bound");
+}
+
+struct Promise {
+  const char* name;
+  PgftShape shape;
+  unsigned failed_percent;
+  uint32_t worst_shift;
+  double busiest;
+};
+void PrintTo(const Promise& promise, std::ostream* out) { *out << promise.name; }
+
+class DamagedTree : public testing::TestWithParam<Promise> {
+ protected:
+  const Topology whole = AssignLids(Pgft(GetParam().shape));
+
+  Topology Damaged(uint64_t seed) const {
+    return FailCables(whole, SwitchCables(whole).size() * GetParam().failed_percent / 100, seed);
+  }
+};
+
+TEST_P(DamagedTree, StaysNearTheLowerBounds) {
+  for (const uint64_t seed : {1, 2, 3}) {
+    const Fabric fabric = Routed(Damaged(seed));
+    EXPECT_LE(WorstShift(fabric), GetParam().worst_shift) << "seed " << seed;
+    EXPECT_LE(BusiestOverBound(fabric), GetParam().busiest) << "seed " << seed;
+  }
+}
+
+TEST_P(DamagedTree, IsWithinOneOfFreshTablesWhateverItStartsFrom) {
+  const Topology damaged = Damaged(1);
+  const uint32_t fresh = WorstShift(Routed(damaged));
+  Fabric crowded = Routed(whole);
+  for (NodeId at = 0; at < whole.switch_count(); ++at) {
+    std::ranges::fill(crowded.unicast->row(at), whole.node(at).port_count);
+  }
+  for (const Fabric& earlier : {Routed(whole), Routed(Damaged(2)), crowded}) {
+    EXPECT_LE(WorstShift(Routed(damaged, {.previous = &earlier})), fresh + 1);
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    , DamagedTree,
+    testing::Values(Promise{"TwoLevels1", {{18, 36}, {1, 18}}, 1, 2, 1.05},
+                    Promise{"TwoLevels5", {{18, 36}, {1, 18}}, 5, 2, 1.05},
+                    Promise{"ThreeLevels1", {{8, 8, 16}, {1, 8, 8}}, 1, 2, 1.15},
+                    Promise{"ThreeLevels5", {{8, 8, 16}, {1, 8, 8}}, 5, 3, 1.15},
+                    Promise{"Parallel5", {{16, 16}, {1, 8}, {1, 2}}, 5, 2, 1.15}),
+    testing::PrintToStringParamName());
+
+TEST(HealthyTree, HasNoLinkOverItsBoundUnderEitherEngine) {
+  for (const PgftShape& shape : {PgftShape{{6, 8}, {1, 6}}, PgftShape{{6, 4}, {1, 3}, {1, 2}},
+                                 PgftShape{{4, 4, 4}, {1, 4, 4}}, PgftShape{{8, 6}, {1, 4}}}) {
+    for (const Engine engine : {Engine::kBalanced, Engine::kFtree}) {
+      EXPECT_EQ(BusiestOverBound(Routed(AssignLids(Pgft(shape)), {.engine = engine})), 1);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace ibverify

@@ -1,0 +1,110 @@
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "src/fabric/generate/assign_lids.h"
+#include "src/fabric/generate/shapes.h"
+#include "verify/evidence/testing.h"
+#include "verify/traffic/congestion.h"
+
+namespace ibverify {
+namespace {
+
+// Leaves of three hosts, whose port 4 leads to the one spine.
+Fabric ThinTree(unsigned leaves) {
+  Fabric fabric{.topology = AssignLids(Pgft({{3, leaves}, {1, 1}}))};
+  const Topology& topology = fabric.topology;
+  UnicastTables& tables = fabric.unicast.emplace(leaves + 1, topology.top_lid());
+  for (unsigned n = 0; n < 3 * leaves; ++n) {
+    const Lid lid = topology.port(topology.hosts()[n]).lid;
+    for (NodeId leaf = 0; leaf < leaves; ++leaf)
+      tables.Set(leaf, lid, leaf == n / 3 ? n % 3 + 1 : 4);
+    tables.Set(leaves, lid, n / 3 + 1);
+  }
+  return fabric;
+}
+
+TEST(Bisections, LeaveOneOfAnOddNumberIdleAndIgnoreTheOrderOfSlots) {
+  const Fabric fabric = ThinTree(3);
+  std::vector<PortId> slots = Slots(fabric);
+  const std::vector<Round> rounds = Bisections(fabric, slots, 20, 1);
+  std::ranges::reverse(slots);
+  slots.push_back(kNone);
+  const std::vector<Round> again = Bisections(fabric, slots, 20, 1);
+  for (size_t i = 0; i < 20; ++i) {
+    EXPECT_EQ(rounds.at(i).flows, 8);
+    EXPECT_EQ(rounds.at(i).bandwidth, again.at(i).bandwidth);
+  }
+}
+
+TEST(Shifts, NeedTwoSlotsAndAreTheSameAcrossTasks) {
+  const Fabric fabric = ThinTree(200);
+  const std::vector<PortId> slots = Slots(fabric);
+  EXPECT_THAT(Shifts(fabric, std::span(slots).first(1)), testing::IsEmpty());
+  EXPECT_THAT(Shifts(fabric, std::span(slots).first(2)), testing::SizeIs(1));
+  const std::vector<Round> rounds = Shifts(fabric, slots);
+  for (size_t shift = 1; shift < 600; ++shift) {
+    EXPECT_EQ(rounds.at(shift - 1).congestion, std::min<size_t>({shift, 600 - shift, 3}));
+    EXPECT_EQ(rounds.at(shift - 1).flows, 600);
+  }
+}
+
+TEST(Flows, RoundALoopOfAnyLengthAreLost) {
+  for (const unsigned size : {3, 9, 40}) {
+    Fabric ring{.topology = AssignLids(Ring(size))};
+    const Topology& topology = ring.topology;
+    UnicastTables& tables = ring.unicast.emplace(size, topology.top_lid());
+    const Flow flow{topology.hosts().front(), topology.hosts().back()};
+    const Lid lid = topology.port(flow.to).lid;
+    for (PortId id = 0; id < topology.switch_port_count(); ++id) {
+      const Port& port = topology.port(id);
+      if (topology.Neighbour(id) == (port.node + 1) % size) tables.Set(port.node, lid, port.number);
+    }
+    EXPECT_EQ(Simultaneous(ring, {&flow, 1}).lost, 1);
+    tables.Set(size - 1, lid, 1);
+    EXPECT_EQ(Simultaneous(ring, {&flow, 1}).lost, 0);
+  }
+}
+
+class Congestion : public testing::Test {
+ protected:
+  Result Judge(std::vector<Round> rounds, std::optional<uint32_t> limit = {},
+               std::string name = "shift") const {
+    return JudgeCongestion(topology, {std::move(name), std::move(rounds)}, limit);
+  }
+
+  const Topology topology = ThinTree(2).topology;
+  const PortId uplink = topology.PortOf(1, 4);
+};
+
+TEST_F(Congestion, FailsOnlyOverTheLimit) {
+  const std::vector<Round> rounds{{1, uplink, 6}, {3, uplink, 6}, {2, uplink, 6}};
+  const Result within = Judge(rounds, 3);
+  EXPECT_EQ(within.status, Status::kPass);
+  EXPECT_EQ(within.summary,
+            "worst 3, at L1_1 port 4 towards L2_0 in shift 2; mean 2.00 over 3 shifts");
+  EXPECT_EQ(MetricOf(within, "flows"), 18);
+  EXPECT_THAT(within.tables.at(0).rows, testing::SizeIs(3));
+  const Result over = Judge(rounds, 1);
+  EXPECT_EQ(over.violations, 2);
+  EXPECT_EQ(over.witnesses.at(0).text,
+            "3 flows share L1_1 port 4 towards L2_0 in shift 2, over the limit of 1");
+}
+
+TEST_F(Congestion, OfOneRoundHasNoMean) {
+  EXPECT_EQ(Judge({{2, uplink, 4, 0, 3}}, {}, "").summary,
+            "worst 2, at L1_1 port 4 towards L2_0; a flow gets 75.0% of a link");
+  EXPECT_EQ(Judge({{.flows = 1}}, {}, "").summary, "no flow crosses a link between switches");
+}
+
+TEST_F(Congestion, IsNoPassWhereFlowsAreLost) {
+  EXPECT_EQ(Judge({{}}).reason, "the pattern has no flow between two hosts");
+  EXPECT_EQ(Judge({{.flows = 2, .lost = 2}}).status, Status::kSkipped);
+  const std::vector<Round> rounds{{2, uplink, 6, 1}, {2, uplink, 6, 2}};
+  EXPECT_EQ(Judge(rounds).status, Status::kWarn);
+  EXPECT_EQ(Judge(rounds).violations, 3);
+  EXPECT_EQ(Judge(rounds, 2).status, Status::kFail);
+  EXPECT_EQ(Judge(rounds, 1).violations, 5);
+}
+
+}  // namespace
+}  // namespace ibverify

@@ -5,8 +5,10 @@ ib_binary(
     testonly = True,
     srcs = ["fuzzer.cc"],
     deps = [
+        "//hw_tests/rigs/lab:lab_file",
         "//third_party:absl",
         "//third_party:libfuzzer",
+        "//third_party:tbb",
         "//verify/cli:command_line",
     ],
 )

@@ -3,8 +3,9 @@
 // renderers. Anything but a verdict or an InputError is a finding.
 //
 //   IBVERIFY_FUZZ_FILE     where to put the input
-//   IBVERIFY_FUZZ_COMMAND  the command, with @ for that file
+//   IBVERIFY_FUZZ_COMMAND  the command, with @ for that file; or "lab", for a lab.toml
 #include <absl/strings/str_split.h>
+#include <oneapi/tbb/global_control.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -12,6 +13,7 @@
 #include <iostream>
 #include <sstream>
 
+#include "hw_tests/rigs/lab/lab.h"
 #include "src/fabric/input_error.h"
 #include "verify/cli/command_line.h"
 
@@ -28,19 +30,26 @@ std::string Setting(const char* name) {
   return value;
 }
 
+std::function<void(Console&)> CommandOn(const std::string& file) {
+  std::vector<std::string> words = absl::StrSplit(Setting("IBVERIFY_FUZZ_COMMAND"), ' ');
+  if (words.front() == "lab") return [file](Console&) { ReadLab(file); };
+  std::ranges::replace(words, "@", file);
+  Console terminal{std::cout, std::cerr};
+  return [invocation = std::get<Invocation>(ParseCommandLine(words, terminal))](Console& console) {
+    invocation.command.run(invocation.arguments, console);
+  };
+}
+
 void RunOn(std::string_view bytes) {
+  // Other threads would make the coverage of one input differ from run to run.
+  static const tbb::global_control kOneThread(tbb::global_control::max_allowed_parallelism, 1);
   static const std::string kFile = Setting("IBVERIFY_FUZZ_FILE");
-  static const Invocation kInvocation = [] {
-    std::vector<std::string> words = absl::StrSplit(Setting("IBVERIFY_FUZZ_COMMAND"), ' ');
-    std::ranges::replace(words, "@", kFile);
-    Console terminal{std::cout, std::cerr};
-    return std::get<Invocation>(ParseCommandLine(words, terminal));
-  }();
+  static const std::function<void(Console&)> kCommand = CommandOn(kFile);
   std::ofstream(kFile, std::ios::binary) << bytes;
   std::ostringstream output;
   Console console{output, output};
   try {
-    kInvocation.command.run(kInvocation.arguments, console);
+    kCommand(console);
   } catch (const InputError& refusal) {
     output << refusal.what();
   }

@@ -1,1 +1,1 @@
-diff examples/healthy examples/healthy --mads @
+diff examples/healthy examples/healthy --sm H0 --mads @

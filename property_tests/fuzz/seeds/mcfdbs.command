@@ -1,1 +1,1 @@
-check @ examples/healthy property_tests/fuzz/seeds/sa-dump/opensm-sa.dump
+check @ examples/healthy/opensm-subnet.lst examples/healthy/opensm.fdbs property_tests/fuzz/seeds/sa-dump/opensm-sa.dump

@@ -1,1 +1,1 @@
-check @ examples/healthy property_tests/fuzz/seeds/mcfdbs/opensm.mcfdbs
+check @ examples/healthy/opensm-subnet.lst examples/healthy/opensm.fdbs property_tests/fuzz/seeds/mcfdbs/opensm.mcfdbs

@@ -49,6 +49,8 @@ TEST_P(Engine, MeetsEveryRequirement) {
   subnet().Recable(GetParam().fabric());
   RestartSm(GetParam().settings);
   EXPECT_EQ(subnet().sm().RoutedBy(), GetParam().settings.engine) << "OpenSM fell back";
+  // A join over broken routes would only time out, and tell nothing of the cause.
+  ASSERT_THAT(Checked(subnet().Snapshot()), Satisfy("route.reachable"));
   std::vector<Joined> members;
   for (const size_t n : {1, 4, 7, 9})
     members.push_back(subnet().Join(host(n), {"ff12:401b:ffff::7"}));

@@ -67,7 +67,8 @@ TEST(SavedCapture, CutInsideAFrameIsRefused) {
   std::string capture = CaptureOf(Write());
   capture.pop_back();
   EXPECT_THAT([&] { VerdictOn(capture); },
-              testing::ThrowsMessage<InputError>(HasSubstr("test.pcap: frame 4: truncated")));
+              testing::ThrowsMessage<InputError>(testing::AllOf(
+                  HasSubstr("test.pcap: frame 4: truncated"), HasSubstr("editcap"))));
 }
 
 TEST(OtherTraffic, AloneIsRefused) {

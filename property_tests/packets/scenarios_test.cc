@@ -145,7 +145,8 @@ TEST(Sizes, FitTheirOpcodes) {
   EXPECT_EQ(Outcome(SendFirst(100, 260)), "illegal-mtu@1");
   EXPECT_EQ(Outcome(SendFirst(100) + SendLast(101, 0)), "empty-last@2");
   EXPECT_EQ(Outcome(Packet(kReadRequest, 100, 4)), "wrong-payload@1");
-  EXPECT_EQ(Outcome(As(0x0A, Send(100, 12))), "too-short@1");
+  EXPECT_THAT(Play(As(0x0A, Send(100, 12))).Failures(),
+              HasSubstr("has 56 bytes, but its headers, padding and ICRC need 60"));
   EXPECT_EQ(Outcome(Cut(Write(100))), "length-cut=1");
 }
 
@@ -175,6 +176,9 @@ TEST(Sizes, OfAWriteWaitForItsFirstPacket) {
   EXPECT_EQ(Outcome(tail + WriteFirst(100, 600)), "");
   EXPECT_EQ(Outcome(tail + WriteFirst(100, 601)), "write-length@3");
   EXPECT_EQ(Outcome(WriteLast(99, 8) + tail + WriteFirst(100, 600)), "messages=1");
+  EXPECT_EQ(Outcome(WriteLast(96, 8) + WriteFirst(97, 264) + WriteLast(98, 8) + WriteLast(100, 8) +
+                    WriteFirst(99, 264)),
+            "messages=1");
 }
 
 TEST(Mtu, IsOutvotedByTwoPacketsInARow) {
@@ -364,6 +368,13 @@ TEST(Answers, HaveTheLengthThatWasAskedFor) {
   EXPECT_EQ(Outcome(start + Read(101, 256, 256) + Only(101, kMtu) + Last(102, 1)), "");
 }
 
+TEST(Answers, AreCheckedForAsManyReadsAsMayBeOutstanding) {
+  Script reads;
+  for (uint32_t psn = 0; psn < 513; ++psn) reads.push_back(Read(psn, 8).front());
+  EXPECT_EQ(Outcome(reads + Only(513 - 255, 4)), "read-length@514");
+  EXPECT_EQ(Outcome(reads + Only(0, 4)), "messages=1");
+}
+
 TEST(Answers, OpenAndResumeOnlyWhereTheyWereAskedTo) {
   EXPECT_EQ(Outcome(Send(99) + Read(100, 600) + Middle(100)), "headless-answer@3");
   EXPECT_EQ(Outcome(Read(100, 600) + Middle(100)), "");
@@ -405,6 +416,22 @@ TEST(Pairing, FindsNothingWhereTwoConnectionsStartClose) {
   EXPECT_EQ(Outcome(OnOtherQp(Send(1100)) + wrong), "messages=1 answers=1");
   EXPECT_EQ(Outcome(wrong + OnOtherQp(Send(1100))), "messages=1 answers=1");
   EXPECT_EQ(Outcome(wrong + OnOtherQp(Ack(1100))), "messages=1 answers=2");
+}
+
+TEST(Pairing, ThatIsInDoubtLendsNoMtu) {
+  const Script inside = Read(1000, 1024) + First(1000) + Send(1002);
+  EXPECT_EQ(Outcome(inside), "psn-taken@3");
+  EXPECT_EQ(Outcome(inside + OnOtherQp(Send(1100))), "answers=1");
+  EXPECT_EQ(Outcome(ShowMtu() + Read(100, 1024) + First(100) + Send(102) + OnOtherQp(Send(200))),
+            "psn-taken@5 answers=1");
+}
+
+TEST(Pairing, AddsItsFindingsToThoseOfTheFlow) {
+  const Script gaps = Read(100, 1024) + First(100) + Each(kSendOnly, 106, 190, 8, 2) + Ack(188);
+  const Result sequence = Play(gaps).sequence;
+  ASSERT_EQ(sequence.witnesses.size(), 1);
+  EXPECT_EQ(sequence.violations, 42);
+  EXPECT_EQ(sequence.witnesses[0].frames.size(), 32);
 }
 
 TEST(Summaries, SayWhatWasCheckedAndWhatWasNot) {

@@ -98,6 +98,21 @@ TEST_F(Manager, HoldsBackMadsForASwitchThatIsCutOff) {
   EXPECT_THAT(Drain(), testing::Contains(1).Times(16));
 }
 
+TEST_F(Manager, TakesEveryJoinStateOfFourBits) {
+  EXPECT_EQ(Join(Ordinary(1), Host(0), 0xF), JoinStatus::kJoined);
+  EXPECT_EQ(Join(Ordinary(1), Host(0), 0x10), JoinStatus::kInvalid);
+  EXPECT_EQ(Join(Ordinary(1), Host(0), 0), JoinStatus::kInvalid);
+  EXPECT_EQ(Join({0xFE80ULL << 48, 1}, Host(0)), JoinStatus::kInvalid);
+}
+
+TEST_F(Manager, IgnoresAResponseForABlockThatTheSwitchDoesNotHave) {
+  manager.distributor().Cover(Mlid{0xC020});
+  for (const BlockAddress address : {BlockAddress{0, 1}, BlockAddress{2, 0}}) {
+    manager.distributor().OnResponse(2, EncodeMftSet({.address = address, .masks = {1}}, {}, 0));
+  }
+  EXPECT_THAT(Drain(), IsEmpty());
+}
+
 TEST(GroupRegistry, GivesEachGroupItsOwnMlidWithoutConsolidation) {
   GroupRegistry registry({.consolidate = false}, [](Mlid, const Member&, int) {});
   registry.Join({Solicited(1), 0});

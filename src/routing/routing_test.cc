@@ -241,6 +241,10 @@ TEST(LinkLoads, ChargeSteeplyForFlowsPastTheBoundAndCreditTheRoutesThatAreDue) {
   EXPECT_GT(costs[1], 0);
   EXPECT_EQ(costs[2], 8 * costs[1]);
   for (int flows = 1; flows <= 3; ++flows) loads.Leave(link);
+  // Costs must stay within 32 bits, however crowded a link is.
+  for (int flows = 1; flows <= 100; ++flows) loads.Enter(link);
+  EXPECT_EQ(loads.cost(link), 24 * 24 * 24 * costs[1]);
+  for (int flows = 1; flows <= 100; ++flows) loads.Leave(link);
   loads.Advance(0, 4);
   EXPECT_EQ(loads.cost(link), -3);
   for (uint32_t done = 1; done < 4; ++done) loads.Advance(done, 4);

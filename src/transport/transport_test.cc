@@ -64,6 +64,35 @@ TEST(QueuePair, RefusesWhatItCannotSend) {
   EXPECT_FALSE(uc.Enqueue({}));
 }
 
+TEST(QueuePair, TakesEachValueUpToItsLimit) {
+  QueuePair widest({}, {.first_psn = kPsnMask, .timeout = 31});
+  EXPECT_TRUE(widest.Enqueue({.work = Work::kRead, .extensions = {.dma_length = 1U << 31}}));
+  EXPECT_THROW(widest.Enqueue({.work = Work::kRead, .extensions = {.dma_length = (1U << 31) + 1}}),
+               std::invalid_argument);
+  const std::array<uint8_t, 1> byte{};
+  EXPECT_THROW(widest.Enqueue({.work = Work::kRead, .payload = byte}), std::invalid_argument);
+  for (const QueuePairOptions options :
+       {QueuePairOptions{.first_psn = kPsnMask + 1}, {.timeout = 32}, {.depth = 0}}) {
+    EXPECT_THROW(QueuePair({}, options), std::invalid_argument);
+  }
+}
+
+TEST(QueuePair, AsksForAnAcknowledgementEverySixteenthPsnAndAtTheEndOfAnRcRequest) {
+  const auto asking = [](Service service, Work work) {
+    const std::vector<uint8_t> bytes(20 * 256);
+    QueuePair qp({.service = service}, {.mtu = 256, .first_psn = 1});
+    qp.Enqueue({.work = work, .payload = bytes});
+    std::vector<int> psns;
+    for (int psn = 1; qp.has_work(); ++psn, qp.Pop()) {
+      if (qp.Front().header->transport()[8] & 0x80) psns.push_back(psn);
+    }
+    return psns;
+  };
+  EXPECT_THAT(asking(Service::kRc, Work::kSend), testing::ElementsAre(16, 20));
+  EXPECT_THAT(asking(Service::kRc, Work::kReadResponse), testing::IsEmpty());
+  EXPECT_THAT(asking(Service::kUc, Work::kSend), testing::IsEmpty());
+}
+
 TEST(HeaderBuilder, TakesEachFieldUpToItsWidth) {
   const Path widest{.port = {.lid = 0xFF80, .lmc = 7},
                     .dlid = 0xFFFF,

@@ -76,7 +76,7 @@ const Claim* RequestStream::ClaimBefore(Position position) const {
     KeepLatest(resumptions_);
     resumptions_.push_back(ClaimOf(packet, position));
   }
-  if (seen && !gaps_.empty()) gaps_.SkippedAgain(position);
+  if (seen) gaps_.SkippedAgain(position);
   if (resumes == Resumes::kYes) return seen;
   if (const History::Entry* earlier = history_.At(position)) {
     CheckCopy(packet, *earlier);
@@ -162,7 +162,7 @@ void RequestStream::CheckNeighbours(const Segment& packet, Position position) {
   };
   const History::Entry* before = history_.At(position - 1);
   if (before != nullptr && !MayFollow(before->opcode(), packet.opcode())) blame(*before);
-  const History::Entry* after = position < top_ ? history_.At(position + 1) : nullptr;
+  const History::Entry* after = history_.At(position + 1);
   if (after != nullptr && !MayFollow(packet.opcode(), after->opcode())) blame(*after);
 }
 

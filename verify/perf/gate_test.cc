@@ -4,6 +4,8 @@
 #include <gmock/gmock.h>
 
 #include <algorithm>
+#include <cmath>
+#include <map>
 #include <random>
 
 #include "property_tests/perf/judge.h"
@@ -54,6 +56,44 @@ TEST(Gate, OnePrintedDigitIsNoRegression) {
       Gate(Samples(std::vector(9, 0.70), kLatencyUnit), Samples(std::vector(9, 0.71), kLatencyUnit))
           .status,
       Status::kPass);
+}
+
+TEST(Gate, AllowsForRoundingOnlyWhereBothSidesAreRounded) {
+  const Table before = Samples(std::vector(99, 0.70), kLatencyUnit);
+  EXPECT_EQ(Gate(before, Samples(std::vector(99, 0.7099), kLatencyUnit)).summary,
+            "1 row regressed");
+}
+
+// Three runs a side, a relative 1% apart, have a standard error of 0.816%. With
+// the t of 4.604 that tables give for 0.5% and 4 degrees, 1% + 3.76% stands out.
+TEST(Gate, RaisesTheAlarmWhereStudentsTableSays) {
+  const auto regressed_by = [](double loss) {
+    const auto runs = [](double mean) {
+      return Samples({std::exp(mean - 0.01), std::exp(mean), std::exp(mean + 0.01)});
+    };
+    return MetricOf(Gate(runs(0), runs(-loss)), "regressed");
+  };
+  EXPECT_EQ(regressed_by(0.0475), 0);
+  EXPECT_EQ(regressed_by(0.0477), 1);
+}
+
+TEST(Gate, CountsEachKindOfRow) {
+  const auto table = [](const std::map<std::string, std::vector<double>>& rows) {
+    Table all = Samples({});
+    for (const auto& [setup, values] : rows)
+      all.rows.push_back({SampleLabel{setup, 8}.Text(), values});
+    return all;
+  };
+  const std::vector<double> steady = kSteady.rows[0].values;
+  const Result result =
+      Gate(table({{"a", steady}, {"b", steady}, {"c", steady}, {"d", {100}}, {"e", steady}}),
+           table({{"a", steady}, {"b", steady}, {"c", {50, 50}}, {"d", {100}}, {"f", steady}}));
+  EXPECT_EQ(result.summary,
+            "1 row regressed, 1 row too noisy to tell (5 runs needed), 2 rows unchanged, 1 row of "
+            "the baseline not measured, 1 row not in the baseline");
+  EXPECT_EQ(result.violations, 3);
+  EXPECT_THAT(result.advice, HasSubstr("give 5 runs"));
+  EXPECT_EQ(Gate(kSteady, kSteady).advice, "");
 }
 
 TEST(Gate, TooNoisyFailsAndSaysHowManyRunsItNeeds) {

@@ -5,6 +5,9 @@
 #include "src/fabric/generate/assign_lids.h"
 #include "src/fabric/generate/shapes.h"
 #include "src/fabric/generate/wiring.h"
+#include "src/fabric/topology_builder.h"
+#include "verify/routing/lanes.h"
+#include "verify/routing/ledger.h"
 #include "verify/routing/testing.h"
 
 namespace ibverify {
@@ -221,6 +224,67 @@ TEST(Balance, HasAHistogramOfEveryLink) {
   };
   EXPECT_THAT(bars(TwoLevels(2, 2, 2)), ElementsAre("0: 4", "4: 4"));
   EXPECT_THAT(bars(TwoLevels(6, 2, 2)), ElementsAre("0-1: 4", "36-37: 4"));
+}
+
+TEST(Balance, TakesAFabricWithHalfItsLinksWithinALevelForAMesh) {
+  Wiring wiring;
+  for (int n = 0; n < 4; ++n) wiring.AddSwitch("S" + std::to_string(n));
+  for (int n = 0; n < 3; ++n) {
+    for (const Wiring::Handle peer : {wiring.AddHost(), (n + 1U) % 3, 3U}) wiring.Connect(n, peer);
+  }
+  const Result result = Judge(RoutedBy(AssignLids(wiring.Build()), [](NodeId at, NodeId home) {
+    return at == 3 ? home : 3;
+  }))["route.balanced"];
+  EXPECT_EQ(result.summary, "the busiest link has 2 routes, against a lower bound of 1");
+}
+
+TEST(Islands, AreAllButTheLargestPart) {
+  Wiring wiring;
+  for (int n = 0; n < 4; ++n) wiring.AddSwitch("S" + std::to_string(n));
+  for (const int at : {0, 0, 1, 2, 3}) wiring.Connect(at, wiring.AddHost());
+  for (const int at : {2, 3}) wiring.Connect(1, at);
+  const Result result = Judge({.topology = wiring.Build()})["topology.consistent"];
+  EXPECT_EQ(result.summary, "1 fault in the topology");
+  EXPECT_THAT(result.witnesses.at(0).text, EndsWith("S0 and its part (1 switch, 2 end ports)"));
+}
+
+TEST(SilentPeers, AreReportedUnlessTheirOwnCableIsInDoubt) {
+  const auto of_switch = [](PortNum number) {
+    return PortFacts{
+        .node = {Guid{1}, NodeType::kSwitch}, .number = number, .state = PortState::kActive};
+  };
+  const PortFacts host{.node = {Guid{2}}, .number = 1};
+  TopologyBuilder builder;
+  builder.AddCable(of_switch(1), host);
+  builder.AddCableEnd(of_switch(2), host);
+  builder.AddPort(of_switch(3));
+  const Result result = Judge({.topology = builder.Build()})["topology.consistent"];
+  ASSERT_THAT(result.witnesses, SizeIs(2));
+  EXPECT_THAT(result.witnesses[0].text, HasSubstr("port 2 is said to lead"));
+  EXPECT_THAT(result.witnesses[1].text, HasSubstr("port 3 is Active, but its far end"));
+}
+
+TEST(Lanes, MatterWithoutPathSlsOnlyWhereSl0IsDropped) {
+  Fabric fabric = OneWayRing(3);
+  fabric.sl2vl.emplace(fabric.topology).Set(1, fabric.topology.PortOf(0, 2), VlMap{0xF1});
+  EXPECT_FALSE(LanesMatter(fabric));
+  fabric.sl2vl->Set(1, fabric.topology.PortOf(0, 2), VlMap{0x1F});
+  EXPECT_TRUE(LanesMatter(fabric));
+  EXPECT_THAT(Judge(fabric)["route.reachable"].witnesses.at(0).text,
+              StartsWith("S0 port 2 maps the SL of packets for lid 2 (H1 port 1) and 1 more LID"));
+}
+
+TEST(Ledger, AddsUpRoutesAndCountsEachDestinationOnce) {
+  const Destination later{Lid{7}, 1, 100}, earlier{Lid{3}, 2, 20};
+  Ledger ledger;
+  ledger.Charge({Fault::kLoop, 5}, later, 8, 2);
+  ledger.Charge({Fault::kLoop, 5}, earlier, 9, 3);
+  ledger.Charge({Fault::kLoop, 5}, earlier, 4, 1);
+  const Account account = ledger.Accounts().at(0);
+  EXPECT_EQ(account.routes, 6);
+  EXPECT_EQ(account.destinations, 2);
+  EXPECT_EQ(account.fingerprint, 120);
+  EXPECT_EQ(account.source, 4);
 }
 
 }  // namespace

@@ -285,6 +285,18 @@ TEST(AsPlanned, CountsEachCableOnce) {
               ElementsAre("the cable right port 1 - c port 1 is not in the plan"));
 }
 
+TEST(AsPlanned, SetsAsideAPlanThatLiesAmongTheDumps) {
+  const std::string fewer = With(kNet, {{"[1] \"c\"[1]", ""}, {"[1] \"right\"[1]", ""}});
+  const std::string plan = ScratchFile("plan", kNet);
+  Arguments arguments;
+  arguments.Add("--plan", plan);
+  const auto judge = [&](const Files& files) {
+    return JudgeRouting(RoutingEvidence(files, arguments))["topology.as-planned"].summary;
+  };
+  EXPECT_EQ(judge({{plan, kNet}, {"t", fewer}}), "1 cable not as planned");
+  EXPECT_EQ(judge({{plan, kNet}}), "all 4 cables as planned");
+}
+
 TEST(AsPlanned, OutlivesANewNameOrANewPart) {
   EXPECT_EQ(AgainstPlan(With(kOddities, {{"gateway", "router"}}), kOddities).status, Status::kPass);
   EXPECT_EQ(AgainstPlan(With(kOddities, {{"0030", "0040"}, {"(31)", "(41)"}}), kOddities).status,

@@ -90,6 +90,11 @@ std::vector<Option> SimOptions() {
 SmProgram SmProgramFrom(const Arguments& arguments) {
   std::string path = arguments.Text("--opensm").value_or("opensm");
   if (path.find('/') != std::string::npos) path = std::filesystem::absolute(path);
+  // Only looked for: started outside the simulator, it might take over a real fabric.
+  const char* look_for = R"(PATH=$PATH:/usr/sbin; f=$(command -v "$0") && test -f "$f" -a -x "$f")";
+  if (!RunProcess({.words = {"sh", "-c", look_for, path}}).ok()) {
+    throw std::runtime_error(fmt::format("there is no program {}; see --opensm", path));
+  }
   return {.path = path, .options = arguments.All("--opensm-option")};
 }
 

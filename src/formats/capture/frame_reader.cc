@@ -54,7 +54,12 @@ const Frame* FrameReader::Next() {
   const int status = pcap_next_ex(pcap_.get(), &header, &bytes);
   if (status == PCAP_ERROR_BREAK && !failure_) return nullptr;
   ++frame_.number;
-  if (status != 1) Fail(fmt::format("frame {}: {}", frame_.number, pcap_geterr(pcap_.get())));
+  if (status != 1) {
+    // A capture whose tool was killed ends so.
+    const bool cut = feof(pcap_file(pcap_.get())) != 0;
+    Fail(fmt::format("frame {}: {}{}", frame_.number, pcap_geterr(pcap_.get()),
+                     cut ? "; `editcap IN OUT` keeps the whole frames" : ""));
+  }
   frame_.time = TimeOf(header->ts);
   frame_.bytes = {bytes, header->caplen};
   frame_.wire_size = std::max(header->len, header->caplen);

@@ -38,7 +38,7 @@ Baseline TakeUnselected(const Arguments& arguments, Baseline& baseline) {
 bool HasEvidenceFor(const Report& report, const Entry& entry) {
   const auto given = [&](const Format& format) {
     return std::ranges::any_of(report.provenance.sources, [&](const SourceFile& source) {
-      return source.used && source.format.find(format.name) != std::string::npos;
+      return source.used && source.format == format.name;
     });
   };
   return std::ranges::any_of(Areas(), [&](const Area& area) {

@@ -44,10 +44,11 @@ Result Measuring(double value, Better better) {
   result.metrics = {{"max_hops", value, better}};
   return result;
 }
-Result Sampled(double level) {
+Result Sampled(double level, int runs = 20) {
   Result result = Unchecked("perf.bandwidth");
   result.tables = {{"samples", {"set-up", "Gb/s"}, {{"write @ 64 B", {}}}}};
-  for (int run = 0; run < 20; ++run) result.tables[0].rows[0].values.push_back(level + run * 1e-4);
+  for (int run = 0; run < runs; ++run)
+    result.tables[0].rows[0].values.push_back(level + run * 1e-4);
   return result;
 }
 
@@ -293,10 +294,18 @@ TEST_F(Baseline, IsRefusedWhenCutAtAnyLine) {
 }
 
 TEST_F(Baseline, RefusesAnEndlessKey) {
-  std::string text = "format = 1\n";
-  for (int part = 0; part < 200'000; ++part) text += "a.";
-  ScratchFile("baseline.toml", text + "a = 1\n", folder_);
-  EXPECT_THAT(Against({Passing()}), Exits(2, "baseline.toml:2: a line holds over"));
+  for (const char* part : {"a.", "1.", "','.", "\",\"."}) {
+    std::string text = "format = 1\n";
+    for (int count = 0; count < 200'000; ++count) text += part;
+    ScratchFile("baseline.toml", text + "a = 1\n", folder_);
+    EXPECT_THAT(Against({Passing()}), Exits(2, "baseline.toml:2: a line holds over")) << part;
+  }
+}
+
+TEST_F(Baseline, OpensWithThousandsOfRunsOfOneSetUp) {
+  Accept({Passing("perf.valid"), Sampled(100, 5000)});
+  EXPECT_THAT(Against({Passing("perf.valid"), Sampled(100, 5000)}),
+              Exits(0, "pass  perf.bandwidth"));
 }
 
 TEST_F(Baseline, SendsSamplesThroughTheThroughputGate) {

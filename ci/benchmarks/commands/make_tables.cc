@@ -9,14 +9,10 @@
 #include "src/formats/write/opensm_dumps.h"
 #include "verify/check.h"
 
-int main(int argc, char** argv) {
-  using namespace ibverify;
-  if (argc != 4) {
-    std::cerr << "usage: make_tables TOPOLOGY shortest|random FOLDER\n";
-    return 2;
-  }
-  const std::string path = argv[1];
-  const bool at_random = argv[2] == std::string_view("random");
+namespace ibverify {
+namespace {
+
+void MakeTables(const std::string& path, bool at_random, const std::filesystem::path& folder) {
   Fabric fabric = *ReadEvidence({&path, 1}).fabric;
   const Topology& topology = fabric.topology;
   UnicastTables& tables = fabric.unicast.emplace(topology.switch_count(), topology.top_lid());
@@ -31,8 +27,19 @@ int main(int argc, char** argv) {
       tables.Set(at, lid, at_random ? 1 + random.Below(topology.node(at).port_count) : right);
     }
   }
-  WriteOpenSmDumps(fabric, argv[3]);
+  WriteOpenSmDumps(fabric, folder);
   for (const char* spare : {"opensm-lfts.dump", "opensm-ftree-ca-order.dump"}) {
-    std::filesystem::remove(std::filesystem::path(argv[3]) / spare);
+    std::filesystem::remove(folder / spare);
   }
+}
+
+}  // namespace
+}  // namespace ibverify
+
+int main(int argc, char** argv) {
+  if (argc != 4) {
+    std::cerr << "usage: make_tables TOPOLOGY shortest|random FOLDER\n";
+    return 2;
+  }
+  ibverify::MakeTables(argv[1], argv[2] == std::string_view("random"), argv[3]);
 }

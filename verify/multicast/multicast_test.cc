@@ -44,6 +44,13 @@ class Multicast : public testing::Test {
       for (const NodeId spine : {3, 4}) routes.Set(spine, lid, 1 + host / 2);
     }
   }
+  void PutEveryPathOnSl0() {
+    fabric.path_sls.emplace(fabric.topology);
+    for (const PortId source : fabric.topology.hosts()) {
+      for (Lid lid{1}; lid <= fabric.topology.top_lid(); lid = lid + 1)
+        fabric.path_sls->Add(source, lid, 1);
+    }
+  }
   // Each turns from down to up at one leaf, which is safe alone.
   void AddTreeThroughLeaf(NodeId leaf) {
     const Mlid mlid = MlidAt(1 + leaf);
@@ -131,14 +138,30 @@ TEST_F(Multicast, AGroupOnItsOwnSlClosesNoLoop) {
   AddTreeThroughLeaf(0);
   AddTreeThroughLeaf(1);
   RouteUnicast();
-  fabric.path_sls.emplace(fabric.topology);
-  for (const PortId source : fabric.topology.hosts()) {
-    for (Lid lid{1}; lid <= fabric.topology.top_lid(); lid = lid + 1)
-      fabric.path_sls->Add(source, lid, 1);
-  }
+  PutEveryPathOnSl0();
   EXPECT_EQ(Judge("mcast.credit-loop-free").status, Status::kFail);
   membership = {.groups = {{.mlid = Mlid{0xC001}, .sl = 1}}, .members_known = false};
   EXPECT_EQ(Judge("mcast.credit-loop-free").status, Status::kPass);
+}
+
+TEST_F(Multicast, ATreeHoldsTheLaneOfThePortThatItsPacketsCameInBy) {
+  AddTreeThroughLeaf(0);
+  AddTreeThroughLeaf(1);
+  RouteUnicast();
+  PutEveryPathOnSl0();
+  const auto with_vl_1_where = [&](auto chosen) {
+    fabric.sl2vl.emplace(fabric.topology);
+    for (PortId output = 0; output < fabric.topology.switch_port_count(); ++output) {
+      for (PortNum input = 0; input <= 4; ++input) {
+        const bool on_vl_1 = chosen(input, fabric.topology.port(output).number);
+        fabric.sl2vl->Set(input, output, VlMap{on_vl_1 ? 1U : 0U});
+      }
+    }
+    return Judge("mcast.credit-loop-free").status;
+  };
+  // No packet leaves by the port that it came in by. Those of these trees come in by port 0.
+  EXPECT_EQ(with_vl_1_where([](int input, int output) { return input == output; }), Status::kFail);
+  EXPECT_EQ(with_vl_1_where([](int input, int) { return input == 0; }), Status::kPass);
 }
 
 TEST_F(Multicast, SolicitedNodeGroupsShareOnlyWithinTheirClass) {

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <numeric>
 #include <set>
 
 #include "src/fabric/generate/assign_lids.h"
@@ -141,6 +142,18 @@ TEST(Ranking, TakesEightLevels) {
   EXPECT_THAT(Refusal(of_height(9)), HasSubstr("it has 9 levels"));
 }
 
+TEST(Ranking, RefusesAChainLongerThanAPathCanHold) {
+  const auto of_height = [](int switches) {
+    std::vector<int> hosts(switches);
+    hosts[0] = 2;
+    std::vector<std::pair<int, int>> cables;
+    for (int at = 1; at < switches; ++at) cables.emplace_back(at - 1, at);
+    return Cabled(hosts, cables);
+  };
+  EXPECT_EQ(Refusal(of_height(kMaxHeight)), "");
+  EXPECT_THAT(Refusal(of_height(kMaxHeight + 1)), HasSubstr("it has 33 levels"));
+}
+
 TEST(Ranking, TakesFourTimesTheSwitchesOfTheLargestTree) {
   EXPECT_EQ(Refusal(Cabled(std::vector(16'384, 0), {})), "");
   EXPECT_THAT(Refusal(Cabled(std::vector(16'385, 0), {})), HasSubstr("up to 16384 switches"));
@@ -185,6 +198,11 @@ TEST(HostOrder, PadsOnlyAsFarAsEachEngineNeeds) {
   EXPECT_EQ(DenseOrder(uneven.tree).runs.back().at, 4);
 }
 
+TEST(HostOrder, HasTheHostsAboveTheLeavesLast) {
+  const Ranked ranked(Cabled({1, 0, 4, 4, 4}, {{0, 2}, {0, 3}, {0, 4}, {1, 2}, {1, 3}, {1, 4}}));
+  EXPECT_EQ(ranked.order.runs.back().at, 0);
+}
+
 TEST(HostOrder, IsKeptIfItHasEachSwitchsHostsTogether) {
   const Ranked fabric(PgftShape{{2, 2}, {1, 1}});
   const auto host = [&](int n) { return fabric.topology.hosts()[n]; };
@@ -210,6 +228,12 @@ TEST(Flows, GoOnlyToHostsWithALidAtThatOffset) {
   const Ranked fabric(AssignLids(Pgft({{2, 2}, {1, 1}}), /*lmc=*/1));
   EXPECT_EQ(Flows(fabric.paths, fabric.order, 1).destination(3), 1);
   EXPECT_EQ(Flows(fabric.paths, fabric.order, 2).destination(3), kNone);
+}
+
+TEST(Flows, AreEachCountedOnceWhereSeveralTasksShareThem) {
+  const Ranked large({{32, 100}, {1, 4}});
+  const std::vector<uint32_t> routes = large.flows.Take(large.Pattern().routes).routes;
+  EXPECT_EQ(std::accumulate(routes.begin(), routes.end(), 0U), 2 * 3200 * (3200 - 32));
 }
 
 TEST(LoadBounds, ShareTheUplinksOfEachLeafAndPod) {

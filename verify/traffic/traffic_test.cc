@@ -48,6 +48,15 @@ TEST(Shifts, NeedTwoSlotsAndAreTheSameAcrossTasks) {
   }
 }
 
+TEST(Flows, FromAHostWithoutALidAreLost) {
+  Fabric fabric = ThinTree(2);
+  const Flow flow{fabric.topology.hosts().front(), fabric.topology.hosts().back()};
+  EXPECT_EQ(Simultaneous(fabric, {&flow, 1}).lost, 0);
+  fabric.topology =
+      fabric.topology.Edited([&](auto, std::span<Port> ports) { ports[flow.from].lid = kNoLid; });
+  EXPECT_EQ(Simultaneous(fabric, {&flow, 1}).lost, 1);
+}
+
 TEST(Flows, RoundALoopOfAnyLengthAreLost) {
   for (const unsigned size : {3, 9, 40}) {
     Fabric ring{.topology = AssignLids(Ring(size))};

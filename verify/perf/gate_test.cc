@@ -44,6 +44,12 @@ TEST(Gate, FailsASmallLossOnASteadyRig) {
               HasSubstr("regressed: 98 Gb/s over 3 runs against 100 over 5 (-2.0%"));
 }
 
+TEST(Gate, NeedsFourRunsInAllToTellALoss) {
+  const Table before = Samples({100.001, 100.002});
+  EXPECT_EQ(MetricOf(Gate(before, Samples({50.001, 50.002})), "regressed"), 1);
+  EXPECT_EQ(MetricOf(Gate(before, Samples({50.001})), "regressed"), 0);
+}
+
 TEST(Gate, KnowsThatLessLatencyIsBetter) {
   const Table quick = Samples({1.00, 1.01, 1.00}, kLatencyUnit);
   const Table slow = Samples({1.20, 1.21, 1.20}, kLatencyUnit);

@@ -2,7 +2,6 @@
 
 #include <oneapi/tbb/enumerable_thread_specific.h>
 #include <oneapi/tbb/parallel_for.h>
-#include <oneapi/tbb/parallel_for_each.h>
 
 #include <algorithm>
 #include <atomic>
@@ -164,7 +163,8 @@ Round AllToAll(const Fabric& fabric, std::span<const PortId> slots) {
   std::atomic<uint64_t> lost = 0;
   std::vector<uint32_t> loads(forwarder.link_count());
   tbb::enumerable_thread_specific<std::vector<uint32_t>> shares(loads);
-  tbb::parallel_for_each(by_switch, [&](std::span<const Forwarder::Host> sources) {
+  tbb::parallel_for(size_t{0}, by_switch.size(), [&](size_t index) {
+    const std::span<const Forwarder::Host> sources = by_switch[index];
     std::vector<uint32_t>& share = shares.local();
     std::vector<PortId> links;
     uint64_t own_lost = 0;

@@ -20,10 +20,10 @@ std::string DescribeCable(const Topology& topology, PortId port) {
   return "leads to " + topology.PortName(topology.port(port).peer);
 }
 
-void RequireCablesOf(const TopologyDump& dump, const TopologyDump& other) {
+void RequireCablesOf(const TopologyDump& dump, const TopologyDump& other,
+                     const Counterparts& match) {
   const Topology& here = dump.topology;
   const Topology& there = other.topology;
-  const Counterparts match(here, there);
   for (PortId id = 0; id < here.ports().size(); ++id) {
     if (!here.port(id).cabled() || match.HasCable(id)) continue;
     Disagree(dump, id, DescribeCable(here, id), other, DescribeCable(there, match.OfPort(id)));
@@ -62,10 +62,10 @@ void Complete(Port& known, const TopologyDump& lead, const TopologyDump& other, 
 void MergeInto(TopologyDump& lead, const TopologyDump& other) {
   // Ports that share a GUID cannot be matched up, and the fabric fails anyway.
   if (!lead.topology.defects().empty() && !other.topology.defects().empty()) return;
-  RequireCablesOf(other, lead);
-  RequireCablesOf(lead, other);
   const Topology& there = other.topology;
   const Counterparts match(there, lead.topology);
+  RequireCablesOf(other, lead, match);
+  RequireCablesOf(lead, other, Counterparts(lead.topology, there));
   lead.topology = lead.topology.Edited([&](std::span<Node>, std::span<Port> ports) {
     for (PortId id = 0; id < there.ports().size(); ++id) {
       const Port& port = there.port(id);

@@ -201,10 +201,11 @@ class Suites : public Through {
                          site_.hosts().at(7 * (n - 1)).name);
     }
     WriteFile(folder() + "/lab.toml", lab + settings);
-    return std::make_unique<Process>(
-        ProcessSpec{.words = {"env", "--unset=XML_OUTPUT_FILE", "--unset=TEST_PREMATURE_EXIT_FILE",
+    ProcessSpec hil{.words = {"env", "--unset=XML_OUTPUT_FILE", "--unset=TEST_PREMATURE_EXIT_FILE",
                               kHil, "--rig=lab", "--gtest_filter=" + filter},
-                    .environment = {{"IBVERIFY_LAB", folder() + "/lab.toml"}}});
+                    .environment = users_variables_};
+    hil.environment["IBVERIFY_LAB"] = folder() + "/lab.toml";
+    return std::make_unique<Process>(hil);
   }
 
   void ServeUntil(const std::function<bool()>& condition) {
@@ -231,6 +232,7 @@ class Suites : public Through {
     return Finish(*hil);
   }
 
+  std::map<std::string, std::string> users_variables_;
   std::vector<std::string> served_;  // The first word of each request.
 
  private:
@@ -285,6 +287,14 @@ TEST_P(Suites, RunWhereTheProgramIsNotInstalledAndLeaveNoCopy) {
   }
 }
 
+TEST_P(Suites, RunWhateverTheUsersVariablesTellSrun) {
+  users_variables_ = {{"SLURM_EXPORT_ENV", "NONE"},  // As `sbatch --export=NONE` sets it.
+                      {"SLURM_LABELIO", "1"},
+                      {"SLURM_STDOUTMODE", "none"},
+                      {"SRUN_OUTPUT", "none"}};
+  ExpectToPass("RunningFabric.*", 1);
+}
+
 TEST_P(Suites, SkipWhatIsNotAllowedAndSayWhy) {
   const ProcessResult result = Finish(*StartHil("*", SiteSm()));
   EXPECT_THAT(OutputOf(result, kHil), HasSubstr("[       OK ] RunningFabric."));
@@ -302,6 +312,8 @@ TEST_P(Suites, UndoTheirStepsWhenInterrupted) {
 }
 
 TEST_P(Suites, HaveTheirStepsUndoneByTheHostsWhenKilled) {
+  // Filters that would hide the steps from the process that waits for them.
+  users_variables_ = {{"SQUEUE_PARTITION", "another"}, {"SQUEUE_USERS", "root"}};
   SignalDuringOutage(SIGKILL);
   ServeUntil([&] { return served_.size() >= 4; });
   EXPECT_THAT(served_, testing::UnorderedElementsAre("stop", "Unlink", "ReLink", "start"));

@@ -13,8 +13,10 @@ namespace ibverify {
 namespace {
 
 // Holds the allocation until it reads a line. If we die instead, the steps get
-// to take back what they did before Slurm kills them.
+// to take back what they did before Slurm kills them. The two variables are
+// the filters with which squeue would hide those steps.
 constexpr char kHold[] = R"(
+  unset SQUEUE_PARTITION SQUEUE_USERS
   echo "job $SLURM_JOB_ID"
   read -r _ || while squeue --steps --jobs="$SLURM_JOB_ID" --format=%j | grep -qx ibverify-step; do
     sleep 2
@@ -96,14 +98,17 @@ class Slurm : public Launcher {
     std::vector<std::string> command{"setsid", "env"};
     // With these, srun would change the streams or send them elsewhere.
     for (const char* variable :
-         {"LABELIO", "UNBUFFEREDIO", "STDINMODE", "STDOUTMODE", "STDERRMODE"}) {
-      command.push_back(fmt::format("--unset=SLURM_{}", variable));
+         {"SLURM_LABELIO", "SLURM_UNBUFFEREDIO", "SLURM_STDINMODE", "SLURM_STDOUTMODE",
+          "SLURM_STDERRMODE", "SRUN_INPUT", "SRUN_OUTPUT", "SRUN_ERROR"}) {
+      command.push_back(fmt::format("--unset={}", variable));
     }
-    // A node runs OpenSM and its clients at once, so steps overlap.
-    command.insert(command.end(), {"srun", "--jobid=" + JobId(), "--nodelist=" + machine,
-                                   "--nodes=1", "--ntasks=1", "--overlap", "--mpi=none",
-                                   "--cpu-bind=none", "--quiet", "--job-name=ibverify-step",
-                                   fmt::format("--immediate={}", access_.connect_timeout.count())});
+    // A node runs OpenSM and its clients at once, so steps overlap. They would inherit a
+    // batch job's --export=NONE, and have no PATH.
+    command.insert(command.end(),
+                   {"srun", "--jobid=" + JobId(), "--nodelist=" + machine, "--nodes=1",
+                    "--ntasks=1", "--overlap", "--mpi=none", "--cpu-bind=none", "--export=ALL",
+                    "--quiet", "--job-name=ibverify-step",
+                    fmt::format("--immediate={}", access_.connect_timeout.count())});
     command.insert(command.end(), words.begin(), words.end());
     return command;
   }

@@ -56,9 +56,9 @@ class Ssh : public Launcher {
 
   std::string ControlPath(const std::string& machine) {
     Master& master = MasterOf(machine);
-    // ssh would expand a % in the path.
+    // ssh would expand a % or a ${ in the path.
     if (master.socket.size() > kLongestControlPath ||
-        master.socket.find('%') != std::string::npos) {
+        master.socket.find_first_of("%$") != std::string::npos) {
       return "none";
     }
     const std::lock_guard lock(master.mutex);

@@ -418,6 +418,11 @@ TEST(Pairing, FindsNothingWhereTwoConnectionsStartClose) {
   EXPECT_EQ(Outcome(wrong + OnOtherQp(Ack(1100))), "messages=1 answers=2");
 }
 
+TEST(Pairing, HoldsWhenAnAnswerBearsThePsnOfAnotherConnection) {
+  EXPECT_EQ(Outcome(Send(1000) + Ack(1000) + OnOtherQp(Send(5000)) + Ack(5000)),
+            "answer-to-nothing@4");
+}
+
 TEST(Pairing, ThatIsInDoubtLendsNoMtu) {
   const Script inside = Read(1000, 1024) + First(1000) + Send(1002);
   EXPECT_EQ(Outcome(inside), "psn-taken@3");

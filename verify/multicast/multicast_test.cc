@@ -247,6 +247,28 @@ TEST_F(Multicast, EveryTurnOfALoopNamesItsCause) {
   }
 }
 
+TEST_F(Multicast, ATreeIsNotBlamedForATurnThatNoneOfItsPacketsTakes) {
+  tables = {};
+  // It has the bit from leaf 0 up to spine 3, but only leaf 2 sends that way.
+  Set(kFirstMlid, {{0, 3}, {2, 1}, {2, 3}, {3, 2}, {1, 1}});
+  Set(Mlid{0xC004}, {{0, 1}, {0, 3}, {3, 1}, {3, 2}, {1, 3}, {1, 1}});
+  AddTreeThroughLeaf(0);
+  AddTreeThroughLeaf(1);
+  RouteUnicast();
+  const Result result = Judge("mcast.credit-loop-free");
+  ASSERT_THAT(result, Fails(2, "4 links"));
+  for (const Witness& loop : result.witnesses) {
+    EXPECT_THAT(loop.steps, testing::Contains(HasSubstr("the tree of 0xC004")));
+  }
+}
+
+TEST_F(Multicast, SendersThatReachEachOtherShareAWitness) {
+  membership->groups[0].members.push_back({fabric.topology.hosts()[4]});
+  Set(kFirstMlid, {{2, 1}, {2, 3}});
+  EXPECT_THAT(Judge("mcast.delivers"),
+              Fails(2, "from H0 port 1 and 1 other member never reach H4 port 1"));
+}
+
 TEST(MulticastFiles, AreJudgedAsFarAsTheyGo) {
   const std::string group =
       "MCMemberRecord group dump:\nMGID....ff12:601b:ffff::1:ff00:1\nMlid....0xC001\n"

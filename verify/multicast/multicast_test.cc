@@ -157,14 +157,16 @@ TEST_F(Multicast, ATreeHoldsTheLaneOfThePortThatItsPacketsCameInBy) {
         fabric.sl2vl->Set(input, output, VlMap{on_vl_1 ? 1U : 0U});
       }
     }
-    return Judge("mcast.credit-loop-free").violations;
+    return Judge("mcast.credit-loop-free");
   };
   // No packet leaves by the port that it came in by. Those of these trees come in by port 0.
-  EXPECT_EQ(with_vl_1_where([](int input, int output) { return input == output; }), 2);
-  EXPECT_EQ(with_vl_1_where([](int input, int) { return input == 0; }), 0);
+  EXPECT_THAT(with_vl_1_where([](int input, int output) { return input == output; }),
+              Fails(2, "4 links"));
+  EXPECT_EQ(with_vl_1_where([](int input, int) { return input == 0; }).status, Status::kPass);
   // A host of leaf 2 joins on the other lane, which leaves the first one in use.
   Set(Mlid{0xC001}, {{3, 3}, {2, 3}, {2, 1}});
-  EXPECT_EQ(with_vl_1_where([](int input, int output) { return input == 3 && output == 1; }), 2);
+  EXPECT_THAT(with_vl_1_where([](int input, int output) { return input == 3 && output == 1; }),
+              Fails(2, "4 links"));
 }
 
 TEST_F(Multicast, SolicitedNodeGroupsShareOnlyWithinTheirClass) {

@@ -11,18 +11,21 @@ ib_library(
     name = "rig",
     testonly = True,
     srcs = [
+        "keep.cc",
         "options.cc",
         "registry.cc",
         "rig.cc",
     ],
     hdrs = [
+        "keep.h",
         "options.h",
         "registry.h",
         "rig.h",
     ],
     deps = [
-        "//hw_tests/process",
         "//src/formats/input:local_files",
+        "//src/formats/input:output_file",
+        "//src/process",
         "//verify/evidence",
     ],
 )

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "hw_tests/rigs/keep.h"
 #include "hw_tests/rigs/options.h"
 #include "hw_tests/rigs/registry.h"
 
@@ -14,6 +15,8 @@ constexpr int kExitUnusable = 2;
 
 const bool kRegistered =
     RegisterOption({.name = "--rig", .value = "NAME", .help = "What to run on"}) &&
+    RegisterOption({.name = "--keep", .value = "DIR", .help = "Keep evidence and failing cases"}) &&
+    RegisterOption({.name = "--strict", .help = "Fail on a warning that no waiver names"}) &&
     RegisterOption({.name = "--may-skip-all", .help = "Exit 0 even if no test could run"});
 
 int RunAgent(const std::string& name, const std::vector<std::string>& arguments) {
@@ -47,6 +50,7 @@ class EachTest : public testing::EmptyTestEventListener {
 int RunSuites() {
   if (!testing::GTEST_FLAG(list_tests)) {
     CatchInterrupts();
+    KeepFolder();  // A folder that cannot be made is refused before any work.
     CurrentRig();
   }
   testing::UnitTest& tests = *testing::UnitTest::GetInstance();

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "hw_tests/process/process.h"
+#include "src/process/process.h"
 
 namespace ibverify {
 

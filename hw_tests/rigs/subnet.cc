@@ -2,15 +2,12 @@
 
 #include <fmt/core.h>
 
-#include "hw_tests/rigs/registry.h"
+#include "hw_tests/rigs/keep.h"
 #include "src/formats/input/output_file.h"
 #include "src/formats/input/scanner.h"
 
 namespace ibverify {
 namespace {
-
-const bool kRegistered = RegisterOption(
-    {.name = "--keep", .value = "DIR", .help = "Keep the evidence that the suites gather here"});
 
 std::vector<std::string> OnPort(const Host& host, const std::string& command,
                                 const std::vector<std::string>& arguments) {
@@ -159,8 +156,7 @@ Joined Subnet::Join(const Host& host, const std::vector<std::string>& mgids) {
 }
 
 EvidencePath Subnet::Keep(std::string_view name, std::string_view bytes) {
-  const std::filesystem::path folder = ProgramArguments().Text("--keep").value_or(evidence_.path());
-  std::filesystem::create_directories(folder);
+  const std::filesystem::path folder = KeepFolder().value_or(evidence_.path());
   const std::filesystem::path path = folder / fmt::format("{:03}-{}", ++kept_, name);
   WriteFile(path, bytes);
   return path;

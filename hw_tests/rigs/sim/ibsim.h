@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
-#include "hw_tests/process/process.h"
 #include "src/formats/input/local_files.h"
+#include "src/process/process.h"
 
 namespace ibverify {
 

@@ -1,4 +1,4 @@
-#include "hw_tests/process/wait.h"
+#include "src/process/wait.h"
 
 #include <algorithm>
 #include <atomic>

@@ -1,4 +1,4 @@
-#include "hw_tests/process/process.h"
+#include "src/process/process.h"
 
 #include <fcntl.h>
 #include <fmt/core.h>

@@ -1,4 +1,4 @@
-#include "hw_tests/process/process.h"
+#include "src/process/process.h"
 
 #include <gtest/gtest.h>
 #include <unistd.h>

@@ -11,6 +11,13 @@
 
 namespace ibverify {
 
+// What one switch's settings say about how it forwards.
+struct ForwardingMode {
+  // The SLs on which it may leave the static port. Nothing if the evidence does not say.
+  std::optional<SlMask> adaptive_sls;
+  bool private_tables = false;  // It forwards by tables other than its linear one.
+};
+
 struct Fabric {
   Topology topology;
   std::optional<UnicastTables> unicast;  // Covers every switch, and every LID in use.
@@ -19,8 +26,10 @@ struct Fabric {
   // The order in which ranks should be placed on hosts; kNone is an idle slot.
   // Empty when none was given.
   std::vector<PortId> ca_order;
-  // The evidence that adaptive routing is on. Empty means unknown, never off.
+  // Where the evidence shows that adaptive routing is on. Empty means off or unknown.
   std::string adaptive_routing;
+  std::vector<AdaptiveGroups> groups;  // By switch; empty where no groups were given.
+  std::vector<ForwardingMode> modes;   // By switch; empty where no settings were given.
 };
 
 }  // namespace ibverify

@@ -15,10 +15,10 @@ Walk WalkRoute(const Topology& topology, const UnicastTables& tables, PortId sou
   };
   for (PortId exit = source;;) {
     if (topology.IsSwitch(walk.last)) {
-      const auto choices = tables.Choices(walk.last, lid);
-      if (choices.empty()) return end(Fate::kNoEntry);
-      exit = topology.PortOf(walk.last, choices.front());
-      if (choices.front() == 0) return arrive(exit);
+      const PortNum number = tables.Get(walk.last, lid);
+      if (number == kNoRoute) return end(Fate::kNoEntry);
+      exit = topology.PortOf(walk.last, number);
+      if (number == 0) return arrive(exit);
       if (std::ranges::find(walk.exits, exit) != walk.exits.end()) return end(Fate::kLoop);
     }
     if (exit == kNone || !topology.port(exit).cabled()) return end(Fate::kUncabled);

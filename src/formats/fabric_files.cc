@@ -33,7 +33,30 @@ void CutAtTops(const FdbTops& tops, const Topology& topology, UnicastTables& tab
   }
 }
 
+SlMask AdaptiveSls(const AdaptiveSettings::Switch& settings) {
+  constexpr SlMask kAll = 0xFFFF;
+  if (settings.shield) return kAll;
+  const SlMask by_load = !settings.enabled ? 0 : settings.by_sl ? settings.sl_mask : kAll;
+  return by_load | (settings.hash_by_sl      ? settings.hash_sl_mask
+                    : settings.weighted_hash ? kAll
+                                             : 0);
+}
+
 }  // namespace
+
+void ApplyAdaptiveSettings(const AdaptiveSettings& settings, Fabric& fabric) {
+  for (const AdaptiveSettings::Switch& one : settings.switches) {
+    const NodeId at = fabric.topology.FindNode(one.guid);
+    if (!fabric.topology.IsSwitch(at)) continue;
+    fabric.modes.resize(fabric.topology.switch_count());
+    ForwardingMode& mode = fabric.modes[at];
+    mode.adaptive_sls = mode.adaptive_sls.value_or(0) | AdaptiveSls(one);
+    mode.private_tables |= one.private_tables;
+    if (fabric.adaptive_routing.empty() && (mode.adaptive_sls != 0 || mode.private_tables)) {
+      fabric.adaptive_routing = one.where;
+    }
+  }
+}
 
 std::vector<Format> FabricFormats() {
   std::vector<Format> formats = TopologyFormats();
@@ -64,6 +87,9 @@ std::optional<Fabric> AssembleFabric(Documents& documents, std::vector<SourceFil
   fabric.ca_order = AssembleCaOrder(documents.Take<CaOrderDump>(), topology);
   if (const auto signs = documents.Take<AdaptiveRoutingSign>(); !signs.empty()) {
     fabric.adaptive_routing = signs.front().where;
+  }
+  for (const AdaptiveSettings& settings : documents.Take<AdaptiveSettings>()) {
+    ApplyAdaptiveSettings(settings, fabric);
   }
   if (!fabric.unicast) return fabric;
 

@@ -6,6 +6,7 @@
 
 #include "src/fabric/fabric.h"
 #include "src/formats/input/read_documents.h"
+#include "src/formats/topology/switch_settings.h"
 
 namespace ibverify {
 
@@ -16,5 +17,8 @@ std::vector<Format> FabricFormats();
 // `sources` the files that yielded to others. Throws InputError if the files
 // disagree or leave something out.
 std::optional<Fabric> AssembleFabric(Documents& documents, std::vector<SourceFile>& sources);
+
+// Records in `fabric.modes` and `fabric.adaptive_routing` what the settings turn on.
+void ApplyAdaptiveSettings(const AdaptiveSettings& settings, Fabric& fabric);
 
 }  // namespace ibverify

@@ -16,6 +16,9 @@ ib_library(
     srcs = [
         "counterparts.cc",
         "link_rate.cc",
+        "node_names.cc",
+        "planes.cc",
+        "planes.h",
         "route_walk.cc",
         "topology.cc",
         "topology_builder.cc",
@@ -25,6 +28,7 @@ ib_library(
         "fabric.h",
         "joined_sets.h",
         "link_rate.h",
+        "node_names.h",
         "route_walk.h",
         "service_levels.h",
         "topology.h",

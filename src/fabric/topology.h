@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -22,6 +23,13 @@ inline constexpr uint32_t kNone = UINT32_MAX;
 
 enum class NodeType : uint8_t { kSwitch, kCa, kRouter };
 
+// A virtual function's port, which shares the cable of a physical one.
+struct VirtualPort {
+  PortNum port = 0;  // The physical port.
+  Guid guid{};
+  Lid lid = kNoLid;  // kNoLid where it uses the physical port's.
+};
+
 struct Node {
   Guid guid{};
   NodeType type = NodeType::kCa;
@@ -29,14 +37,23 @@ struct Node {
   PortNum port_count = 0;
   PortId first_port = 0;     // Its port 0; ports 0 to port_count are consecutive.
   bool aggregation = false;  // A SHARP aggregation node: a CA, but no host.
+  uint16_t device_id = 0;    // 0 where the source does not say, as for system_guid.
+  Guid system_guid{};
+  std::vector<std::string> port_labels;  // By port number; may be shorter. See Topology::Label.
+  std::vector<VirtualPort> virtual_ports;
 };
 
 struct Port {
   NodeId node = kNone;
   PortNum number = 0;
+  // From 1 in a fabric that has XDR planes, and 0 elsewhere. An adapter's planes
+  // are ports with one LID. All ports of a switch are on one plane.
+  uint8_t plane = 0;
   PortId peer = kNone;  // The far end of its cable. Always mutual.
-  Guid guid{};          // The ports of a switch all have the switch's GUID.
-  Lid lid = kNoLid;     // Of a switch's ports, only port 0 has one.
+  RateSet supported;
+  RateSet enabled;
+  Guid guid{};       // The ports of a switch all have the switch's GUID.
+  Lid lid = kNoLid;  // Of a switch's ports, only port 0 has one.
   uint8_t lmc = 0;
   bool lmc_known = false;  // Some dumps do not record it.
   LinkRate rate;
@@ -89,6 +106,22 @@ class Topology {
     return IsSwitch(ports_[id].node) ? ports_[id].number == 0 : ports_[id].cabled();
   }
 
+  // The rate of a port's link: what either end reports, and the lower where they differ.
+  LinkRate RateOf(PortId id) const;
+
+  // The highest plane; 0 in a fabric without planes.
+  unsigned plane_count() const { return plane_count_; }
+  // Whether the port's cable joins two planes, as those between the chips of one XDR switch do.
+  bool JoinsPlanes(PortId id) const {
+    return ports_[id].cabled() && ports_[id].plane != ports_[ports_[id].peer].plane;
+  }
+
+  // What the source calls a port: "1/17/2" for a switch's cage, "B9D0F0/0/0/1"
+  // on an adapter. Empty where it does not say.
+  std::string_view Label(PortId id) const;
+  // The bus, device and function in an adapter port's label, "B9D0F0"; or empty.
+  std::string_view PcieAddress(PortId id) const;
+
   // The cabled ports of CAs and routers, aggregation nodes aside, by port GUID.
   std::span<const PortId> hosts() const { return hosts_; }
   std::span<const CablingDefect> defects() const { return defects_; }
@@ -98,16 +131,23 @@ class Topology {
   // Each gives kNone when there is no such thing.
   NodeId FindNode(Guid node_guid) const;
   PortId FindPort(Guid port_guid) const;  // Port 0 for a switch.
-  PortId PortAt(Lid lid) const {          // Any LID of a port's LMC range.
+  // The port that a user means by "35", or by a cage label such as "1/18/1" or
+  // "18/1". Where the source gave no labels, those of Quantum switches are assumed.
+  PortId PortNamed(NodeId id, std::string_view name) const;
+  // The physical port under a virtual port. FindPort and PortAt know physical ports only.
+  PortId FindVirtualPort(Guid port_guid) const;
+  PortId VirtualPortAt(Lid lid) const;
+  PortId PortAt(Lid lid) const {  // Any LID of a port's LMC range; the first of its planes.
     return Raw(lid) < by_lid_.size() ? by_lid_[Raw(lid)] : kNone;
   }
   // The highest LID in use; kNoLid when none is assigned.
   Lid top_lid() const { return static_cast<Lid>(by_lid_.size() - 1); }
 
   // How findings name things. The text may hold any bytes: escape it on output.
-  std::string NodeName(NodeId id) const;  // Its description, with the GUID if that is ambiguous.
-  std::string PortName(PortId id) const;  // "leaf-3 port 7"; "leaf-3" for port 0.
-  std::string LidName(Lid lid) const;     // "lid 17 (node-9 port 1)"
+  std::string NodeName(NodeId id) const;  // Its ShortName, with the GUID if that is ambiguous.
+  // "leaf-3 port 7", or "leaf-3 port 7 (1/4/1)" with a cage label; "leaf-3" for port 0.
+  std::string PortName(PortId id) const;
+  std::string LidName(Lid lid) const;  // "lid 17 (node-9 port 1)"
   // Names a port in a way that survives new LIDs and descriptions: "0x0002c90000200003/7".
   std::string PortKey(PortId id) const;
 
@@ -123,6 +163,9 @@ class Topology {
   // A copy without the cables on these ports. NodeIds and PortIds stay the
   // same, so nodes left without a cable remain.
   Topology Unplugged(std::span<const PortId> ends) const;
+  // A copy that is an ordinary fabric, without planes: only that plane's cables
+  // and LIDs are left. NodeIds and PortIds stay the same.
+  Topology OnPlane(unsigned plane) const;
 
  private:
   friend class TopologyBuilder;
@@ -137,9 +180,12 @@ class Topology {
   uint32_t switch_port_count_ = 0;
   uint32_t ca_port_count_ = 0;
   uint32_t cable_count_ = 0;
+  unsigned plane_count_ = 0;
   std::vector<PortId> hosts_;
   std::vector<PortId> by_lid_{kNone};
   std::vector<std::pair<Guid, PortId>> by_port_guid_;
+  std::vector<std::pair<Guid, PortId>> by_virtual_guid_;
+  std::vector<std::pair<Lid, PortId>> by_virtual_lid_;
   std::vector<bool> ambiguous_name_;
 };
 

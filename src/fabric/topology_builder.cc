@@ -8,6 +8,8 @@
 #include <tuple>
 #include <utility>
 
+#include "src/fabric/planes.h"
+
 namespace ibverify {
 namespace {
 
@@ -27,6 +29,9 @@ struct PortClaim {
   std::optional<uint8_t> lmc;
   LinkRate rate;
   PortState state;
+  uint8_t plane;
+  RateSet supported;
+  RateSet enabled;
 };
 
 struct CableClaim {
@@ -94,7 +99,15 @@ struct TopologyBuilder::Claims {
     if (known.node.description.empty()) known.node.description = description;
     const PortNum ports = std::max({known.node.port_count, port.node.port_count, port.number});
     port_count += is_new + ports - std::exchange(known.node.port_count, ports);
-    return {found->second, port.number, port.guid, port.lid, port.lmc, port.rate, port.state};
+    FillIn(known.node.device_id, port.node.device_id);
+    FillIn(known.node.system_guid, port.node.system_guid);
+    if (std::vector<std::string>& labels = known.node.port_labels; !port.label.empty()) {
+      labels.resize(ports + 1U);
+      labels[port.number] = port.label;
+    }
+    const Lid lid = port.lid == kPermissiveLid ? kNoLid : port.lid;
+    return {found->second, port.number, port.guid,      lid,         port.lmc, port.rate,
+            port.state,    port.plane,  port.supported, port.enabled};
   }
 };
 
@@ -115,6 +128,13 @@ void TopologyBuilder::AddCableEnd(const PortFacts& port, const PortFacts& peer) 
 void TopologyBuilder::AddCable(const PortFacts& a, const PortFacts& b) {
   AddCableEnd(a, b);
   AddCableEnd(b, a);
+}
+
+void TopologyBuilder::AddVirtualPort(const PortFacts& port, Guid guid, Lid lid) {
+  const PortClaim physical = claims_->Claim(port, /*first_hand=*/false);
+  const bool own_lid = lid != physical.lid && lid <= kMaxUnicastLid;
+  claims_->nodes[physical.node].node.virtual_ports.push_back(
+      {port.number, guid, own_lid ? lid : kNoLid});
 }
 
 size_t TopologyBuilder::port_count() const { return claims_->port_count; }
@@ -155,6 +175,9 @@ Topology TopologyBuilder::Build() const {
     FillIn(port.rate.lanes, claim.rate.lanes);
     FillIn(port.rate.speed, claim.rate.speed);
     FillIn(port.state, claim.state);
+    FillIn(port.plane, claim.plane);
+    FillIn(port.supported, claim.supported);
+    FillIn(port.enabled, claim.enabled);
     Port& address = ports[addressed(claim)];
     FillIn(address.guid, claim.guid);
     FillIn(address.lid, claim.lid);
@@ -207,6 +230,10 @@ Topology TopologyBuilder::Build() const {
   for (NodeId id = 0; id < topology.nodes_.size(); ++id) {
     topology.nodes_[id].aggregation = IsAggregationNode(topology, id);
   }
+  topology.Index();
+  const std::vector<uint8_t> planes = FindPlanes(topology);
+  if (planes.empty() && topology.plane_count() == 0) return topology;
+  for (PortId id = 0; id < ports.size(); ++id) ports[id].plane = planes.empty() ? 0 : planes[id];
   topology.Index();
   return topology;
 }

@@ -16,7 +16,12 @@ struct NodeFacts {
   NodeType type = NodeType::kCa;
   std::string_view description;
   PortNum port_count = 0;  // Grows to the highest port mentioned.
+  uint16_t device_id = 0;
+  Guid system_guid{};
 };
+
+// What some ports report until the SM gives them a LID. The builder takes it as kNoLid.
+inline constexpr Lid kPermissiveLid{0xFFFF};
 
 // What is known of one port. On a switch, `lid` and `lmc` are the switch's.
 struct PortFacts {
@@ -27,6 +32,10 @@ struct PortFacts {
   std::optional<uint8_t> lmc;
   LinkRate rate;
   PortState state = PortState::kUnknown;
+  RateSet supported;
+  RateSet enabled;
+  std::string_view label;
+  uint8_t plane = 0;  // Where no port states one, planes are found from the cabling.
 };
 
 // Never refuses: what cannot be true becomes a CablingDefect. What a node says
@@ -43,6 +52,8 @@ class TopologyBuilder {
   void AddCableEnd(const PortFacts& port, const PortFacts& peer);
   // Both ends at once, for sources that list each cable once.
   void AddCable(const PortFacts& a, const PortFacts& b);
+  // `port` is the physical port that it is on.
+  void AddVirtualPort(const PortFacts& port, Guid guid, Lid lid);
 
   // With those that nothing was said of, up to each node's count.
   size_t port_count() const;

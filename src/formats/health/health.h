@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -61,6 +62,11 @@ struct CounterReading {
   std::optional<uint64_t> ports_read;
   uint64_t ports_unread = 0;  // Those that were asked and did not answer.
   ErrorCounts hidden{};       // A count up to this shows as 0.
+  // The ports whose counts are the 64-bit ones of PortCountersExtended, which never stick.
+  std::set<CountedPort> extended;
+  // The counts are rises within one run of the tool, as in ibdiagnet's PM_DELTA, and not totals.
+  bool rises = false;
+  std::map<Guid, std::string> descriptions;  // Of nodes, where the tool prints them.
 };
 
 // The values are those of SMInfo.SMState.

@@ -29,7 +29,8 @@ void DumpBuilder::Check(const PortFacts& port, uint64_t line) {
           "a node has 254 ports at most");
   require(port.node.port_count == 0 || port.number <= port.node.port_count,
           "the port number is higher than its node has ports");
-  require(port.lid <= kMaxUnicastLid, "the LID is outside the unicast range");
+  require(port.lid <= kMaxUnicastLid || port.lid == kPermissiveLid,
+          "the LID is outside the unicast range");
   require(port.lmc.value_or(0) <= kMaxLmc, "the LMC is over 7");
   if (std::max(records_.size(), builder_.port_count()) >= kMaxRecords) {
     throw InputError(file_, line, fmt::format("over {} ports are described", kMaxRecords));

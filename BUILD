@@ -15,3 +15,9 @@ package_group(
         "//verify/cli/...",
     ],
 )
+
+# Internals that any part of ibverify may use, and other workspaces may not.
+package_group(
+    name = "project",
+    packages = ["//..."],
+)

@@ -12,5 +12,6 @@ ib_library(
         "//verify/packets",
         "//verify/perf",
         "//verify/routing",
+        "//verify/topology",
     ],
 )

@@ -4,43 +4,33 @@
 
 #include <algorithm>
 
-#include "verify/health/area.h"
 #include "verify/multicast/area.h"
 #include "verify/packets/area.h"
-#include "verify/perf/area.h"
-#include "verify/routing/area.h"
 
 namespace ibverify {
 
-const std::vector<Area>& Areas() {
-  static const std::vector<Area> kAreas{RoutingArea(), HealthArea(), MulticastArea(), PacketArea(),
-                                        PerfArea()};
-  return kAreas;
+std::vector<Area> Areas(const CheckOptions& options) {
+  return {TopologyArea(options.topology),
+          RoutingArea(options.routing),
+          HealthArea(options.health),
+          MulticastArea(),
+          PacketArea(),
+          PerfArea(options.perf)};
 }
 
 const std::vector<Format>& EvidenceFormats() {
-  static const std::vector<Format> kFormats = [] {
-    std::vector<Format> formats;
-    for (const Area& area : Areas()) {
-      formats.insert(formats.end(), area.formats.begin(), area.formats.end());
-    }
-    return formats;
-  }();
+  static const std::vector<Format> kFormats = FormatsOf(Areas());
   return kFormats;
 }
 
-Evidence AssembleEvidence(Reading reading, const Arguments& arguments) {
-  Evidence evidence;
-  evidence.sources = std::move(reading.sources);
-  for (const Area& area : Areas()) {
-    if (area.assemble != nullptr) area.assemble(reading.documents, arguments, evidence);
-  }
-  return evidence;
+Evidence AssembleEvidence(Reading reading, const CheckOptions& options) {
+  return Assemble(Areas(options), std::move(reading));
 }
 
-Evidence ReadEvidence(std::span<const std::string> paths, const Arguments& arguments,
-                      const ReadOptions& options) {
-  return AssembleEvidence(ReadDocuments(paths, EvidenceFormats(), options), arguments);
+Evidence ReadEvidence(std::span<const std::string> paths, const CheckOptions& options,
+                      const ReadOptions& read_options) {
+  const std::vector<Area> areas = Areas(options);
+  return Assemble(areas, ReadDocuments(paths, FormatsOf(areas), read_options));
 }
 
 bool Selects(std::span<const std::string> globs, std::string_view id) {
@@ -54,8 +44,7 @@ std::vector<Result> Check(const Evidence& evidence, std::span<const std::string>
   std::vector<Result> results;
   for (const Area& area : Areas()) {
     for (const Requirement& requirement : area.requirements) {
-      if (!Selects(only, requirement.id)) continue;
-      results.emplace_back(requirement.check(subject)).id = requirement.id;
+      if (Selects(only, requirement.id)) results.push_back(Judge(requirement, subject));
     }
   }
   return results;

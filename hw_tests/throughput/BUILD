@@ -46,6 +46,6 @@ ib_library(
     deps = [
         "//hw_tests/rigs:rig",
         "//src/formats/perftest",
-        "//verify:check",
+        "//verify/cli/options",
     ],
 )

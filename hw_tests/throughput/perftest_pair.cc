@@ -6,7 +6,7 @@
 #include <atomic>
 
 #include "src/formats/perftest/run.h"
-#include "verify/check.h"
+#include "verify/cli/options/area_options.h"
 
 namespace ibverify {
 namespace {
@@ -83,7 +83,7 @@ Evidence PerftestEvidence(std::span<const PerftestOutput> runs, const Arguments&
     AddEnd(run.name, run.client, reading);
     AddEnd(run.name + ".server", run.server, reading);
   }
-  return AssembleEvidence(std::move(reading), arguments);
+  return AssembleEvidence(std::move(reading), {.perf = ParsePerfOptions(arguments)});
 }
 
 }  // namespace ibverify

@@ -8,7 +8,7 @@
 #include "hw_tests/throughput/perftest_pair.h"
 #include "hw_tests/verbs/ingress_filters.h"
 #include "verify/check.h"
-#include "verify/perf/area.h"
+#include "verify/cli/options/area_options.h"
 #include "verify/perf/comparison.h"
 #include "verify/perf/gate.h"
 
@@ -16,7 +16,7 @@ namespace ibverify {
 namespace {
 
 const bool kRegistered = [] {
-  for (const Option& floor : PerfArea().options) RegisterOption(floor);
+  for (const Option& floor : PerfOptionList()) RegisterOption(floor);
   return RegisterOption(
       {.name = "--unchanged-runs",
        .value = "N",

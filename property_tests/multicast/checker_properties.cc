@@ -17,7 +17,7 @@ namespace ibverify {
 namespace {
 
 Result Judge(const Evidence& evidence, std::string_view id, const Area& area = MulticastArea()) {
-  return std::ranges::find(area.requirements, id, &Requirement::id)->check(Subject(evidence));
+  return Judge(*std::ranges::find(area.requirements, id, &Requirement::id), Subject(evidence));
 }
 
 // One MLID of two groups, with bits that are mostly two-way.

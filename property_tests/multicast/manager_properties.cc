@@ -116,7 +116,7 @@ class Subnet {
     const Subject subject(evidence);
     std::string faults;
     for (const Requirement& requirement : MulticastArea().requirements) {
-      const Result result = requirement.check(subject);
+      const Result result = Judge(requirement, subject);
       if (result.status == Status::kFail) faults += result.witnesses.front().text + "\n";
       if (result.status == Status::kSkipped && !no_trees) faults += result.reason + "\n";
     }

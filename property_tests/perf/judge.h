@@ -12,8 +12,8 @@ struct PerfResults {
   Result latency;
 };
 
-inline PerfResults JudgePerf(const Files& files, const Arguments& arguments = {}) {
-  auto results = ResultsOf(PerfArea(), EvidenceOf(PerfArea(), files, arguments));
+inline PerfResults JudgePerf(const Files& files, const PerfOptions& options = {}) {
+  auto results = ResultsOf(PerfArea(), EvidenceOf(PerfArea(options), files));
   return {results["perf.valid"], results["perf.bandwidth"], results["perf.latency"]};
 }
 

@@ -15,6 +15,7 @@ ib_library(
     # CLI11 runs once, and takes long to optimise.
     copts = ["-O0"],
     deps = [
+        ":claim_outputs",
         ":command",
         "//third_party:cli11",
         "//verify/cli/check",
@@ -38,7 +39,20 @@ ib_library(
         "command.h",
         "progress.h",
     ],
-    deps = ["//verify/evidence"],
+    deps = [
+        "//src/formats/output",
+        "//verify/evidence",
+    ],
+)
+
+ib_library(
+    name = "claim_outputs",
+    srcs = ["claim_outputs.cc"],
+    hdrs = ["claim_outputs.h"],
+    deps = [
+        ":command",
+        "//verify/gate:replaceable",
+    ],
 )
 
 ib_library(
@@ -47,8 +61,8 @@ ib_library(
     hdrs = ["load.h"],
     deps = [
         ":command",
-        "//verify:check",
         "//verify/cli/conclude",
+        "//verify/cli/options",
     ],
 )
 

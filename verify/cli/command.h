@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "src/formats/output/outputs.h"
 #include "verify/evidence/options.h"
 
 namespace ibverify {
@@ -18,6 +19,7 @@ struct Console {
   std::ostream& err;
   bool colour = false;    // `out` is a terminal that wants it.
   bool progress = false;  // `err` is a terminal.
+  Outputs outputs;        // Committed once the command has returned.
 };
 
 struct Command {

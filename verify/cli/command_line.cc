@@ -2,7 +2,9 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <cerrno>
 
+#include "verify/cli/claim_outputs.h"
 #include "verify/cli/conclude/conclude.h"
 #include "verify/report/printable.h"
 #include "verify/report/version.h"
@@ -73,8 +75,13 @@ int RunCommandLine(std::vector<std::string> words, Console& console) {
     const auto parsed = ParseCommandLine(std::move(words), console);
     const auto* invocation = std::get_if<Invocation>(&parsed);
     if (invocation == nullptr) return std::get<int>(parsed);
+    ClaimOutputs(invocation->command.options, invocation->arguments, console.outputs);
     const int exit_code = invocation->command.run(invocation->arguments, console);
-    if (!console.out.flush()) throw std::runtime_error("cannot write to standard output");
+    // A reader such as `head` may leave early, which must not cost the files or the verdict.
+    if (!console.out.flush() && errno != EPIPE) {
+      throw std::runtime_error("cannot write to standard output");
+    }
+    console.outputs.Commit();
     return exit_code;
   } catch (const std::bad_alloc&) {
     console.err << "ibverify: out of memory\n";

@@ -6,8 +6,8 @@
 #include <atomic>
 
 #include "src/fabric/input_error.h"
-#include "verify/check.h"
 #include "verify/cli/conclude/conclude.h"
+#include "verify/cli/options/area_options.h"
 #include "verify/cli/progress.h"
 
 namespace ibverify {
@@ -25,11 +25,14 @@ Evidence LoadEvidence(std::span<const std::string> paths, const Arguments& argum
   const Progress progress(console,
                           [&] { return fmt::format("reading: {} MB", bytes / 1'000'000); });
   Evidence evidence = ReadEvidence(
-      paths, arguments,
+      paths, ParseCheckOptions(arguments),
       {.hash = WantsHashes(arguments), .progress = [&](uint64_t more) { bytes += more; }});
   if (std::ranges::none_of(evidence.sources, &SourceFile::used)) {
     throw InputError(fmt::format("{}", fmt::join(paths, ", ")),
                      "no evidence here is in a format that this command reads");
+  }
+  for (const SourceFile& source : evidence.sources) {
+    if (source.used) console.outputs.Protect(source.path);
   }
   return evidence;
 }

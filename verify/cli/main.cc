@@ -1,11 +1,13 @@
 #include <unistd.h>
 
+#include <csignal>
 #include <cstdlib>
 #include <iostream>
 
 #include "verify/cli/command_line.h"
 
 int main(int argc, char** argv) {
+  std::signal(SIGPIPE, SIG_IGN);
   ibverify::Console console{
       .out = std::cout,
       .err = std::cerr,

@@ -5,6 +5,7 @@ package(default_visibility = ["//visibility:public"])
 ib_library(
     name = "evidence",
     srcs = [
+        "area.cc",
         "options.cc",
         "result.cc",
     ],
@@ -13,6 +14,7 @@ ib_library(
         "evidence.h",
         "options.h",
         "result.h",
+        "witness.h",
     ],
     deps = [
         "//src/fabric",

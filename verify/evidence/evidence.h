@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <string>
 #include <typeindex>
 #include <vector>
 
@@ -36,6 +37,8 @@ class ByType {
 struct Evidence : ByType {
   std::optional<Fabric> fabric;
   std::vector<SourceFile> sources;
+  // Better reasons for skipping than EvidenceKind::missing, by that text. See ExplainAbsence().
+  std::map<std::string, std::string, std::less<>> absences;
 };
 
 // Evidence while it is being judged.

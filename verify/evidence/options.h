@@ -2,6 +2,7 @@
 // shell completion all come from one description.
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
@@ -9,6 +10,9 @@
 #include <vector>
 
 namespace ibverify {
+
+// What an option's value names, if it is a path that the command writes.
+enum class Writes : uint8_t { kNothing, kReport, kBaseline, kTopology, kFolder };
 
 struct Option {
   std::string_view name;   // "--plan", or "EVIDENCE" for a positional.
@@ -18,7 +22,10 @@ struct Option {
   bool required = false;
   bool repeats = false;
   std::vector<std::string> choices;  // Empty allows any value.
+  Writes writes = Writes::kNothing;
 };
+
+std::vector<Option> Joined(std::initializer_list<std::vector<Option>> lists);
 
 // What the user gave, by Option::name.
 class Arguments {

@@ -30,6 +30,9 @@ struct Witness {
   std::vector<uint64_t> frames;    // In a capture, from 1.
   // The arguments of `ibverify trace` that show it, less the evidence.
   std::vector<std::string> trace;
+  // How large the finding is, where `violations` does not say: the errors counted, the links on
+  // a loop. A waiver covers it only up to the size that it had. 0 where it has no size.
+  uint64_t size = 0;
 };
 
 enum class Better : uint8_t { kNeither, kLower, kHigher };
@@ -64,6 +67,8 @@ struct Result {
   // at kMaxWitnesses; `violations` then exceeds the witnesses' sum.
   std::vector<Witness> witnesses;
   std::vector<Table> tables;
+  // The options and files by which the user asked for it. See EvidenceKind::asked_by.
+  std::vector<std::string> asked_by;
 };
 
 inline constexpr size_t kMaxWitnesses = 10'000;

@@ -4,23 +4,24 @@
 
 namespace ibverify {
 
-Evidence EvidenceOf(const Area& area, const Files& files, const Arguments& arguments) {
-  Documents documents;
-  Evidence evidence;
+Evidence EvidenceOf(std::span<const Area> areas, const Files& files) {
+  const std::vector<Format> formats = FormatsOf(areas);
+  Reading all;
   for (const auto& [name, bytes] : files) {
-    const Reading reading = ReadDocuments(name, bytes, area.formats);
-    documents.Append(reading.documents);
-    evidence.sources.insert(evidence.sources.end(), reading.sources.begin(), reading.sources.end());
+    const Reading reading = ReadDocuments(name, bytes, formats);
+    all.documents.Append(reading.documents);
+    std::ranges::copy(reading.sources, std::back_inserter(all.sources));
   }
-  area.assemble(documents, arguments, evidence);
-  return evidence;
+  return Assemble(areas, std::move(all));
 }
 
-std::map<std::string, Result> ResultsOf(const Area& area, const Evidence& evidence) {
+std::map<std::string, Result> ResultsOf(std::span<const Area> areas, const Evidence& evidence) {
   const Subject subject(evidence);
   std::map<std::string, Result> results;
-  for (const Requirement& requirement : area.requirements) {
-    results[std::string(requirement.id)] = requirement.check(subject);
+  for (const Area& area : areas) {
+    for (const Requirement& requirement : area.requirements) {
+      results[std::string(requirement.id)] = Judge(requirement, subject);
+    }
   }
   return results;
 }

@@ -28,14 +28,14 @@ size_t ArgumentOf(const std::string& file, const std::vector<std::string>& paths
   return found - paths.begin() + 1;
 }
 
-void Assemble(Documents& documents, const Arguments& arguments, Evidence& evidence) {
+void AssembleHealth(const HealthOptions& options, Documents& documents, Evidence& evidence) {
   Health health{.surveys = documents.Take<SmSurvey>(), .sweeps = documents.Take<SweepRecord>()};
-  if (const std::optional<std::string> since = arguments.Text("--since")) {
-    for (CounterReading& reading : ReadingsAt(*since))
+  if (options.since) {
+    for (CounterReading& reading : ReadingsAt(*options.since))
       health.readings.push_back({std::move(reading)});
   }
   for (CounterReading& reading : documents.Take<CounterReading>()) {
-    const size_t argument = ArgumentOf(reading.file, arguments.All("EVIDENCE"));
+    const size_t argument = ArgumentOf(reading.file, options.reading_order);
     health.readings.push_back({std::move(reading), argument});
   }
   std::ranges::stable_sort(health.readings, {}, [](const OrderedReading& each) {
@@ -46,17 +46,13 @@ void Assemble(Documents& documents, const Arguments& arguments, Evidence& eviden
 
 }  // namespace
 
-Area HealthArea() {
-  return {
-      .formats = {SweepFormat(), PerfqueryFormat(), IbqueryerrorsFormat(), SminfoFormat(),
-                  SaquerySmInfoFormat()},
-      .options = {{.name = "--since",
-                   .value = "EVIDENCE",
-                   .help = "Compare error counters with those of an earlier snapshot or reading"}},
-      .assemble = Assemble,
-      .requirements = {{"topology.responsive", CheckResponsive},
-                       {"port.errors", CheckPortErrors},
-                       {"sm.single-master", CheckSingleMaster}}};
+Area HealthArea(const HealthOptions& options) {
+  return {.formats = {SweepFormat(), PerfqueryFormat(), IbqueryerrorsFormat(), SminfoFormat(),
+                      SaquerySmInfoFormat()},
+          .assemble = std::bind_front(AssembleHealth, options),
+          .requirements = {{"topology.responsive", CheckResponsive},
+                           {"port.errors", CheckPortErrors},
+                           {"sm.single-master", CheckSingleMaster}}};
 }
 
 }  // namespace ibverify

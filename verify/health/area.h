@@ -1,6 +1,8 @@
 // A fabric's health: error counters, subnet managers, and nodes that do not answer.
 #pragma once
 
+#include <optional>
+#include <string>
 #include <vector>
 
 #include "src/formats/health/health.h"
@@ -8,7 +10,13 @@
 
 namespace ibverify {
 
-Area HealthArea();
+struct HealthOptions {
+  std::optional<std::string> since;  // An earlier snapshot or reading of the counters.
+  // Files and folders, oldest first: the order of those readings that carry no time.
+  std::vector<std::string> reading_order;
+};
+
+Area HealthArea(const HealthOptions& options = {});
 
 struct OrderedReading {
   CounterReading reading;

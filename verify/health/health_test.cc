@@ -17,18 +17,18 @@ using testing::HasSubstr;
 // With `named`, there is a topology too: two leaves of two hosts under one spine.
 Result Judge(std::string_view id, const std::vector<std::string>& texts, bool folder = false,
              bool named = false) {
-  const Area area = HealthArea();
   Documents documents;
-  Arguments arguments;
-  if (folder) arguments.Add("EVIDENCE", "dir");
+  HealthOptions options;
+  if (folder) options.reading_order = {"dir"};
   for (size_t i = 0; i < texts.size(); ++i) {
     const std::string name = fmt::format("dir/{}", 9 - i);
-    if (!folder) arguments.Add("EVIDENCE", name);
-    documents.Append(ReadDocuments(name, texts[i], area.formats).documents);
+    if (!folder) options.reading_order.push_back(name);
+    documents.Append(ReadDocuments(name, texts[i], HealthArea().formats).documents);
   }
   Evidence evidence;
   if (named) evidence.fabric = {.topology = AssignLids(Pgft({{2, 2}, {1, 1}}))};
-  area.assemble(documents, arguments, evidence);
+  const Area area = HealthArea(options);
+  area.assemble(documents, evidence);
   return ResultsOf(area, evidence).at(std::string(id));
 }
 

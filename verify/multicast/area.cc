@@ -8,7 +8,7 @@
 namespace ibverify {
 namespace {
 
-void Assemble(Documents& documents, const Arguments&, Evidence& evidence) {
+void AssembleMulticast(Documents& documents, Evidence& evidence) {
   const Topology* topology = evidence.fabric ? &evidence.fabric->topology : nullptr;
   const std::vector<MftDump> tables = documents.Take<MftDump>();
   if (topology != nullptr && !tables.empty()) {
@@ -23,7 +23,7 @@ void Assemble(Documents& documents, const Arguments&, Evidence& evidence) {
 Area MulticastArea() {
   return {.formats = {McfdbsFormat(), IbrouteMulticastFormat(), SaDumpFormat(),
                       SaqueryGroupsFormat(), OpenSmLogFormat()},
-          .assemble = Assemble,
+          .assemble = AssembleMulticast,
           .requirements = {{"mcast.delivers", CheckMulticastDelivers},
                            {"mcast.loop-free", CheckMulticastLoopFree},
                            {"mcast.minimal-tree", CheckMinimalTree},

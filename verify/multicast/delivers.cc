@@ -2,10 +2,10 @@
 #include <map>
 
 #include "src/fabric/joined_sets.h"
+#include "verify/evidence/witness.h"
 #include "verify/multicast/multicast_view.h"
 #include "verify/multicast/requirements.h"
 #include "verify/multicast/tree_graph.h"
-#include "verify/routing/witness.h"
 
 namespace ibverify {
 namespace {

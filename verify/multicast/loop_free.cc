@@ -1,7 +1,7 @@
+#include "verify/evidence/witness.h"
 #include "verify/multicast/multicast_view.h"
 #include "verify/multicast/requirements.h"
 #include "verify/multicast/tree_graph.h"
-#include "verify/routing/witness.h"
 
 namespace ibverify {
 namespace {

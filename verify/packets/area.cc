@@ -14,7 +14,7 @@ void Read(LineReader& lines, Documents& documents) {
   documents.Add(packets::CheckCapture(lines.input()));
 }
 
-void Assemble(Documents& documents, const Arguments&, Evidence& evidence) {
+void AssemblePackets(Documents& documents, Evidence& evidence) {
   packets::Captures captures{documents.Take<packets::Tally>()};
   const std::vector<packets::Tally>& tallies = captures.tallies;
   if (tallies.empty()) return;
@@ -29,23 +29,27 @@ void Assemble(Documents& documents, const Arguments&, Evidence& evidence) {
 
 template <packets::Rule kRule>
 Result Check(const Subject& subject) {
-  const auto* captures = subject.evidence.Find<packets::Captures>();
-  return captures != nullptr ? Judge(*captures, kRule) : Skipped("no packet capture");
+  return Judge(*subject.evidence.Find<packets::Captures>(), kRule);
 }
+
+constexpr std::string_view kFormatName = "packet capture";
+constexpr EvidenceKind kCapture{
+    "no packet capture", Has<packets::Captures>,
+    [](const Evidence& evidence) { return NamedFile(evidence, {kFormatName}); }};
 
 }  // namespace
 
 Area PacketArea() {
-  return {.formats = {{.name = "packet capture",
+  return {.formats = {{.name = kFormatName,
                        .starts = capture::StartsCapture,
                        .read = Read,
                        .binary = true,
                        .file_names = {"*.pcap", "*.pcapng"},
                        .bulky = true}},
-          .assemble = Assemble,
-          .requirements = {{"packet.length", Check<packets::kLength>},
-                           {"packet.icrc", Check<packets::kIcrc>},
-                           {"packet.sequence", Check<packets::kSequence>}}};
+          .assemble = AssemblePackets,
+          .requirements = {{"packet.length", Check<packets::kLength>, {kCapture}},
+                           {"packet.icrc", Check<packets::kIcrc>, {kCapture}},
+                           {"packet.sequence", Check<packets::kSequence>, {kCapture}}}};
 }
 
 }  // namespace ibverify

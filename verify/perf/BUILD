@@ -61,5 +61,6 @@ ib_test(
         ":gate",
         ":perf",
         "//property_tests/perf:support",
+        "//verify/cli/options",
     ],
 )

@@ -1,10 +1,5 @@
 #include "verify/perf/area.h"
 
-#include <absl/strings/numbers.h>
-
-#include <cmath>
-
-#include "src/fabric/input_error.h"
 #include "src/formats/perftest/collect.h"
 #include "src/formats/perftest/formats.h"
 #include "verify/perf/measurements.h"
@@ -12,35 +7,10 @@
 namespace ibverify {
 namespace {
 
-Limits ParseLimits(const Arguments& arguments, std::string_view option) {
-  Limits limits;
-  for (const std::string& given : arguments.All(option)) {
-    const size_t colon = given.find(':');
-    const bool has_size = colon != std::string::npos;
-    uint64_t bytes = 0;
-    double limit = 0;
-    if ((has_size && !absl::SimpleAtoi(given.substr(0, colon), &bytes)) ||
-        !absl::SimpleAtod(given.substr(has_size ? colon + 1 : 0), &limit) ||
-        !std::isfinite(limit) || limit <= 0) {
-      throw InputError(option,
-                       fmt::format("'{}' is neither a positive number nor BYTES:NUMBER", given));
-    }
-    if (has_size ? limits.by_size.contains(bytes) : limits.overall.has_value()) {
-      throw InputError(option, fmt::format("'{}' is a second limit for the same rows", given));
-    }
-    if (has_size) {
-      limits.by_size[bytes] = limit;
-    } else {
-      limits.overall = limit;
-    }
-  }
-  return limits;
-}
-
-void Assemble(Documents& documents, const Arguments& arguments, Evidence& evidence) {
+void AssemblePerf(const PerfOptions& options, Documents& documents, Evidence& evidence) {
   Measurements measured{.runs = CollectPerftestRuns(documents),
-                        .min_gbps = ParseLimits(arguments, "--min-gbps"),
-                        .max_usec = ParseLimits(arguments, "--max-usec")};
+                        .min_gbps = options.min_gbps,
+                        .max_usec = options.max_usec};
   if (!measured.runs.empty() || !measured.min_gbps.empty() || !measured.max_usec.empty()) {
     evidence.Attach(std::move(measured));
   }
@@ -48,20 +18,10 @@ void Assemble(Documents& documents, const Arguments& arguments, Evidence& eviden
 
 }  // namespace
 
-Area PerfArea() {
+Area PerfArea(const PerfOptions& options) {
   return {.formats = {PerftestTextFormat(), PerftestJsonFormat(), PerftestRowsFormat(),
                       PerftestRunListFormat(), PerftestCompanionFormat()},
-          .options = {{.name = "--min-gbps",
-                       .value = "[BYTES:]GBPS",
-                       .help = "The bandwidth that each perftest run must reach and keep, or have "
-                               "at one message size",
-                       .repeats = true},
-                      {.name = "--max-usec",
-                       .value = "[BYTES:]USEC",
-                       .help = "The most typical latency allowed at each perftest run's smallest "
-                               "message size, or at the size given",
-                       .repeats = true}},
-          .assemble = Assemble,
+          .assemble = std::bind_front(AssemblePerf, options),
           .requirements = {{"perf.valid", CheckPerfValid},
                            {"perf.bandwidth", CheckBandwidth},
                            {"perf.latency", CheckLatency}}};

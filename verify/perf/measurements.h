@@ -1,25 +1,12 @@
 // The evidence that the perf.* requirements judge, and the requirements.
 #pragma once
 
-#include <map>
-#include <optional>
 #include <vector>
 
 #include "src/formats/perftest/run.h"
-#include "verify/evidence/evidence.h"
-#include "verify/evidence/result.h"
+#include "verify/perf/area.h"
 
 namespace ibverify {
-
-// The least bandwidth, or the most latency, that the user accepts.
-struct Limits {
-  // A bandwidth sweep must reach it and stay there; a latency sweep must meet
-  // it at its smallest size.
-  std::optional<double> overall;
-  std::map<uint64_t, double> by_size;
-
-  bool empty() const { return !overall && by_size.empty(); }
-};
 
 struct Measurements {
   std::vector<PerftestRun> runs;

@@ -5,6 +5,7 @@
 #include "property_tests/perf/judge.h"
 #include "property_tests/perf/perftest_text.h"
 #include "src/fabric/input_error.h"
+#include "verify/cli/options/area_options.h"
 #include "verify/perf/samples.h"
 
 namespace ibverify {
@@ -45,7 +46,7 @@ PerfResults WithLimits(const std::string& text, std::string_view option,
                        const std::vector<std::string>& limits) {
   Arguments arguments;
   for (const std::string& limit : limits) arguments.Add(option, limit);
-  return JudgePerf({{"a.txt", text}}, arguments);
+  return JudgePerf({{"a.txt", text}}, ParsePerfOptions(arguments));
 }
 Result WithFloor(const std::string& text, const std::vector<std::string>& floors) {
   return WithLimits(text, "--min-gbps", floors).bandwidth;
@@ -286,9 +287,7 @@ TEST(Floor, IsReachedByAFigureThatEqualsIt) {
 TEST(Floor, IsGivenOnceForEachSize) {
   EXPECT_THROW(WithFloor(kRun, {"1", "2"}), InputError);
   EXPECT_THROW(WithFloor(kRun, {"8:1", "8:2"}), InputError);
-  Arguments arguments;
-  arguments.Add("--min-gbps", "1");
-  EXPECT_EQ(JudgePerf({}, arguments).bandwidth.status, Status::kFail);
+  EXPECT_EQ(JudgePerf({}, {.min_gbps = {.overall = 1}}).bandwidth.status, Status::kFail);
 }
 
 TEST(Summaries, CountRunsAndRows) {

@@ -26,7 +26,6 @@ ib_library(
         "route_tree.h",
         "shortest_cycles.h",
         "switch_graph.h",
-        "witness.h",
     ],
     deps = [
         "//third_party:absl",
@@ -40,11 +39,8 @@ ib_library(
     name = "routing",
     srcs = [
         "area.cc",
-        "as_planned.cc",
         "balanced.cc",
-        "consistent.cc",
         "credit_loop_free.cc",
-        "link_rate.cc",
         "minimal.cc",
         "reachable.cc",
     ],
@@ -66,6 +62,7 @@ ib_library(
     deps = [
         ":routing",
         "//verify/evidence:testing",
+        "//verify/topology",
     ],
 )
 
@@ -79,7 +76,6 @@ ib_test(
     srcs = [
         "dumps_test.cc",
         "findings_test.cc",
-        "topology_test.cc",
     ],
     data = [":ring_dumps"],
     deps = [

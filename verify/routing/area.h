@@ -1,10 +1,18 @@
-// Cabling and unicast routing.
+// Unicast routing.
 #pragma once
+
+#include <optional>
+#include <string>
 
 #include "verify/evidence/area.h"
 
 namespace ibverify {
 
-Area RoutingArea();
+struct RoutingOptions {
+  std::optional<std::string> node_name_map;  // A file of GUIDs and quoted names.
+};
+
+// Assembles `evidence.fabric`, from its own documents and those of TopologyArea().
+Area RoutingArea(const RoutingOptions& options = {});
 
 }  // namespace ibverify

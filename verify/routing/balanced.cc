@@ -4,9 +4,9 @@
 #include <algorithm>
 
 #include "src/fabric/joined_sets.h"
+#include "verify/evidence/witness.h"
 #include "verify/routing/requirements.h"
 #include "verify/routing/route_survey.h"
-#include "verify/routing/witness.h"
 
 namespace ibverify {
 namespace {

@@ -3,10 +3,10 @@
 #include <deque>
 
 #include "src/fabric/route_walk.h"
+#include "verify/evidence/witness.h"
 #include "verify/routing/explain.h"
 #include "verify/routing/fingerprint.h"
 #include "verify/routing/lanes.h"
-#include "verify/routing/witness.h"
 
 namespace ibverify {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "verify/evidence/witness.h"
 #include "verify/routing/fingerprint.h"
-#include "verify/routing/witness.h"
 
 namespace ibverify {
 namespace {

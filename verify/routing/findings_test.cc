@@ -287,5 +287,29 @@ TEST(Ledger, AddsUpRoutesAndCountsEachDestinationOnce) {
   EXPECT_EQ(account.source, 4);
 }
 
+// Two leaves of four hosts and two spines: each uplink needs 8 routes, two LIDs' worth.
+TEST(Balanced, WarnsOnlyPastOneAndAHalfTimesTheBound) {
+  const auto with_on_first_spine = [](unsigned lids) {
+    Evidence evidence;
+    evidence.fabric = Fabric{.topology = AssignLids(Pgft({.down = {4, 2}, .up = {1, 2}}))};
+    const Topology& topology = evidence.fabric->topology;
+    UnicastTables& tables = evidence.fabric->unicast.emplace(4, topology.top_lid());
+    for (unsigned n = 0; n < 8; ++n) {
+      const Lid lid = topology.port(topology.hosts()[n]).lid;
+      tables.Set(n / 4, lid, n % 4 + 1);
+      tables.Set(1 - n / 4, lid, n % 4 < lids ? 5 : 6);
+      for (const NodeId spine : {2, 3}) tables.Set(spine, lid, n / 4 + 1);
+    }
+    return JudgeRouting(evidence)["route.balanced"];
+  };
+  EXPECT_EQ(MetricOf(with_on_first_spine(2), "lower_bound"), 8);
+  EXPECT_EQ(with_on_first_spine(3).status, Status::kPass);
+  const Result skewed = with_on_first_spine(4);
+  EXPECT_EQ(skewed.status, Status::kWarn);
+  EXPECT_EQ(skewed.violations, 4);
+  EXPECT_EQ(skewed.witnesses.at(0).text,
+            "L1_0 port 5 towards L2_0 carries 16 routes to 4 LIDs, 2.0 times the lower bound");
+}
+
 }  // namespace
 }  // namespace ibverify

@@ -4,15 +4,19 @@
 #include "src/fabric/input_error.h"
 #include "verify/evidence/testing.h"
 #include "verify/routing/area.h"
+#include "verify/topology/area.h"
 
 namespace ibverify {
 
 using Results = std::map<std::string, Result>;
 
-inline Evidence RoutingEvidence(const Files& files, const Arguments& arguments = {}) {
-  return EvidenceOf(RoutingArea(), files, arguments);
+inline Evidence RoutingEvidence(const Files& files, const TopologyOptions& topology = {},
+                                const RoutingOptions& routing = {}) {
+  return EvidenceOf(std::vector{TopologyArea(topology), RoutingArea(routing)}, files);
 }
-inline Results JudgeRouting(const Evidence& evidence) { return ResultsOf(RoutingArea(), evidence); }
+inline Results JudgeRouting(const Evidence& evidence) {
+  return ResultsOf(std::vector{TopologyArea(), RoutingArea()}, evidence);
+}
 inline Results JudgeRouting(const Files& files) { return JudgeRouting(RoutingEvidence(files)); }
 
 // The message that the files are refused with; empty if they are not.

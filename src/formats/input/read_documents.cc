@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <nettle/sha2.h>
 #include <oneapi/tbb/parallel_for.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -44,6 +45,12 @@ class OpenFile {
               if (count < 0) Fail();
               return static_cast<size_t>(count);
             }};
+  }
+
+  std::optional<int64_t> Modified() const {
+    struct stat file {};
+    if (fstat(descriptor_, &file) != 0 || !S_ISREG(file.st_mode)) return std::nullopt;
+    return file.st_mtime;
   }
 
  private:
@@ -91,6 +98,7 @@ SourceFile ReadPlain(Input& plain, bool named_by_user, std::span<const Format> f
     return count;
   });
   SourceFile source = ReadRecognised(watched, named_by_user, formats, documents);
+  source.named = named_by_user;
   if (!source.used) return source;
   // A compressed file's checksum comes at its end.
   watched.SkipRest();
@@ -122,7 +130,11 @@ Reading ReadFile(const StoredFile& file, std::span<const Format> formats,
   }
   const OpenFile open(file.path);
   Input stored = open.Stream();
-  return ReadStored(stored, file.named_by_user, formats, options);
+  Reading reading = ReadStored(stored, file.named_by_user, formats, options);
+  for (SourceFile& source : reading.sources) {
+    if (source.path == file.path) source.modified = open.Modified();
+  }
+  return reading;
 }
 
 }  // namespace
@@ -157,6 +169,15 @@ Reading ReadDocuments(const std::string& name, std::string_view bytes,
                       std::span<const Format> formats) {
   Input stored(name, bytes);
   return ReadStored(stored, /*named_by_user=*/true, formats, {});
+}
+
+std::string FormatOfFile(const std::string& path, std::span<const Format> formats) {
+  std::string name;
+  ReadTextFile(path, [&](LineReader& lines) {
+    const Format* format = name.empty() ? FormatOfContent(lines.input(), formats) : nullptr;
+    if (format != nullptr) name = format->name;
+  });
+  return name;
 }
 
 void ReadTextFile(const std::string& path, const std::function<void(LineReader&)>& read) {

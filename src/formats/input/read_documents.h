@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -18,6 +19,8 @@ struct SourceFile {
   bool used = false;
   std::string note;    // Why it was not used.
   std::string sha256;  // Of the decompressed content, where asked for.
+  bool named = false;  // The user named this very file, rather than its folder or archive.
+  std::optional<int64_t> modified;  // In seconds since 1970. Unknown for a pipe.
 };
 
 struct ReadOptions {
@@ -39,6 +42,10 @@ Reading ReadDocuments(std::span<const std::string> paths, std::span<const Format
 // The same for one file in memory, taken as named by the user.
 Reading ReadDocuments(const std::string& name, std::string_view bytes,
                       std::span<const Format> formats);
+
+// The name of the format that a file, or the first such member of an archive, starts with; empty
+// if none. Reads no further than that takes.
+std::string FormatOfFile(const std::string& path, std::span<const Format> formats);
 
 // Runs `read` on the decompressed, decoded text of one file, for inputs that an
 // option names rather than their content.

@@ -102,6 +102,13 @@ const Format* FormatNamed(const std::string& path, std::span<const Format> forma
   return nullptr;
 }
 
+const Format* FormatOfContent(Input& file, std::span<const Format> formats) {
+  const std::string_view head = file.Peek(LineReader::kLookahead).substr(0, LineReader::kLookahead);
+  if (const Format* format = FormatStarting(head, formats, /*binary=*/true)) return format;
+  size_t offset = 0;
+  return SearchPreamble(file, formats, kMaxPreambleBytes, offset);
+}
+
 SourceFile ReadRecognised(Input& file, bool named_by_user, std::span<const Format> formats,
                           Documents& documents) {
   SourceFile source{.path = file.name()};

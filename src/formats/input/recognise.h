@@ -20,6 +20,9 @@ inline constexpr size_t kMaxDocuments = 250'000;
 // The format whose tools give their files this name, or null.
 const Format* FormatNamed(const std::string& path, std::span<const Format> formats);
 
+// The format that the file's content starts with, or null. Consumes nothing.
+const Format* FormatOfContent(Input& file, std::span<const Format> formats);
+
 // Throws InputError if a reader does, or if the file is of no known format but
 // should be: the user named it, or it has the name of a dump.
 SourceFile ReadRecognised(Input& file, bool named_by_user, std::span<const Format> formats,

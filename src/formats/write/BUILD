@@ -27,7 +27,8 @@ ib_library(
         ":description",
         "//src/fabric",
         "//src/fabric/distances",
-        "//src/formats/input:output_file",
+        "//src/formats/health",
+        "//src/formats/output",
         "//third_party:tbb",
     ],
 )

@@ -6,14 +6,19 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <fstream>
 
 #include "src/fabric/distances/switch_distances.h"
-#include "src/fabric/input_error.h"
-#include "src/formats/input/output_file.h"
+#include "src/formats/health/formats.h"
 #include "src/formats/write/description.h"
 
 namespace ibverify {
 namespace {
+
+constexpr char kSubnetLst[] = "opensm-subnet.lst";
+constexpr char kFdbs[] = "opensm.fdbs";
+constexpr char kLfts[] = "opensm-lfts.dump";
+constexpr char kCaOrder[] = "opensm-ftree-ca-order.dump";
 
 bool HasCable(const Topology& topology, NodeId at) {
   return std::ranges::any_of(topology.PortsOf(at), &Port::cabled);
@@ -205,24 +210,49 @@ void WriteCaOrder(const Topology& topology, std::span<const PortId> order, const
   sink(text);
 }
 
-void WriteOpenSmDumps(const Fabric& fabric, const std::filesystem::path& folder) {
-  std::error_code error;
-  std::filesystem::create_directories(folder, error);
-  if (error) throw InputError(folder.string(), "cannot create the folder: " + error.message());
-  OutputFile links(folder / "opensm-subnet.lst");
-  OutputFile fdbs(folder / "opensm.fdbs");
-  OutputFile lfts(folder / "opensm-lfts.dump");
-  OutputFile order(folder / "opensm-ftree-ca-order.dump");
-  const auto into = [](OutputFile& file) {
-    return [&file](std::string_view text) { file.Write(text); };
-  };
-  tbb::parallel_invoke([&] { WriteLfts(fabric.topology, *fabric.unicast, into(lfts)); },
+Replacing AsDump(bool ours, bool renews) {
+  return {.objection =
+              [ours](const std::string&) {
+                return ours ? ""
+                            : "was not written by this command, and would be overwritten; give "
+                              "another folder";
+              },
+          .renews = renews,
+          .removes_stale = true};
+}
+
+bool HoldsOurDumps(const std::filesystem::path& folder) {
+  // Real devices have a device ID, and ibsim's a revision. We know neither, and write zeros.
+  std::string link;
+  std::getline(std::ifstream(folder / kSubnetLst), link);
+  return link.find("DevID:0000 Rev:00000000") != link.rfind("DevID:0000 Rev:00000000") &&
+         !std::filesystem::exists(folder / kSweepFileName);
+}
+
+void ClaimOpenSmDumps(const std::filesystem::path& folder, bool renews, Outputs& outputs) {
+  outputs.AllowFolder(folder);
+  const Replacing replacing = AsDump(HoldsOurDumps(folder), renews);
+  for (const char* name : {kSubnetLst, kFdbs, kLfts, kCaOrder}) {
+    outputs.Claim(folder / name, replacing);
+  }
+}
+
+void WriteOpenSmDumps(const Fabric& fabric, const std::filesystem::path& folder, Outputs& outputs) {
+  const TextSink lfts = outputs.Open(folder / kLfts);
+  tbb::parallel_invoke([&] { WriteLfts(fabric.topology, *fabric.unicast, lfts); },
                        [&] {
-                         WriteFdbs(fabric.topology, *fabric.unicast, into(fdbs));
-                         WriteSubnetLst(fabric.topology, into(links));
-                         WriteCaOrder(fabric.topology, fabric.ca_order, into(order));
+                         WriteFdbs(fabric.topology, *fabric.unicast, outputs.Open(folder / kFdbs));
+                         WriteSubnetLst(fabric.topology, outputs.Open(folder / kSubnetLst));
+                         WriteCaOrder(fabric.topology, fabric.ca_order,
+                                      outputs.Open(folder / kCaOrder));
                        });
-  for (OutputFile* file : {&links, &fdbs, &lfts, &order}) file->Commit();
+}
+
+void WriteOpenSmDumps(const Fabric& fabric, const std::filesystem::path& folder) {
+  Outputs outputs;
+  ClaimOpenSmDumps(folder, /*renews=*/false, outputs);
+  WriteOpenSmDumps(fabric, folder, outputs);
+  outputs.Commit();
 }
 
 }  // namespace ibverify

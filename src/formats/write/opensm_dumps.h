@@ -2,15 +2,11 @@
 #pragma once
 
 #include <filesystem>
-#include <functional>
-#include <string_view>
 
 #include "src/fabric/fabric.h"
+#include "src/formats/output/outputs.h"
 
 namespace ibverify {
-
-// Takes a file in large pieces.
-using TextSink = std::function<void(std::string_view)>;
 
 // Like OpenSM, these leave out a switch that has no cable.
 void WriteSubnetLst(const Topology& topology, const TextSink& sink);
@@ -19,9 +15,17 @@ void WriteFdbs(const Topology& topology, const UnicastTables& tables, const Text
 void WriteLfts(const Topology& topology, const UnicastTables& tables, const TextSink& sink);
 void WriteCaOrder(const Topology& topology, std::span<const PortId> order, const TextSink& sink);
 
-// Writes opensm-subnet.lst, opensm.fdbs, opensm-lfts.dump and
-// opensm-ftree-ca-order.dump, creating the folder if need be. No file is
-// replaced until all are written. `fabric` must have tables. Throws InputError.
+// How a file in a folder of dumps may be replaced: only if `ours`, and only if the run `renews`
+// the folder where it also reads it.
+Replacing AsDump(bool ours, bool renews);
+// Whether WriteOpenSmDumps() wrote what is in the folder, rather than OpenSM or `snapshot`.
+bool HoldsOurDumps(const std::filesystem::path& folder);
+
+// The files are opensm-subnet.lst, opensm.fdbs, opensm-lfts.dump and opensm-ftree-ca-order.dump.
+// `fabric` must have tables. These throw InputError.
+void ClaimOpenSmDumps(const std::filesystem::path& folder, bool renews, Outputs& outputs);
+void WriteOpenSmDumps(const Fabric& fabric, const std::filesystem::path& folder, Outputs& outputs);
+// Claims, writes and commits them.
 void WriteOpenSmDumps(const Fabric& fabric, const std::filesystem::path& folder);
 
 }  // namespace ibverify

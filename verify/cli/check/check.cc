@@ -3,6 +3,7 @@
 #include "src/fabric/input_error.h"
 #include "verify/cli/conclude/conclude.h"
 #include "verify/cli/load.h"
+#include "verify/cli/options/area_options.h"
 #include "verify/cli/progress.h"
 #include "verify/cli/snapshot/live.h"
 #include "verify/health/area.h"
@@ -39,16 +40,12 @@ int Run(const Arguments& arguments, Console& console) {
 }  // namespace
 
 Command CheckCommand() {
-  std::vector<Option> options{
-      EvidenceOption(/*required=*/false),
-      {.name = "--live", .help = "Read the fabric that this host is on; changes nothing in it"}};
-  for (Option& option : LiveOptions()) options.push_back(std::move(option));
-  for (const Area& area : Areas()) {
-    options.insert(options.end(), area.options.begin(), area.options.end());
-  }
+  const Option live{.name = "--live",
+                    .help = "Read the fabric that this host is on; changes nothing in it"};
   return {.name = "check",
           .summary = "Hold evidence against every requirement that applies",
-          .options = options,
+          .options = Joined(
+              {{EvidenceOption(/*required=*/false), live}, LiveOptions(), CheckOptionList()}),
           .judges = true,
           .run = Run};
 }

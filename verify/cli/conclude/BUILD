@@ -10,7 +10,6 @@ ib_library(
     hdrs = ["conclude.h"],
     visibility = ["//visibility:public"],
     deps = [
-        "//src/formats/input:output_file",
         "//verify:check",
         "//verify/cli:command",
         "//verify/report:baseline_file",
@@ -27,8 +26,9 @@ ib_test(
     srcs = ["conclude_test.cc"],
     deps = [
         ":conclude",
-        "//hw_tests/process",
         "//src/fabric/generate",
+        "//src/process",
+        "//verify/cli:claim_outputs",
         "//verify/cli:testing",
         "//verify/report:printable",
     ],

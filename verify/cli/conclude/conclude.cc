@@ -1,12 +1,9 @@
 #include "verify/cli/conclude/conclude.h"
 
 #include <algorithm>
-#include <filesystem>
 #include <ostream>
-#include <set>
 
 #include "src/fabric/input_error.h"
-#include "src/formats/input/output_file.h"
 #include "verify/check.h"
 #include "verify/cli/conclude/gate.h"
 #include "verify/report/html/page.h"
@@ -17,8 +14,6 @@
 
 namespace ibverify {
 namespace {
-
-namespace fs = std::filesystem;
 
 void KeepSelected(std::span<const std::string> globs, std::vector<Entry>& entries) {
   for (const std::string& glob : globs) {
@@ -63,39 +58,6 @@ void AddEvidence(const Evidence& evidence, Report& report) {
   }
 }
 
-// A slip of the keyboard must not cost the evidence, the baseline or another output.
-void RefuseOverwriting(const Arguments& arguments, const Report& report) {
-  std::set<fs::path> outputs;
-  const auto place = [](const std::string& path) {
-    std::error_code unresolved;
-    const fs::path real = fs::weakly_canonical(fs::absolute(path, unresolved), unresolved);
-    return unresolved ? fs::path(path) : real;
-  };
-  const auto refuse = [&](const std::string& path, std::string_view cause) {
-    if (outputs.contains(place(path)) && !fs::is_character_file(path))
-      throw InputError(path, cause);
-  };
-  for (const std::string_view option : {"--json", "--junit", "--html", "--write-baseline"}) {
-    const std::optional path = arguments.Text(option);
-    if (!path) continue;
-    refuse(*path, "is given for two outputs");
-    outputs.insert(place(*path));
-  }
-  outputs.erase(place("-"));
-  if (outputs.empty()) return;
-  for (const SourceFile& source : report.provenance.sources) {
-    if (source.used) refuse(source.path, "is an input, and would be overwritten");
-  }
-  // The baseline alone may be renewed in place.
-  if (const std::optional renewed = arguments.Text("--write-baseline"))
-    outputs.erase(place(*renewed));
-  for (const std::string_view option : {"--baseline", "--node-name-map", "--plan"}) {
-    if (const std::optional path = arguments.Text(option)) {
-      refuse(*path, "is an input, and would be overwritten");
-    }
-  }
-}
-
 void WriteOutputs(const Report& report, const Outcome& outcome, const Arguments& arguments,
                   std::optional<size_t> max_witnesses, Console& console) {
   TerminalStyle style{.colour = console.colour,
@@ -107,7 +69,7 @@ void WriteOutputs(const Report& report, const Outcome& outcome, const Arguments&
     if (path == "-") {
       standard_output = render();
     } else if (path) {
-      WriteFile(*path, render());
+      console.outputs.Write(*path, render());
     }
   };
   const bool has_fabric = outcome.evidence != nullptr && outcome.evidence->fabric;
@@ -126,9 +88,16 @@ std::vector<Option> JudgingOptions() {
   std::vector<Option> options{
       {.name = "--json",
        .value = "FILE",
-       .help = "Write the results as JSON; - is standard output"},
-      {.name = "--junit", .value = "FILE", .help = "Write the results as JUnit XML"},
-      {.name = "--html", .value = "FILE", .help = "Write a report as one offline page"},
+       .help = "Write the results as JSON; - is standard output",
+       .writes = Writes::kReport},
+      {.name = "--junit",
+       .value = "FILE",
+       .help = "Write the results as JUnit XML",
+       .writes = Writes::kReport},
+      {.name = "--html",
+       .value = "FILE",
+       .help = "Write a report as one offline page",
+       .writes = Writes::kReport},
       {.name = "--only",
        .value = "GLOB",
        .help = "Judge only the requirements whose ids match",
@@ -136,9 +105,6 @@ std::vector<Option> JudgingOptions() {
       {.name = "--max-witnesses",
        .value = "N",
        .help = "List up to N findings for each requirement"},
-      {.name = "--node-name-map",
-       .value = "FILE",
-       .help = "Name nodes as this file of GUIDs and quoted names does"},
       {.name = "--rig",
        .value = "RIG",
        .help = "What the evidence came from: a simulator, Soft-RoCE or real hardware",
@@ -170,8 +136,10 @@ int Conclude(Report report, const Outcome& outcome, const Arguments& arguments, 
   std::ranges::copy(outcome.notes, std::back_inserter(report.notes));
   AddProvenance(arguments, report);
   KeepSelected(arguments.All("--only"), report.entries);
-  RefuseOverwriting(arguments, report);
-  Gate(arguments, report);
+  for (const SourceFile& source : report.provenance.sources) {
+    if (source.used) console.outputs.Protect(source.path);
+  }
+  Gate(arguments, report, console.outputs);
   WriteOutputs(report, outcome, arguments, max_witnesses, console);
   return Fails(report) ? kExitFails : kExitHolds;
 }

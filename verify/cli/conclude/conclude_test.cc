@@ -7,9 +7,10 @@
 #include <filesystem>
 #include <sstream>
 
-#include "hw_tests/process/process.h"
 #include "src/fabric/generate/shapes.h"
 #include "src/fabric/input_error.h"
+#include "src/process/process.h"
+#include "verify/cli/claim_outputs.h"
 #include "verify/cli/testing.h"
 #include "verify/report/printable.h"
 
@@ -58,7 +59,9 @@ CommandRun Concluded(const Outcome& outcome, const Options& options = {}) {
   std::ostringstream out;
   Console console{out, out};
   try {
+    ClaimOutputs(JudgingOptions(), arguments, console.outputs);
     const int exit_code = Conclude(outcome, arguments, console);
+    console.outputs.Commit();
     return {exit_code, out.str()};
   } catch (const InputError& error) {
     return {kExitUnusable, error.what()};

@@ -8,7 +8,6 @@
 #include <set>
 
 #include "src/fabric/input_error.h"
-#include "src/formats/input/output_file.h"
 #include "src/formats/input/scanner.h"
 #include "src/formats/input/whole_text.h"
 #include "verify/check.h"
@@ -64,8 +63,7 @@ void RequireAnythingChecked(const Report& report) {
 
 // Returns what it accepted from `report`. The file also keeps what --only leaves out.
 Baseline WriteBaseline(const std::string& path, const Arguments& arguments, const Report& report,
-                       Baseline earlier) {
-  if (path == "-") throw InputError("--write-baseline needs a file");
+                       Baseline earlier, Outputs& outputs) {
   const std::string reason =
       Printable(arguments.Text("--waiver-reason").value_or("Known when the baseline was written"));
   if (Trim(reason).empty()) throw InputError("--waiver-reason is empty");
@@ -73,7 +71,6 @@ Baseline WriteBaseline(const std::string& path, const Arguments& arguments, cons
   if (arguments.Has("--waiver-expires") && !IsDate(expires)) {
     throw InputError("--waiver-expires takes a date, as YYYY-MM-DD");
   }
-  // Any other file is refused rather than lost.
   if (std::filesystem::is_regular_file(path) && !std::filesystem::is_empty(path)) {
     earlier = ReadBaseline(path);
   }
@@ -83,7 +80,7 @@ Baseline WriteBaseline(const std::string& path, const Arguments& arguments, cons
   std::ranges::copy(accepted.waivers, std::back_inserter(whole.waivers));
   std::ranges::stable_sort(whole.requirements, {}, &Accepted::target);
   std::ranges::stable_sort(whole.waivers, {}, &Waiver::target);
-  WriteFile(path, RenderBaseline(whole));
+  outputs.Write(path, RenderBaseline(whole));
   return accepted;
 }
 
@@ -96,7 +93,8 @@ std::vector<Option> BaselineOptions() {
        .help = "Fail on what is worse than this baseline, and let its waived findings through"},
       {.name = "--write-baseline",
        .value = "FILE",
-       .help = "Accept today's findings, and write them as a baseline"},
+       .help = "Accept today's findings, and write them as a baseline",
+       .writes = Writes::kBaseline},
       {.name = "--waiver-reason",
        .value = "TEXT",
        .help = "The reason on the new waivers of --write-baseline"},
@@ -106,7 +104,7 @@ std::vector<Option> BaselineOptions() {
   };
 }
 
-void Gate(const Arguments& arguments, Report& report) {
+void Gate(const Arguments& arguments, Report& report, Outputs& outputs) {
   const std::optional old_path = arguments.Text("--baseline");
   const std::optional new_path = arguments.Text("--write-baseline");
   if (!new_path && (arguments.Has("--waiver-reason") || arguments.Has("--waiver-expires"))) {
@@ -118,7 +116,7 @@ void Gate(const Arguments& arguments, Report& report) {
   if (old_path) CompareSamples(baseline, report);
   RequireAnythingChecked(report);
   if (new_path) {
-    Baseline accepted = WriteBaseline(*new_path, arguments, ungated, baseline);
+    Baseline accepted = WriteBaseline(*new_path, arguments, ungated, baseline, outputs);
     report.notes.push_back(fmt::format("wrote {}, accepting {} and {}", *new_path,
                                        Count(accepted.requirements.size(), "requirement"),
                                        Count(accepted.waivers.size(), "finding")));

@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "src/formats/output/outputs.h"
 #include "verify/evidence/options.h"
 #include "verify/report/report.h"
 
@@ -12,6 +13,6 @@ std::vector<Option> BaselineOptions();
 
 // Judges against --baseline, or else against what --write-baseline has just
 // accepted. Throws InputError, before it writes, if nothing could be checked.
-void Gate(const Arguments& arguments, Report& report);
+void Gate(const Arguments& arguments, Report& report, Outputs& outputs);
 
 }  // namespace ibverify

@@ -4,6 +4,7 @@
 #include "src/formats/multicast/mad_trace.h"
 #include "verify/cli/conclude/conclude.h"
 #include "verify/cli/load.h"
+#include "verify/cli/options/area_options.h"
 #include "verify/cli/trace/port_finder.h"
 
 namespace ibverify {
@@ -62,24 +63,26 @@ int Run(const Arguments& arguments, Console& console) {
 }  // namespace
 
 Command DiffCommand() {
-  return {.name = "diff",
-          .summary = "Compare two states of a fabric, and judge the update between them",
-          .options = {{.name = "BEFORE",
-                       .help = "The earlier state: a file, folder or archive",
-                       .required = true},
-                      {.name = "AFTER", .help = "The later state", .required = true},
-                      {.name = "--mads",
-                       .value = "TRACE",
-                       .help = "What was sent in between: OpenSM's debug log, or a capture"},
-                      {.name = "--sm",
-                       .value = "PORT",
-                       .help = "The subnet manager, where a capture's directed routes start"},
-                      {.name = "--reset",
-                       .value = "SWITCH",
-                       .help = "A switch that lost its tables in between",
-                       .repeats = true}},
-          .judges = true,
-          .run = Run};
+  return {
+      .name = "diff",
+      .summary = "Compare two states of a fabric, and judge the update between them",
+      .options = Joined({{{.name = "BEFORE",
+                           .help = "The earlier state: a file, folder or archive",
+                           .required = true},
+                          {.name = "AFTER", .help = "The later state", .required = true},
+                          {.name = "--mads",
+                           .value = "TRACE",
+                           .help = "What was sent in between: OpenSM's debug log, or a capture"},
+                          {.name = "--sm",
+                           .value = "PORT",
+                           .help = "The subnet manager, where a capture's directed routes start"},
+                          {.name = "--reset",
+                           .value = "SWITCH",
+                           .help = "A switch that lost its tables in between",
+                           .repeats = true}},
+                         RoutingOptionList()}),
+      .judges = true,
+      .run = Run};
 }
 
 }  // namespace ibverify

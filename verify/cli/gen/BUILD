@@ -7,8 +7,7 @@ ib_library(
     deps = [
         "//src/fabric/generate",
         "//src/formats/input",
-        "//src/formats/input:output_file",
         "//src/formats/write:ibnetdiscover",
-        "//verify/cli:command",
+        "//verify/cli:claim_outputs",
     ],
 )

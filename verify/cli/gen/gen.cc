@@ -6,10 +6,9 @@
 #include "src/fabric/generate/failures.h"
 #include "src/fabric/generate/shapes.h"
 #include "src/fabric/input_error.h"
-#include "src/formats/input/output_file.h"
 #include "src/formats/input/scanner.h"
 #include "src/formats/write/ibnetdiscover.h"
-#include "verify/cli/command.h"
+#include "verify/cli/claim_outputs.h"
 
 namespace ibverify {
 namespace {
@@ -172,11 +171,7 @@ int Run(const Arguments& arguments, Console& console) {
   const Topology whole =
       AssignLids(MakeShape(arguments), arguments.Whole("--lmc", kMaxLmc).value_or(0));
   const std::string text = IbnetdiscoverText(Damaged(whole, arguments));
-  if (const std::string path = arguments.Text("--output").value_or("-"); path != "-") {
-    WriteFile(path, text);
-  } else {
-    console.out << text;
-  }
+  WriteOutput(arguments.Text("--output").value_or("-"), text, console);
   return kExitHolds;
 }
 
@@ -204,7 +199,11 @@ Command GenCommand() {
               {"--seed", "N", "Seed of the random failures (default 1)"},
               {.name = "--cut", .value = "NODE:PORT", .help = "Leave out a cable", .repeats = true},
               {.name = "--remove", .value = "NODE", .help = "Leave out a node", .repeats = true},
-              {"--output", "FILE", "Write here instead of to standard output", "-o"},
+              {.name = "--output",
+               .value = "FILE",
+               .help = "Write here instead of to standard output",
+               .short_name = "-o",
+               .writes = Writes::kTopology},
           },
       .run = Run};
 }

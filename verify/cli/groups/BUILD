@@ -6,8 +6,8 @@ ib_library(
     hdrs = ["groups.h"],
     visibility = ["//verify/cli:__subpackages__"],
     deps = [
-        "//src/formats/input:output_file",
         "//src/formats/multicast",
+        "//src/formats/write:opensm_dumps",
         "//src/multicast",
         "//verify/cli/trace:port_finder",
         "//verify/evidence",

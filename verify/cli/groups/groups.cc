@@ -4,11 +4,11 @@
 #include <map>
 
 #include "src/fabric/input_error.h"
-#include "src/formats/input/output_file.h"
 #include "src/formats/input/scanner.h"
 #include "src/formats/multicast/group_dump.h"
 #include "src/formats/multicast/mft_dump.h"
 #include "src/formats/multicast/opensm_log.h"
+#include "src/formats/write/opensm_dumps.h"
 #include "src/multicast/multicast_manager.h"
 #include "verify/cli/trace/port_finder.h"
 #include "verify/evidence/result.h"
@@ -159,20 +159,25 @@ std::vector<std::string> ReplayGroups(const Arguments& arguments, Evidence& evid
   return {replay.Finish(evidence)};
 }
 
-void WriteGroupFiles(const Evidence& evidence, const std::filesystem::path& folder) {
-  const auto* log = evidence.Find<MadLog>();
-  if (log == nullptr) {
-    // Only we write that log. The trees of an earlier run need not be safe with the new routes.
-    if (!std::filesystem::remove(folder / "mft-mads.log")) return;
-    for (const char* name : {"opensm.mcfdbs", "opensm-sa.dump"}) {
-      std::filesystem::remove(folder / name);
-    }
-    return;
+void ClaimGroupFiles(const std::filesystem::path& folder, bool replays, bool renews,
+                     Outputs& outputs) {
+  // Only we write that log.
+  const bool ours = std::filesystem::exists(folder / "mft-mads.log");
+  if (!replays && !ours) return;
+  for (const char* name : {"opensm.mcfdbs", "opensm-sa.dump", "mft-mads.log"}) {
+    outputs.Claim(folder / name, AsDump(ours, renews));
   }
+}
+
+void WriteGroupFiles(const Evidence& evidence, const std::filesystem::path& folder,
+                     Outputs& outputs) {
+  const auto* log = evidence.Find<MadLog>();
+  if (log == nullptr) return;
   const Topology& topology = evidence.fabric->topology;
-  WriteFile(folder / "opensm.mcfdbs", FormatMcfdbs(topology, *evidence.Find<MulticastTables>()));
-  WriteFile(folder / "opensm-sa.dump", FormatSaDump(topology, *evidence.Find<Membership>()));
-  WriteFile(folder / "mft-mads.log", log->text);
+  outputs.Write(folder / "opensm.mcfdbs",
+                FormatMcfdbs(topology, *evidence.Find<MulticastTables>()));
+  outputs.Write(folder / "opensm-sa.dump", FormatSaDump(topology, *evidence.Find<Membership>()));
+  outputs.Write(folder / "mft-mads.log", log->text);
 }
 
 }  // namespace ibverify

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "src/formats/output/outputs.h"
 #include "verify/evidence/evidence.h"
 #include "verify/evidence/options.h"
 
@@ -17,8 +18,11 @@ Option GroupsOption();
 // Returns notes for the reader. Without the option it does nothing. Throws InputError.
 std::vector<std::string> ReplayGroups(const Arguments& arguments, Evidence& evidence);
 
-// Writes opensm.mcfdbs, opensm-sa.dump and mft-mads.log, if there was a replay.
-// If not, removes those of an earlier one.
-void WriteGroupFiles(const Evidence& evidence, const std::filesystem::path& folder);
+// The files are opensm.mcfdbs, opensm-sa.dump and mft-mads.log. Without a replay, those of an
+// earlier one are removed, as its trees need not be safe with the new routes.
+void ClaimGroupFiles(const std::filesystem::path& folder, bool replays, bool renews,
+                     Outputs& outputs);
+void WriteGroupFiles(const Evidence& evidence, const std::filesystem::path& folder,
+                     Outputs& outputs);
 
 }  // namespace ibverify

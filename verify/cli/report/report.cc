@@ -2,6 +2,7 @@
 
 #include "verify/cli/conclude/conclude.h"
 #include "verify/cli/load.h"
+#include "verify/cli/options/area_options.h"
 #include "verify/report/merge.h"
 
 namespace ibverify {
@@ -38,7 +39,8 @@ Command ReportCommand() {
                   {.name = "--draw",
                    .value = "EVIDENCE",
                    .help = "A topology on which --html marks the findings",
-                   .repeats = true}},
+                   .repeats = true},
+                  NodeNameMapOption()},
       .judges = true,
       .run = Run};
 }

@@ -8,6 +8,7 @@
 #include "verify/cli/conclude/conclude.h"
 #include "verify/cli/groups/groups.h"
 #include "verify/cli/load.h"
+#include "verify/cli/options/area_options.h"
 #include "verify/cli/progress.h"
 #include "verify/cli/route/roots.h"
 
@@ -97,6 +98,14 @@ bool HasCreditLoop(const std::vector<Result>& results) {
 }
 
 int Run(const Arguments& arguments, Console& console) {
+  const std::optional<std::string> folder = arguments.Text("--output");
+  if (folder) {
+    std::error_code missing;
+    const bool renews =
+        std::filesystem::equivalent(*folder, arguments.Text("--previous").value_or(""), missing);
+    ClaimOpenSmDumps(*folder, renews, console.outputs);
+    ClaimGroupFiles(*folder, arguments.Has("--groups"), renews, console.outputs);
+  }
   Evidence given = LoadEvidence(arguments.All("TOPOLOGY"), arguments, console);
   // Whatever else came with the topology describes other routes than these.
   Evidence evidence;
@@ -106,7 +115,6 @@ int Run(const Arguments& arguments, Console& console) {
   outcome.notes = Reroute(*evidence.fabric, arguments, console);
   std::ranges::move(ReplayGroups(arguments, evidence), std::back_inserter(outcome.notes));
 
-  const std::optional<std::string> folder = arguments.Text("--output");
   std::vector<std::string> only = arguments.All("--only");
   if (folder && !only.empty()) only.emplace_back("*.credit-loop-free");
   {
@@ -118,8 +126,8 @@ int Run(const Arguments& arguments, Console& console) {
     outcome.notes.emplace_back("wrote nothing, as the tables have a credit loop");
   } else if (folder) {
     const Progress progress(console, "writing");
-    WriteOpenSmDumps(*evidence.fabric, *folder);
-    WriteGroupFiles(evidence, *folder);
+    WriteOpenSmDumps(*evidence.fabric, *folder, console.outputs);
+    WriteGroupFiles(evidence, *folder, console.outputs);
     outcome.evidence_paths = {*folder};
     outcome.notes.push_back("wrote the tables to " + *folder);
   }
@@ -138,7 +146,11 @@ Command RouteCommand() {
               {.name = "TOPOLOGY",
                .help = "A file, folder or archive that holds the topology; - is standard input",
                .required = true},
-              {"--output", "DIR", "Write the tables here, as OpenSM's dump files", "-o"},
+              {.name = "--output",
+               .value = "DIR",
+               .help = "Write the tables here, as OpenSM's dump files",
+               .short_name = "-o",
+               .writes = Writes::kFolder},
               {"--previous", "DIR", "Change as few entries of these tables as balance allows"},
               {.name = "--engine",
                .value = "NAME",
@@ -147,6 +159,7 @@ Command RouteCommand() {
               {"--roots", "FILE", "The GUIDs of the top switches, one a line"},
               {"--lmc", "N", "The hosts' LMC, where the topology does not give it"},
               GroupsOption(),
+              NodeNameMapOption(),
           },
       .judges = true,
       .run = Run};

@@ -8,8 +8,8 @@ ib_library(
     deps = [
         "//src/formats/topology",
         "//src/live",
-        "//verify:check",
         "//verify/cli:command",
+        "//verify/cli/options",
     ],
 )
 
@@ -24,7 +24,6 @@ ib_library(
     deps = [
         ":live",
         "//src/formats/health",
-        "//src/formats/input:output_file",
         "//src/formats/multicast",
         "//src/formats/write:ibnetdiscover",
         "//src/formats/write:opensm_dumps",

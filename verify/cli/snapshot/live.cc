@@ -7,7 +7,7 @@
 #include "src/formats/input/scanner.h"
 #include "src/formats/topology/topology_dump.h"
 #include "src/live/groups.h"
-#include "verify/check.h"
+#include "verify/cli/options/area_options.h"
 #include "verify/cli/progress.h"
 
 namespace ibverify {
@@ -123,7 +123,7 @@ Evidence LiveEvidence(LiveState state, const Arguments& arguments) {
   reading.documents.Add(std::move(state.record));
   reading.documents.Add(std::move(state.sms));
   for (CounterReading& counters : state.readings) reading.documents.Add(std::move(counters));
-  Evidence evidence = AssembleEvidence(std::move(reading), arguments);
+  Evidence evidence = AssembleEvidence(std::move(reading), ParseCheckOptions(arguments));
   // Assembly may rename nodes, but keeps the ids by which the tables are indexed.
   state.fabric.topology = std::move(evidence.fabric->topology);
   evidence.fabric = std::move(state.fabric);

@@ -1,10 +1,7 @@
 #include <filesystem>
-#include <list>
 #include <ostream>
 
-#include "src/fabric/input_error.h"
 #include "src/formats/health/formats.h"
-#include "src/formats/input/output_file.h"
 #include "src/formats/multicast/group_dump.h"
 #include "src/formats/multicast/mft_dump.h"
 #include "src/formats/write/ibnetdiscover.h"
@@ -48,39 +45,19 @@ std::vector<SnapshotFile> FilesOf(const LiveState& state) {
 }
 
 // An earlier snapshot may be replaced, but not files of the same names from elsewhere.
-void RefuseOthersFiles(const fs::path& folder) {
-  if (fs::exists(folder / kSweepFileName)) return;
+void ClaimFiles(const fs::path& folder, Outputs& outputs) {
+  const Replacing replacing = AsDump(fs::exists(folder / kSweepFileName), /*renews=*/false);
   const LiveState nothing;
-  for (const SnapshotFile& file : FilesOf(nothing)) {
-    if (!fs::exists(folder / file.name)) continue;
-    throw InputError((folder / file.name).string(),
-                     "this is not of an earlier snapshot, and would be lost; give another folder");
-  }
-}
-
-// Replaces nothing until all is written.
-void Save(const LiveState& state, const fs::path& folder) {
-  std::error_code error;
-  fs::create_directories(folder, error);
-  if (error) throw InputError(folder.string(), "cannot create the folder: " + error.message());
-  const std::vector<SnapshotFile> files = FilesOf(state);
-  std::list<OutputFile> outputs;
-  for (const SnapshotFile& file : files) {
-    if (!file.present) continue;
-    OutputFile& output = outputs.emplace_back(folder / file.name);
-    file.write([&](std::string_view text) { output.Write(text); });
-  }
-  for (const SnapshotFile& file : files) {
-    if (!file.present) fs::remove(folder / file.name);
-  }
-  for (OutputFile& output : outputs) output.Commit();
+  for (const SnapshotFile& file : FilesOf(nothing)) outputs.Claim(folder / file.name, replacing);
 }
 
 int Run(const Arguments& arguments, Console& console) {
   const std::string folder = *arguments.Text("--output");
-  RefuseOthersFiles(folder);
+  ClaimFiles(folder, console.outputs);
   const LiveState state = ReadLive(Purpose::kSnapshot, arguments, console);
-  Save(state, folder);
+  for (const SnapshotFile& file : FilesOf(state)) {
+    if (file.present) file.write(console.outputs.Open(fs::path(folder) / file.name));
+  }
   const Topology& topology = state.fabric.topology;
   console.out << fmt::format("saved {}, {} and {} to {}\n",
                              Count(topology.switch_count(), "switch", "switches"),
@@ -102,7 +79,8 @@ Command SnapshotCommand() {
                                    .value = "DIR",
                                    .help = "The folder to save it in",
                                    .short_name = "-o",
-                                   .required = true});
+                                   .required = true,
+                                   .writes = Writes::kFolder});
   return {.name = "snapshot",
           .summary = "Save the fabric that this host is on as evidence; changes nothing in it",
           .options = options,

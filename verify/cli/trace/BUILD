@@ -14,7 +14,6 @@ ib_library(
     deps = [
         ":port_finder",
         "//src/fabric/multicast",
-        "//src/formats/input:output_file",
         "//third_party:json",
         "//verify/cli:load",
         "//verify/report:printable",

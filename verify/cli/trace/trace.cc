@@ -2,8 +2,8 @@
 #include <ostream>
 
 #include "src/fabric/input_error.h"
-#include "src/formats/input/output_file.h"
 #include "verify/cli/load.h"
+#include "verify/cli/options/area_options.h"
 #include "verify/cli/trace/journey.h"
 #include "verify/cli/trace/port_finder.h"
 
@@ -63,7 +63,7 @@ int Run(const Arguments& arguments, Console& console) {
       mlid ? TraceTree(evidence, source, *mlid, sl) : TraceRoute(evidence, ports, source, to, sl);
 
   const std::optional<std::string> json = arguments.Text("--json");
-  if (json && json != "-") WriteFile(*json, RenderJourneyJson(topology, journey));
+  if (json && json != "-") console.outputs.Write(*json, RenderJourneyJson(topology, journey));
   console.out << (json == "-" ? RenderJourneyJson : RenderJourney)(topology, journey);
   return journey.arrives() ? kExitHolds : kExitFails;
 }
@@ -71,27 +71,26 @@ int Run(const Arguments& arguments, Console& console) {
 }  // namespace
 
 Command TraceCommand() {
-  return {.name = "trace",
-          .summary = "Follow one route or multicast tree, hop by hop",
-          .options = {EvidenceOption(),
-                      {.name = "--from",
-                       .value = "PORT",
-                       .help = "The source: a LID, a GUID or a node's name",
-                       .required = true},
-                      {.name = "--to",
-                       .value = "PORT",
-                       .help = "The destination: likewise, or an MLID or MGID",
-                       .required = true},
-                      {.name = "--sl",
-                       .value = "N",
-                       .help = "Send on this SL, whatever the evidence says"},
-                      {.name = "--node-name-map",
-                       .value = "FILE",
-                       .help = "Name nodes as this file of GUIDs and quoted names does"},
-                      {.name = "--json",
-                       .value = "FILE",
-                       .help = "Write the hops as JSON; - is standard output"}},
-          .run = Run};
+  return {
+      .name = "trace",
+      .summary = "Follow one route or multicast tree, hop by hop",
+      .options = Joined(
+          {{EvidenceOption(),
+            {.name = "--from",
+             .value = "PORT",
+             .help = "The source: a LID, a GUID or a node's name",
+             .required = true},
+            {.name = "--to",
+             .value = "PORT",
+             .help = "The destination: likewise, or an MLID or MGID",
+             .required = true},
+            {.name = "--sl", .value = "N", .help = "Send on this SL, whatever the evidence says"},
+            {.name = "--json",
+             .value = "FILE",
+             .help = "Write the hops as JSON; - is standard output",
+             .writes = Writes::kReport}},
+           RoutingOptionList()}),
+      .run = Run};
 }
 
 }  // namespace ibverify

@@ -4,6 +4,7 @@
 #include "src/fabric/input_error.h"
 #include "verify/cli/conclude/conclude.h"
 #include "verify/cli/load.h"
+#include "verify/cli/options/area_options.h"
 #include "verify/cli/progress.h"
 #include "verify/cli/traffic/flow_file.h"
 #include "verify/traffic/congestion.h"
@@ -68,19 +69,20 @@ int Run(const Arguments& arguments, Console& console) {
 }  // namespace
 
 Command TrafficCommand() {
-  return {.name = "traffic",
-          .summary = "Find the congestion that a traffic pattern meets",
-          .options =
-              {
-                  EvidenceOption(),
-                  {"--pattern", "PATTERN",
-                   "shift (the default), bisection, alltoall, or a file of flows"},
-                  {"--max-congestion", "N", "Fail if more flows than this share a link"},
-                  {"--rounds", "N", "bisection: how many to draw (default 100)"},
-                  {"--seed", "N", "bisection: their seed (default 1)"},
-              },
-          .judges = true,
-          .run = Run};
+  return {
+      .name = "traffic",
+      .summary = "Find the congestion that a traffic pattern meets",
+      .options = Joined({{
+                             EvidenceOption(),
+                             {"--pattern", "PATTERN",
+                              "shift (the default), bisection, alltoall, or a file of flows"},
+                             {"--max-congestion", "N", "Fail if more flows than this share a link"},
+                             {"--rounds", "N", "bisection: how many to draw (default 100)"},
+                             {"--seed", "N", "bisection: their seed (default 1)"},
+                         },
+                         RoutingOptionList()}),
+      .judges = true,
+      .run = Run};
 }
 
 }  // namespace ibverify

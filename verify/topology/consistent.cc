@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "src/fabric/joined_sets.h"
-#include "verify/routing/requirements.h"
-#include "verify/routing/witness.h"
+#include "verify/evidence/witness.h"
+#include "verify/topology/requirements.h"
 
 namespace ibverify {
 namespace {

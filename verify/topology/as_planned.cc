@@ -3,8 +3,8 @@
 #include <absl/container/flat_hash_map.h>
 
 #include "src/fabric/counterparts.h"
-#include "verify/routing/requirements.h"
-#include "verify/routing/witness.h"
+#include "verify/evidence/witness.h"
+#include "verify/topology/requirements.h"
 
 namespace ibverify {
 namespace {
@@ -42,7 +42,6 @@ class PortMatcher {
 
 Result CheckAsPlanned(const Subject& subject) {
   const auto* plan = subject.evidence.Find<CablingPlan>();
-  if (plan == nullptr) return Skipped("no --plan was given");
   const Topology& planned = plan->topology;
   const Topology& actual = subject.evidence.fabric->topology;
   const PortMatcher matcher(*plan, actual);

@@ -3,8 +3,6 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "src/fabric/generate/assign_lids.h"
-#include "src/fabric/generate/shapes.h"
 #include "verify/cli/scratch.h"
 #include "verify/routing/testing.h"
 
@@ -262,9 +260,8 @@ TEST(LinkRate, ComparesALinkWithThoseOfItsKind) {
 }
 
 Result AgainstPlan(const std::string& actual, const std::string& plan) {
-  Arguments arguments;
-  arguments.Add("--plan", ScratchFile("plan", plan));
-  return JudgeRouting(RoutingEvidence({{"t", actual}}, arguments))["topology.as-planned"];
+  const TopologyOptions options{.plan = ScratchFile("plan", plan)};
+  return JudgeRouting(RoutingEvidence({{"t", actual}}, options))["topology.as-planned"];
 }
 
 TEST(AsPlanned, CountsEachCableOnce) {
@@ -288,10 +285,8 @@ TEST(AsPlanned, CountsEachCableOnce) {
 TEST(AsPlanned, SetsAsideAPlanThatLiesAmongTheDumps) {
   const std::string fewer = With(kNet, {{"[1] \"c\"[1]", ""}, {"[1] \"right\"[1]", ""}});
   const std::string plan = ScratchFile("plan", kNet);
-  Arguments arguments;
-  arguments.Add("--plan", plan);
   const auto judge = [&](const Files& files) {
-    return JudgeRouting(RoutingEvidence(files, arguments))["topology.as-planned"].summary;
+    return JudgeRouting(RoutingEvidence(files, {.plan = plan}))["topology.as-planned"].summary;
   };
   EXPECT_EQ(judge({{plan, kNet}, {"t", fewer}}), "1 cable not as planned");
   EXPECT_EQ(judge({{plan, kNet}}), "all 4 cables as planned");
@@ -303,34 +298,11 @@ TEST(AsPlanned, OutlivesANewNameOrANewPart) {
             Status::kPass);
 }
 
-// Two leaves of four hosts and two spines: each uplink needs 8 routes, two LIDs' worth.
-TEST(Balanced, WarnsOnlyPastOneAndAHalfTimesTheBound) {
-  const auto with_on_first_spine = [](unsigned lids) {
-    Evidence evidence;
-    evidence.fabric = Fabric{.topology = AssignLids(Pgft({.down = {4, 2}, .up = {1, 2}}))};
-    const Topology& topology = evidence.fabric->topology;
-    UnicastTables& tables = evidence.fabric->unicast.emplace(4, topology.top_lid());
-    for (unsigned n = 0; n < 8; ++n) {
-      const Lid lid = topology.port(topology.hosts()[n]).lid;
-      tables.Set(n / 4, lid, n % 4 + 1);
-      tables.Set(1 - n / 4, lid, n % 4 < lids ? 5 : 6);
-      for (const NodeId spine : {2, 3}) tables.Set(spine, lid, n / 4 + 1);
-    }
-    return JudgeRouting(evidence)["route.balanced"];
-  };
-  EXPECT_EQ(MetricOf(with_on_first_spine(2), "lower_bound"), 8);
-  EXPECT_EQ(with_on_first_spine(3).status, Status::kPass);
-  const Result skewed = with_on_first_spine(4);
-  EXPECT_EQ(skewed.status, Status::kWarn);
-  EXPECT_EQ(skewed.violations, 4);
-  EXPECT_EQ(skewed.witnesses.at(0).text,
-            "L1_0 port 5 towards L2_0 carries 16 routes to 4 LIDs, 2.0 times the lower bound");
-}
-
 TEST(NodeNameMap, RenamesByGuid) {
-  Arguments arguments;
-  arguments.Add("--node-name-map", ScratchFile("map", "# racks\n0x10 \"rack 7\"\n0x99 \"gone\"\n"));
-  EXPECT_EQ(RoutingEvidence({{"t", kOddities}}, arguments).fabric->topology.NodeName(0), "rack 7");
+  const RoutingOptions options{.node_name_map =
+                                   ScratchFile("map", "# racks\n0x10 \"rack 7\"\n0x99 \"gone\"\n")};
+  EXPECT_EQ(RoutingEvidence({{"t", kOddities}}, {}, options).fabric->topology.NodeName(0),
+            "rack 7");
 }
 
 TEST(CaOrder, LeavesDummiesAndVanishedHostsIdle) {

@@ -4,8 +4,8 @@
 #include <array>
 #include <map>
 
-#include "verify/routing/requirements.h"
-#include "verify/routing/witness.h"
+#include "verify/evidence/witness.h"
+#include "verify/topology/requirements.h"
 
 namespace ibverify {
 namespace {

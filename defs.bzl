@@ -41,7 +41,7 @@ _ibverify_test = rule(
         "node_name_map": attr.label(allow_single_file = True),
         "only": attr.string_list(),
         "plan": attr.label(allow_single_file = True),
-        "rig": attr.string(values = ["", "sim", "vm", "lab"]),
+        "rig": attr.string(values = ["", "sim", "vm", "driver", "lab"]),
         "_ibverify": attr.label(
             default = "//verify/cli:ibverify",
             executable = True,

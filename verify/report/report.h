@@ -63,7 +63,7 @@ struct Report {
 inline constexpr std::array kStatuses{Status::kFail, Status::kWarn, Status::kPass,
                                       Status::kSkipped};  // Worst first.
 
-inline constexpr std::array<std::string_view, 3> kRigs{"sim", "vm", "lab"};
+inline constexpr std::array<std::string_view, 4> kRigs{"sim", "vm", "driver", "lab"};
 // Tests that name no requirement are listed as test.<Suite>.
 inline constexpr std::string_view kTestArea = "test";
 inline constexpr std::string_view kRequirementsPage = "docs/requirements.md";

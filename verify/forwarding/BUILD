@@ -1,0 +1,57 @@
+load("//ci:rules.bzl", "ib_library", "ib_test")
+
+package(default_visibility = [
+    "//ci/benchmarks:__subpackages__",
+    "//hw_tests:__subpackages__",
+    "//property_tests:__subpackages__",
+    "//verify:__subpackages__",
+])
+
+ib_library(
+    name = "switch_graph",
+    srcs = [
+        "levels.cc",
+        "switch_graph.cc",
+    ],
+    hdrs = [
+        "levels.h",
+        "switch_graph.h",
+    ],
+    deps = [
+        "//src/fabric",
+        "//third_party:tbb",
+    ],
+)
+
+ib_library(
+    name = "forwarding",
+    srcs = [
+        "branch_graph.cc",
+        "destination_classes.cc",
+        "forwarding.cc",
+        "route_tree.cc",
+        "virtual_lanes.cc",
+    ],
+    hdrs = [
+        "blame.h",
+        "branch_graph.h",
+        "destination_classes.h",
+        "forwarding.h",
+        "route_tree.h",
+        "virtual_lanes.h",
+    ],
+    deps = [
+        ":switch_graph",
+        "//third_party:absl",
+        "//third_party:tbb",
+    ],
+)
+
+ib_test(
+    name = "levels_test",
+    srcs = ["levels_test.cc"],
+    deps = [
+        ":switch_graph",
+        "//src/fabric/generate",
+    ],
+)

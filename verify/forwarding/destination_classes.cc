@@ -1,0 +1,135 @@
+#include "verify/forwarding/destination_classes.h"
+
+#include <absl/container/flat_hash_map.h>
+#include <oneapi/tbb/parallel_for.h>
+
+#include <algorithm>
+
+namespace ibverify {
+namespace {
+
+// Names the next hops of one switch's entries by a number: equal numbers mean equal ports.
+class EntryNumbers {
+ public:
+  EntryNumbers(const Forwarding& forwarding, NodeId at)
+      : static_ports_(forwarding.fabric().unicast->row(at)), groups_(forwarding.GroupsOf(at)) {
+    if (groups_ == nullptr) return;
+    for (const PortNumSet& ports : groups_->sets()) {
+      const PortNumSet working = ports & forwarding.graph().WorkingPorts(at);
+      sets_.push_back({working, working.size()});
+    }
+  }
+
+  // The static port alone is its own number.
+  uint32_t Of(Lid lid) const {
+    const PortNum port = static_ports_[Raw(lid)];
+    if (groups_ == nullptr) return port;
+    const uint32_t index = groups_->SetIndex(groups_->GroupOf(lid));
+    const bool in_group = sets_[index].working.Has(port);
+    if (sets_[index].size == unsigned{in_group}) return port;
+    return index << 9 | (in_group ? kStaticPortInGroup : port);
+  }
+  static bool IsAdaptive(uint32_t number) { return number > kNoRoute; }
+
+ private:
+  static constexpr uint32_t kStaticPortInGroup = 256;
+  struct Set {
+    PortNumSet working;
+    unsigned size;
+  };
+
+  std::span<const PortNum> static_ports_;
+  const AdaptiveGroups* groups_;
+  std::vector<Set> sets_;
+};
+
+struct Member {
+  Destination destination;
+  uint32_t given_at;  // Its place among the destinations given.
+  uint32_t first;     // The first member of its class, within its batch.
+  uint32_t entry = 0;
+  bool adaptive = false;
+};
+
+bool HomeDelivers(const Forwarding& forwarding, const Destination& destination) {
+  if (destination.home == kNone) return false;
+  const PortNum port = forwarding.fabric().unicast->Get(destination.home, destination.lid);
+  return forwarding.HopsAt(destination.home, destination.lid).adaptive.empty() &&
+         !forwarding.BlameForLastHop(destination.home, port, destination.port);
+}
+
+// Starts from one class for each switch and kind, and splits classes where a table tells their
+// members apart. It goes table by table, as a column of the tables would miss the cache.
+void Classify(const Forwarding& forwarding, bool may_share, std::span<Member> batch) {
+  const auto place = [&](uint32_t i) {
+    return std::pair(batch[i].destination.home, batch[i].destination.kind);
+  };
+  for (uint32_t i = 0, first = kNone; i < batch.size(); ++i) {
+    batch[i].first = i;
+    if (!may_share || !HomeDelivers(forwarding, batch[i].destination)) continue;
+    if (first == kNone || place(first) != place(i)) first = i;
+    batch[i].first = first;
+  }
+  absl::flat_hash_map<std::pair<uint32_t, uint32_t>, uint32_t> split_off;
+  for (NodeId at = 0; at < forwarding.graph().switch_count(); ++at) {
+    const EntryNumbers entries(forwarding, at);
+    split_off.clear();
+    for (uint32_t i = 0; i < batch.size(); ++i) {
+      Member& member = batch[i];
+      member.entry = entries.Of(member.destination.lid);
+      member.adaptive |= EntryNumbers::IsAdaptive(member.entry);
+      if (member.entry != batch[member.first].entry && at != member.destination.home) [[unlikely]] {
+        member.first = split_off.try_emplace({member.first, member.entry}, i).first->second;
+      }
+    }
+  }
+}
+
+}  // namespace
+
+DestinationClasses::DestinationClasses(const Forwarding& forwarding,
+                                       std::vector<Destination> destinations) {
+  if (!forwarding.has_groups()) {
+    static_routes = std::move(destinations);
+    return;
+  }
+  std::vector<Member> members;
+  for (uint32_t i = 0; i < destinations.size(); ++i) {
+    if (destinations[i].lid != kNoLid) members.push_back({destinations[i], i});
+  }
+  std::ranges::stable_sort(members, {}, [](const Member& member) {
+    return std::pair(member.destination.home, member.destination.kind);
+  });
+  constexpr size_t kBatch = 2048;
+  const bool private_tables = HasPrivateTables(forwarding.fabric());
+  tbb::parallel_for(size_t{0}, members.size(), kBatch, [&](size_t first) {
+    Classify(forwarding, !private_tables && !forwarding.sls_matter(),
+             std::span(members).subspan(first, std::min(kBatch, members.size() - first)));
+  });
+
+  std::vector<bool> is_adaptive(destinations.size());
+  std::vector<uint32_t> class_of(members.size());
+  for (size_t i = 0; i < members.size(); ++i) {
+    if (!members[i].adaptive && !private_tables) continue;
+    is_adaptive[members[i].given_at] = true;
+    const size_t first = i - i % kBatch + members[i].first;
+    if (first == i) {
+      class_of[i] = adaptive.size();
+      adaptive.emplace_back();
+    }
+    adaptive[class_of[first]].push_back(members[i].destination);
+  }
+  for (size_t i = 0; i < destinations.size(); ++i) {
+    if (!is_adaptive[i]) static_routes.push_back(destinations[i]);
+  }
+}
+
+bool HasSameBranches(const Forwarding& forwarding, const BranchGraph& graph,
+                     const Destination& explored, const Destination& other) {
+  const UnicastTables& tables = *forwarding.fabric().unicast;
+  return std::ranges::all_of(graph.switches_with_turns_back(), [&](NodeId at) {
+    return tables.Get(at, explored.lid) == tables.Get(at, other.lid);
+  });
+}
+
+}  // namespace ibverify

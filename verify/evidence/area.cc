@@ -14,6 +14,19 @@ std::string WhyMissing(const EvidenceKind& kind, const Evidence& evidence) {
 
 }  // namespace
 
+constexpr EvidenceKind kTopology{
+    .missing = "no topology was given",
+    .given = [](const Evidence& evidence) { return evidence.fabric.has_value(); }};
+
+constexpr EvidenceKind kForwardingTables{
+    .missing = "no forwarding tables were given",
+    .given = [](const Evidence& evidence) { return evidence.fabric && evidence.fabric->unicast; },
+    .scope =
+        [](const Evidence& evidence) {
+          return std::string(evidence.fabric->groups.empty() ? "static forwarding tables only"
+                                                             : "");
+        }};
+
 Result Judge(const Requirement& requirement, const Subject& subject) {
   const auto lacking = std::ranges::find_if(
       requirement.needs, [&](const EvidenceKind& kind) { return !kind.given(subject.evidence); });
@@ -24,6 +37,10 @@ Result Judge(const Requirement& requirement, const Subject& subject) {
   for (const EvidenceKind& kind : requirement.needs) {
     const std::string request = kind.asked_by != nullptr ? kind.asked_by(subject.evidence) : "";
     if (!request.empty()) result.asked_by.push_back(request);
+    if (kind.scope == nullptr || result.status == Status::kSkipped) continue;
+    if (std::string limit = kind.scope(subject.evidence); !limit.empty()) {
+      result.scope.push_back(std::move(limit));
+    }
   }
   return result;
 }

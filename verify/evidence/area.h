@@ -19,6 +19,8 @@ struct EvidenceKind {
   // How the user asked for a verdict that rests on it, such as "--plan" or a file's name; empty
   // if they did not. Unless some requirement that needs it is then checked, the command exits 2.
   std::string (*asked_by)(const Evidence& evidence) = nullptr;
+  // What a verdict that rests on it does not cover; empty if there is no such limit.
+  std::string (*scope)(const Evidence& evidence) = nullptr;
 };
 
 struct Requirement {
@@ -59,10 +61,7 @@ bool Has(const Evidence& evidence) {
   return evidence.Find<T>() != nullptr;
 }
 
-inline constexpr EvidenceKind kTopology{
-    "no topology was given", [](const Evidence& evidence) { return evidence.fabric.has_value(); }};
-inline constexpr EvidenceKind kForwardingTables{
-    "no forwarding tables were given",
-    [](const Evidence& evidence) { return evidence.fabric && evidence.fabric->unicast; }};
+extern const EvidenceKind kTopology;
+extern const EvidenceKind kForwardingTables;
 
 }  // namespace ibverify

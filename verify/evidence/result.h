@@ -33,6 +33,8 @@ struct Witness {
   // How large the finding is, where `violations` does not say: the errors counted, the links on
   // a loop. A waiver covers it only up to the size that it had. 0 where it has no size.
   uint64_t size = 0;
+  // The keys of the smaller findings that it sums up. Waivers for all of them waive it too.
+  std::vector<std::string> part_keys;
 };
 
 enum class Better : uint8_t { kNeither, kLower, kHigher };
@@ -69,6 +71,7 @@ struct Result {
   std::vector<Table> tables;
   // The options and files by which the user asked for it. See EvidenceKind::asked_by.
   std::vector<std::string> asked_by;
+  std::vector<std::string> scope;  // Limits for the verdict line: "static forwarding tables only".
 };
 
 inline constexpr size_t kMaxWitnesses = 10'000;

@@ -5,9 +5,31 @@
 #include <algorithm>
 #include <cmath>
 
+#include "verify/evidence/evidence.h"
 #include "verify/report/printable.h"
 
 namespace ibverify {
+
+Report ReportOn(std::vector<Result> results, const Evidence* evidence) {
+  Report report;
+  for (Result& result : results) report.entries.push_back({std::move(result)});
+  if (evidence == nullptr) return report;
+  report.provenance.sources = evidence->sources;
+  if (!evidence->fabric) return report;
+  const Topology& topology = evidence->fabric->topology;
+  double gbps = 0;
+  for (PortId id = 0; id < topology.ports().size(); ++id) {
+    if (id < topology.port(id).peer && topology.CarriesData(id)) {
+      gbps += NominalGbps(topology.RateOf(id));
+    }
+  }
+  report.provenance.fabric = {topology.switch_count(), topology.ca_port_count(),
+                              topology.cable_count(), static_cast<uint64_t>(gbps)};
+  if (!evidence->fabric->unicast) {
+    report.scope.emplace_back("routing was not checked, as there are no forwarding tables");
+  }
+  return report;
+}
 
 std::string_view Name(Status status) {
   constexpr std::array<std::string_view, 4> kNames{"pass", "fail", "warn", "skipped"};

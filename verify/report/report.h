@@ -19,6 +19,7 @@ struct FabricCounts {
   uint64_t switches = 0;
   uint64_t ca_ports = 0;
   uint64_t links = 0;
+  uint64_t link_gbps = 0;  // The sum over the links that carry data; 0 where no rate is known.
 };
 
 // One run of a command or of a test binary.
@@ -67,6 +68,10 @@ inline constexpr std::array<std::string_view, 4> kRigs{"sim", "vm", "driver", "l
 // Tests that name no requirement are listed as test.<Suite>.
 inline constexpr std::string_view kTestArea = "test";
 inline constexpr std::string_view kRequirementsPage = "docs/requirements.md";
+
+struct Evidence;
+// A report of `results`, with the sources and the fabric of `evidence` unless that is null.
+Report ReportOn(std::vector<Result> results, const Evidence* evidence);
 
 std::string_view Name(Status status);   // "pass"
 std::string Label(const Entry& entry);  // "route.reachable [sim]"

@@ -29,7 +29,9 @@ void AddSources(const Provenance& run, std::string& out) {
   size_t unrelated = 0;
   for (const SourceFile& source : run.sources) {
     if (source.used && ++used <= kMaxSources) {
-      out += Printable(fmt::format("read  {} ({})", source.path, source.format)) + '\n';
+      out += Printable(fmt::format("read  {} ({}{}{})", source.path, source.format,
+                                   source.note.empty() ? "" : "; ", source.note)) +
+             '\n';
     }
   }
   if (used > kMaxSources)

@@ -15,29 +15,40 @@ namespace ibverify {
 // against other files. Kept in the order of the files' names.
 class Documents {
  public:
+  // What is added from now on comes from this file.
+  void BeginFile(const std::string& path) { file_ = std::make_shared<const std::string>(path); }
   template <class T>
   void Add(T document) {
-    items_.emplace_back(std::make_shared<T>(std::move(document)));
+    items_.push_back({std::make_shared<T>(std::move(document)), file_});
   }
   size_t size() const { return items_.size(); }
   // Moves out those of one type.
   template <class T>
   std::vector<T> Take() {
     std::vector<T> taken;
-    for (std::any& item : items_) {
-      if (auto* document = std::any_cast<std::shared_ptr<T>>(&item)) {
+    for (Item& item : items_) {
+      if (auto* document = std::any_cast<std::shared_ptr<T>>(&item.document)) {
         taken.push_back(std::move(**document));
-        item.reset();
+        item.document.reset();
       }
     }
     return taken;
+  }
+  // Forgets all that came from one file.
+  void DropFile(const std::string& path) {
+    std::erase_if(items_, [&](const Item& item) { return item.file && *item.file == path; });
   }
   void Append(const Documents& more) {
     items_.insert(items_.end(), more.items_.begin(), more.items_.end());
   }
 
  private:
-  std::vector<std::any> items_;
+  struct Item {
+    std::any document;
+    std::shared_ptr<const std::string> file;
+  };
+  std::vector<Item> items_;
+  std::shared_ptr<const std::string> file_;
 };
 
 struct Format {

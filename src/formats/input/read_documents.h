@@ -17,10 +17,14 @@ struct SourceFile {
   std::string path;
   std::string format;  // Several, comma-separated, if it held several; empty if none.
   bool used = false;
-  std::string note;    // Why it was not used.
+  std::string note;    // Why it was not used, or what of it was.
   std::string sha256;  // Of the decompressed content, where asked for.
   bool named = false;  // The user named this very file, rather than its folder or archive.
   std::optional<int64_t> modified;  // In seconds since 1970. Unknown for a pipe.
+  bool unreadable = false;          // A file or folder that could not be opened; `note` says why.
+  // The first KiB of a recognised file, where tools say when they ran. It may hold keys, so it
+  // goes in no output.
+  std::string opening;
 };
 
 struct ReadOptions {

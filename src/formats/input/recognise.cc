@@ -115,6 +115,8 @@ SourceFile ReadRecognised(Input& file, bool named_by_user, std::span<const Forma
   Budget budget(file, documents);
   Input& input = budget.input();
   LineReader& lines = budget.lines();
+  documents.BeginFile(file.name());
+  const std::string opening(lines.Lookahead().substr(0, 1 << 10));
   if (const Format* format = FormatStarting(lines.Lookahead(), formats, /*binary=*/true)) {
     Run(*format, budget, documents, source);
     return source;
@@ -146,6 +148,7 @@ SourceFile ReadRecognised(Input& file, bool named_by_user, std::span<const Forma
     return source;
   }
 
+  source.opening = opening;
   lines.CountLines(std::ranges::count(input.Peek(0).substr(0, offset), '\n'));
   input.Consume(offset);
   // A paste or a pipe may hold one tool's output after another's.

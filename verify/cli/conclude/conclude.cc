@@ -40,24 +40,6 @@ void AddProvenance(const Arguments& arguments, Report& report) {
   }
 }
 
-void AddEvidence(const Evidence& evidence, Report& report) {
-  report.provenance.sources = evidence.sources;
-  if (!evidence.fabric) return;
-  const Topology& topology = evidence.fabric->topology;
-  report.provenance.fabric = {topology.switch_count(), topology.ca_port_count(),
-                              topology.cable_count()};
-  const auto rests_on_tables = [](const Entry& entry) {
-    const std::string_view area = AreaOf(entry.id);
-    return entry.checked() && (area == "route" || area == "traffic" || area == "mcast");
-  };
-  if (std::ranges::any_of(report.entries, rests_on_tables)) {
-    report.scope.emplace_back("static forwarding tables only");
-  }
-  if (!evidence.fabric->unicast) {
-    report.scope.emplace_back("routing was not checked, for want of forwarding tables");
-  }
-}
-
 void WriteOutputs(const Report& report, const Outcome& outcome, const Arguments& arguments,
                   std::optional<size_t> max_witnesses, Console& console) {
   TerminalStyle style{.colour = console.colour,
@@ -124,9 +106,7 @@ bool WantsHashes(const Arguments& arguments) {
 }
 
 int Conclude(Outcome outcome, const Arguments& arguments, Console& console) {
-  Report report;
-  for (Result& result : outcome.results) report.entries.push_back({std::move(result)});
-  if (outcome.evidence != nullptr) AddEvidence(*outcome.evidence, report);
+  Report report = ReportOn(std::move(outcome.results), outcome.evidence);
   return Conclude(std::move(report), outcome, arguments, console);
 }
 
@@ -138,6 +118,11 @@ int Conclude(Report report, const Outcome& outcome, const Arguments& arguments, 
   KeepSelected(arguments.All("--only"), report.entries);
   for (const SourceFile& source : report.provenance.sources) {
     if (source.used) console.outputs.Protect(source.path);
+  }
+  for (const Entry& entry : report.entries) {
+    for (const std::string& limit : entry.scope) {
+      if (std::ranges::count(report.scope, limit) == 0) report.scope.push_back(limit);
+    }
   }
   Gate(arguments, report, console.outputs);
   WriteOutputs(report, outcome, arguments, max_witnesses, console);

@@ -12,6 +12,7 @@
 #include "src/process/process.h"
 #include "verify/cli/claim_outputs.h"
 #include "verify/cli/testing.h"
+#include "verify/evidence/area.h"
 #include "verify/report/printable.h"
 
 namespace ibverify {
@@ -121,11 +122,13 @@ pass  topology.consistent
 skip  topology.as-planned   no tables
 skip  no evidence for route.*, packet.*, perf.*
 
-PASS  1 requirement holds, 5 skipped; routing was not checked, for want of forwarding tables
+PASS  1 requirement holds, 5 skipped; routing was not checked, as there are no forwarding tables
 )");
   evidence.fabric->unicast.emplace();
-  EXPECT_THAT(Concluded({.results = {Passing()}, .evidence = &evidence}).out,
-              EndsWith("; static forwarding tables only\n"));
+  const Requirement on_tables{"a.b", [](const Subject&) { return Passing(); }, {kForwardingTables}};
+  EXPECT_THAT(
+      Concluded({.results = {Judge(on_tables, Subject(evidence))}, .evidence = &evidence}).out,
+      EndsWith("; static forwarding tables only\n"));
 }
 
 TEST(Terminal, SuggestsATraceOnlyWhereItCouldRun) {

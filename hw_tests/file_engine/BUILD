@@ -6,7 +6,7 @@ hil_suite(
     rig = "//hw_tests/rigs/sim",
     deps = [
         "//hw_tests/subnet:subnet_suite",
-        "//property_tests/routing:tree_recipe",
+        "//src/fabric/generate:tree_recipe",
         "//src/formats/write:opensm_dumps",
         "//src/routing",
         "//verify:check",

@@ -1,6 +1,6 @@
 // OpenSM's `file` engine loads the reference router's tables into the switches.
 #include "hw_tests/subnet/subnet_suite.h"
-#include "property_tests/routing/tree_recipe.h"
+#include "src/fabric/generate/tree_recipe.h"
 #include "src/formats/write/opensm_dumps.h"
 #include "src/routing/router.h"
 #include "verify/check.h"

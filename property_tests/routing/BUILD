@@ -4,22 +4,9 @@ load("//property_tests/mutants:mutants.bzl", "mutant_test")
 ib_library(
     name = "trees",
     testonly = True,
-    srcs = ["trees.cc"],
     hdrs = ["trees.h"],
-    visibility = ["//:reference_users"],
-    deps = [
-        ":tree_recipe",
-        "//third_party:rapidcheck",
-    ],
-)
-
-ib_library(
-    name = "tree_recipe",
-    testonly = True,
-    srcs = ["tree_recipe.cc"],
-    hdrs = ["tree_recipe.h"],
-    visibility = ["//:reference_users"],
-    deps = ["//src/fabric/generate"],
+    visibility = ["//property_tests:__subpackages__"],
+    deps = ["//verify/generators"],
 )
 
 ib_library(
@@ -27,10 +14,9 @@ ib_library(
     testonly = True,
     srcs = ["oracles.cc"],
     hdrs = ["oracles.h"],
-    visibility = ["//:reference_users"],
     deps = [
         "//src/routing",
-        "//src/routing:tree",
+        "//src/routing/tree",
         "//verify:check",
         "//verify/traffic",
     ],
@@ -42,8 +28,8 @@ ib_library(
     srcs = ["router_properties.cc"],
     deps = [
         ":oracles",
-        ":trees",
-        "//src/routing:ftree",
+        "//src/routing/ftree",
+        "//verify/generators",
     ],
     alwayslink = True,
 )
@@ -68,7 +54,7 @@ ib_test(
     filter = "FtreeEngine." + property,
     patch = "mutants/%s.patch" % fault,
     properties = ":properties",
-    source = "//src/routing:ftree.cc",
+    source = "//src/routing/ftree:ftree.cc",
 ) for fault, property in {
     "counts_routes_not_made": "CountersEqualTheRoutesMade",
     "no_guid_tie_break": "ClimbsInOneStrictTotalOrder",

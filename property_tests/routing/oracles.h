@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "src/routing/router.h"
-#include "src/routing/tree.h"
+#include "src/routing/tree/tree.h"
 #include "verify/evidence/result.h"
 #include "verify/traffic/patterns.h"
 

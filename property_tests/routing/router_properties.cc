@@ -7,11 +7,11 @@
 #include <algorithm>
 
 #include "property_tests/routing/oracles.h"
-#include "property_tests/routing/trees.h"
 #include "src/fabric/generate/failures.h"
 #include "src/fabric/generate/random.h"
-#include "src/routing/ftree.h"
+#include "src/routing/ftree/ftree.h"
 #include "src/routing/router.h"
+#include "verify/generators/fabrics.h"
 
 namespace ibverify {
 namespace {

@@ -1,90 +1,35 @@
 load("//ci:rules.bzl", "ib_library", "ib_test")
+load(":copts.bzl", "VECTORISED")
 
-package(default_visibility = ["//:reference_users"])
-
-exports_files(["ftree.cc"])
-
-# The loops over whole rows of a table need the vectoriser.
-_VECTORISED = ["-O3"]
+package_group(
+    name = "parts",
+    packages = [
+        "//property_tests/routing",
+        "//src/routing/...",
+    ],
+)
 
 ib_library(
     name = "routing",
-    srcs = [
-        "addresses.cc",
-        "addresses.h",
-        "detours.cc",
-        "detours.h",
-        "previous.cc",
-        "previous.h",
-        "router.cc",
-        "turns.cc",
-        "turns.h",
-    ],
+    srcs = ["router.cc"],
     hdrs = ["router.h"],
-    copts = _VECTORISED,
+    copts = VECTORISED,
+    visibility = ["//:reference_users"],
     deps = [
-        ":balanced",
-        ":ftree",
-        ":tree",
+        "//src/routing/balanced",
+        "//src/routing/detours",
+        "//src/routing/ftree",
+        "//src/routing/previous",
+        "//src/routing/tree",
     ],
 )
 
 ib_library(
-    name = "balanced",
-    srcs = [
-        "balanced.cc",
-        "flows.cc",
-        "lanes.cc",
-        "link_loads.cc",
-        "link_loads.h",
-        "path_search.cc",
-        "path_search.h",
-        "shift_pattern.cc",
-        "shift_pattern.h",
-        "shift_sweep.cc",
-    ],
-    hdrs = [
-        "balanced.h",
-        "flows.h",
-        "lanes.h",
-        "shift_sweep.h",
-    ],
-    copts = _VECTORISED,
-    visibility = ["//visibility:private"],
-    deps = [":tree"],
-)
-
-ib_library(
-    name = "ftree",
-    srcs = ["ftree.cc"],
-    hdrs = ["ftree.h"],
-    deps = [":tree"],
-)
-
-ib_library(
-    name = "tree",
-    srcs = [
-        "host_order.cc",
-        "parallel.cc",
-        "ranking.cc",
-        "switch_graph.cc",
-        "tree.cc",
-        "up_down_paths.cc",
-    ],
-    hdrs = [
-        "host_order.h",
-        "parallel.h",
-        "ranking.h",
-        "switch_graph.h",
-        "tree.h",
-        "up_down_paths.h",
-    ],
-    copts = _VECTORISED,
-    deps = [
-        "//src/fabric",
-        "//src/fabric/distances",
-        "//third_party:tbb",
-    ],
+    name = "prepare",
+    srcs = ["prepare.cc"],
+    hdrs = ["prepare.h"],
+    visibility = ["//:reference_users"],
+    deps = ["//src/fabric/generate"],
 )
 
 ib_test(

@@ -5,11 +5,11 @@
 #include <numeric>
 
 #include "src/fabric/distances/switch_distances.h"
-#include "src/routing/balanced.h"
-#include "src/routing/detours.h"
-#include "src/routing/ftree.h"
-#include "src/routing/parallel.h"
-#include "src/routing/previous.h"
+#include "src/routing/balanced/balanced.h"
+#include "src/routing/detours/detours.h"
+#include "src/routing/ftree/ftree.h"
+#include "src/routing/previous/previous.h"
+#include "src/routing/tree/parallel.h"
 
 namespace ibverify {
 namespace routing {

@@ -11,13 +11,13 @@
 #include "src/fabric/generate/shapes.h"
 #include "src/fabric/generate/wiring.h"
 #include "src/fabric/input_error.h"
-#include "src/routing/balanced.h"
-#include "src/routing/link_loads.h"
-#include "src/routing/previous.h"
+#include "src/routing/balanced/balanced.h"
+#include "src/routing/balanced/link_loads.h"
+#include "src/routing/balanced/shift_pattern.h"
+#include "src/routing/balanced/shift_sweep.h"
+#include "src/routing/detours/turns.h"
+#include "src/routing/previous/previous.h"
 #include "src/routing/router.h"
-#include "src/routing/shift_pattern.h"
-#include "src/routing/shift_sweep.h"
-#include "src/routing/turns.h"
 
 namespace ibverify::routing {
 namespace {
@@ -66,7 +66,7 @@ struct Ranked {
   explicit Ranked(Topology given) : topology(std::move(given)) {}
   explicit Ranked(const PgftShape& shape) : Ranked(AssignLids(Pgft(shape))) {}
 
-  ShiftPattern Pattern() const { return LayShiftPattern(paths, order, Lanes(tree, order), 0); }
+  ShiftPattern Pattern() const { return LayShiftPattern(paths, order, UplinkPlan(tree, order), 0); }
 
   const Topology topology;
   const Tree tree{topology};
@@ -307,12 +307,13 @@ TEST(ShiftPattern, TakesParallelCablesDownInTurn) {
   EXPECT_THAT(routes[0], Each(kNoRoute));
 }
 
-TEST(Lanes, LeaveTheRemainderOfAnUnevenDealWithoutACable) {
+TEST(UplinkPlan, LeaveTheRemainderOfAnUnevenDealWithoutACable) {
   const auto ports = [](unsigned hosts) {
     const Ranked fabric(PgftShape{{hosts, 3}, {1, 2}});
     std::vector<int> uplinks;
-    for (const Lanes lanes(fabric.tree, fabric.order); const Lanes::Lane lane : lanes.of(0)) {
-      uplinks.push_back(lane.port == kNoRoute ? 0 : lane.port - hosts);
+    for (const UplinkPlan planned(fabric.tree, fabric.order);
+         const UplinkPlan::Uplink uplink : planned.of(0)) {
+      uplinks.push_back(uplink.port == kNoRoute ? 0 : uplink.port - hosts);
     }
     return uplinks;
   };

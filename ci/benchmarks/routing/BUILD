@@ -11,7 +11,7 @@ ib_binary(
     tags = ["manual"],
     deps = [
         "//hw_tests/rigs/sim",
-        "//property_tests/routing:tree_recipe",
+        "//src/fabric/generate:tree_recipe",
         "//src/routing",
         "//verify:check",
         "//verify/traffic",

@@ -4,12 +4,12 @@
 #include <numeric>
 
 #include "ci/benchmarks/routing/contenders.h"
-#include "hw_tests/process/process.h"
 #include "hw_tests/rigs/options.h"
-#include "property_tests/routing/tree_recipe.h"
 #include "src/fabric/generate/failures.h"
 #include "src/fabric/generate/random.h"
+#include "src/fabric/generate/tree_recipe.h"
 #include "src/formats/input/scanner.h"
+#include "src/process/process.h"
 #include "verify/check.h"
 #include "verify/traffic/patterns.h"
 

@@ -26,3 +26,17 @@ ib_library(
     name = "random",
     hdrs = ["random.h"],
 )
+
+ib_library(
+    name = "tree_recipe",
+    srcs = ["tree_recipe.cc"],
+    hdrs = ["tree_recipe.h"],
+    deps = [":generate"],
+)
+
+ib_library(
+    name = "damage",
+    srcs = ["damage.cc"],
+    hdrs = ["damage.h"],
+    deps = [":generate"],
+)

@@ -1,0 +1,11 @@
+#include "src/routing/tree/parallel.h"
+
+#include <oneapi/tbb/parallel_for.h>
+
+namespace ibverify::routing {
+
+void ForEachIndex(size_t count, const std::function<void(size_t)>& work) {
+  tbb::parallel_for(size_t{0}, count, work);
+}
+
+}  // namespace ibverify::routing

@@ -3,7 +3,9 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -25,6 +27,10 @@ struct Enforcement {
 
   bool operator==(const Enforcement&) const = default;
 };
+
+// In the words of OpenSM's option part_enforce: "both", "in", "out" or "off".
+std::string_view Name(Enforcement enforcement);
+std::optional<Enforcement> EnforcementNamed(std::string_view name);
 
 struct PortPKeys {
   // By index, up to the last entry in use. An entry that names partition 0 is free.

@@ -7,6 +7,7 @@ ib_library(
     visibility = ["//visibility:public"],
     deps = [
         "//verify/evidence",
+        "//verify/evidence:unreadable",
         "//verify/health",
         "//verify/multicast",
         "//verify/packets",

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "verify/evidence/unreadable.h"
 #include "verify/multicast/area.h"
 #include "verify/packets/area.h"
 
@@ -30,7 +31,9 @@ Evidence AssembleEvidence(Reading reading, const CheckOptions& options) {
 Evidence ReadEvidence(std::span<const std::string> paths, const CheckOptions& options,
                       const ReadOptions& read_options) {
   const std::vector<Area> areas = Areas(options);
-  return Assemble(areas, ReadDocuments(paths, FormatsOf(areas), read_options));
+  Evidence evidence = Assemble(areas, ReadDocuments(paths, FormatsOf(areas), read_options));
+  RefuseUnreadable(evidence);
+  return evidence;
 }
 
 bool Selects(std::span<const std::string> globs, std::string_view id) {

@@ -24,6 +24,13 @@ ib_library(
 )
 
 ib_library(
+    name = "unreadable",
+    srcs = ["unreadable.cc"],
+    hdrs = ["unreadable.h"],
+    deps = [":evidence"],
+)
+
+ib_library(
     name = "testing",
     testonly = True,
     srcs = ["testing.cc"],

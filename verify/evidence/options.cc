@@ -8,12 +8,6 @@
 
 namespace ibverify {
 
-std::vector<Option> Joined(std::initializer_list<std::vector<Option>> lists) {
-  std::vector<Option> all;
-  for (const std::vector<Option>& list : lists) all.insert(all.end(), list.begin(), list.end());
-  return all;
-}
-
 void Arguments::Add(std::string_view name, std::string value) {
   values_[std::string(name)].push_back(std::move(value));
 }

@@ -25,8 +25,6 @@ struct Option {
   Writes writes = Writes::kNothing;
 };
 
-std::vector<Option> Joined(std::initializer_list<std::vector<Option>> lists);
-
 // What the user gave, by Option::name.
 class Arguments {
  public:

@@ -4,13 +4,15 @@
 #include <fstream>
 
 #include "src/fabric/input_error.h"
-#include "src/formats/input/whole_text.h"
 #include "verify/check.h"
-#include "verify/report/baseline_file.h"
-#include "verify/report/merge.h"
+#include "verify/gate/baseline_file.h"
+#include "verify/report/stored_results.h"
 
 namespace ibverify {
 namespace {
+
+constexpr std::string_view kOurJson = "{\n  \"schema\": ";
+constexpr std::string_view kOurJunit = "<testsuites name=\"ibverify ";
 
 std::string Head(const std::string& path) {
   std::ifstream file(path, std::ios::binary);
@@ -48,14 +50,19 @@ Replacing UnlessEvidence(std::vector<std::string_view> our_marks) {
 }  // namespace
 
 Replacing AsReport() {
-  return UnlessEvidence(
-      {"{\n  \"schema\": ", "<testsuites name=\"ibverify ", "<!DOCTYPE html>", "# HELP ibverify_"});
+  return UnlessEvidence({kOurJson, kOurJunit, "<!DOCTYPE html>", "# HELP ibverify_"});
+}
+
+bool HoldsResultsOfARun(const std::string& path) {
+  const std::string head = Head(path);
+  return (Holds(head, kOurJson) && !Holds(head, "\n  \"command\": \"report\"")) ||
+         (Holds(head, kOurJunit) && !Holds(head, std::string(kOurJunit) + "report"));
 }
 
 Replacing AsBaseline() {
   return {.objection =
               [](const std::string& path) {
-                ParseBaseline(path, WholeText(path));
+                ReadBaseline(path);
                 return std::string();
               },
           .renews = true};

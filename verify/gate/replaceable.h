@@ -12,4 +12,7 @@ Replacing AsBaseline();
 // A topology may replace one that we wrote, and text that is no evidence and no baseline.
 Replacing AsTopology();
 
+// Whether the file is the JSON or JUnit output of a command other than `report`.
+bool HoldsResultsOfARun(const std::string& path);
+
 }  // namespace ibverify

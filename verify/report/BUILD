@@ -63,31 +63,10 @@ ib_library(
     srcs = ["junit.cc"],
     hdrs = ["junit.h"],
     deps = [
+        ":fold",
+        ":json",
         ":markup",
         ":terminal",
-    ],
-)
-
-ib_library(
-    name = "baseline",
-    srcs = ["baseline.cc"],
-    hdrs = ["baseline.h"],
-    deps = [
-        ":report",
-        "//verify/perf:gate",
-        "//verify/perf:samples",
-    ],
-)
-
-ib_library(
-    name = "baseline_file",
-    srcs = ["baseline_file.cc"],
-    hdrs = ["baseline_file.h"],
-    # The library is slow to optimise, and baselines are small.
-    copts = ["-O1"],
-    deps = [
-        ":baseline",
-        "//src/formats/toml",
     ],
 )
 
@@ -96,7 +75,23 @@ ib_library(
     srcs = ["merge.cc"],
     hdrs = ["merge.h"],
     deps = [
+        ":stored_results",
+    ],
+)
+
+ib_library(
+    name = "stored_results",
+    srcs = ["stored_results.cc"],
+    hdrs = ["stored_results.h"],
+    deps = [
         ":json",
         ":junit",
     ],
+)
+
+ib_library(
+    name = "fold",
+    srcs = ["fold.cc"],
+    hdrs = ["fold.h"],
+    deps = [":report"],
 )

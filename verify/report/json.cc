@@ -51,7 +51,9 @@ void WriteUnlessEmpty(Json& object, const char* name, const T& value) {
 
 Json Write(const Witness& witness) {
   Json json{{"text", Write(witness.text)}, {"violations", witness.violations}};
+  if (witness.size > 0) json["size"] = witness.size;
   WriteUnlessEmpty(json, "key", witness.key);
+  WriteUnlessEmpty(json, "part_keys", witness.part_keys);
   WriteUnlessEmpty(json, "steps", witness.steps);
   WriteUnlessEmpty(json, "places", witness.places);
   WriteUnlessEmpty(json, "frames", witness.frames);
@@ -90,10 +92,12 @@ Json Write(const FabricCounts& fabric) {
 Json Write(const Provenance& run) {
   Json json = Json::object();
   WriteUnlessEmpty(json, "name", run.name);
+  WriteUnlessEmpty(json, "origin", run.origin);
   WriteUnlessEmpty(json, "command", run.command);
   WriteUnlessEmpty(json, "version", run.version);
   WriteUnlessEmpty(json, "rig", run.rig);
   if (run.fabric) json["fabric"] = Write(*run.fabric);
+  if (run.fabric && run.fabric->link_gbps > 0) json["link_gbps"] = run.fabric->link_gbps;
   for (const auto& [name, value] : run.labels) json["labels"][Printable(name)] = Write(value);
   json["sources"] = Write(run.sources);
   return json;
@@ -161,7 +165,9 @@ void ReadIfThere(const Json& object, const char* name, T& value) {
 void Read(const Json& json, Witness& witness) {
   Read(json.at("text"), witness.text);
   ReadIfThere(json, "violations", witness.violations);
+  ReadIfThere(json, "size", witness.size);
   ReadIfThere(json, "key", witness.key);
+  ReadIfThere(json, "part_keys", witness.part_keys);
   ReadIfThere(json, "steps", witness.steps);
   ReadIfThere(json, "places", witness.places);
   ReadIfThere(json, "frames", witness.frames);
@@ -195,6 +201,7 @@ void Read(const Json& json, SourceFile& source) {
 
 void Read(const Json& json, Provenance& run) {
   ReadIfThere(json, "name", run.name);
+  ReadIfThere(json, "origin", run.origin);
   ReadIfThere(json, "command", run.command);
   ReadIfThere(json, "version", run.version);
   ReadIfThere(json, "rig", run.rig);
@@ -205,6 +212,7 @@ void Read(const Json& json, Provenance& run) {
   Read(json.at("fabric").at("switches"), run.fabric->switches);
   Read(json.at("fabric").at("ca_ports"), run.fabric->ca_ports);
   Read(json.at("fabric").at("links"), run.fabric->links);
+  ReadIfThere(json, "link_gbps", run.fabric->link_gbps);
 }
 
 void ReadMetrics(const Json& json, std::vector<Metric>& metrics) {
@@ -258,6 +266,19 @@ std::string_view Verdict(const Report& report) {
   return Name(Fails(report) ? Status::kFail : Status::kPass);
 }
 
+// Gives `read` the parsed text, and turns each way that either can fail into an InputError.
+template <class Read>
+auto Parse(const std::string& file, std::string_view text, Read read) {
+  try {
+    if (NestsTooDeeply(text)) throw std::invalid_argument("it is nested too deeply");
+    return read(Json::parse(text));
+  } catch (const Json::exception& error) {
+    throw InputError(file, fmt::format("not a whole results file: {}", error.what()));
+  } catch (const std::invalid_argument& error) {
+    throw InputError(file, fmt::format("not a sound results file: {}", error.what()));
+  }
+}
+
 }  // namespace
 
 std::string RenderJson(const Report& report, size_t max_witnesses) {
@@ -274,9 +295,7 @@ std::string RenderJson(const Report& report, size_t max_witnesses) {
 }
 
 Report ParseJson(const std::string& file, std::string_view text) {
-  try {
-    if (NestsTooDeeply(text)) throw std::invalid_argument("it is nested too deeply");
-    const Json json = Json::parse(text);
+  return Parse(file, text, [&](const Json& json) {
     if (json.at("schema") != kSchema) {
       throw InputError(file, fmt::format("has schema {}, and this release reads schema {}",
                                          json.at("schema").dump(), kSchema));
@@ -291,11 +310,25 @@ Report ParseJson(const std::string& file, std::string_view text) {
       throw std::invalid_argument("its verdict contradicts its results");
     }
     return report;
-  } catch (const Json::exception& error) {
-    throw InputError(file, fmt::format("not a whole results file: {}", error.what()));
-  } catch (const std::invalid_argument& error) {
-    throw InputError(file, fmt::format("not a sound results file: {}", error.what()));
-  }
+  });
+}
+
+std::string RenderEntryJson(const Entry& entry, size_t max_witnesses) {
+  return WriteEntry(entry, max_witnesses).dump();
+}
+
+Entry ParseEntryJson(const std::string& file, std::string_view text) {
+  return Parse(file, text, [](const Json& json) {
+    Entry entry;
+    Read(json, entry);
+    return entry;
+  });
+}
+
+bool IsJson(std::string_view text) {
+  // Bazel's build events and many logs are one value a line.
+  return Json::accept(text) ||
+         (text.starts_with('{') && Json::accept(text.substr(0, text.find('\n'))));
 }
 
 }  // namespace ibverify

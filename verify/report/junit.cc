@@ -4,9 +4,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ctime>
 #include <set>
 
 #include "src/fabric/input_error.h"
+#include "verify/report/fold.h"
+#include "verify/report/json.h"
 #include "verify/report/markup.h"
 
 namespace ibverify {
@@ -26,6 +29,11 @@ void AddCase(Element suite, const Entry& entry, const TerminalStyle& style) {
   const Element properties = test.Add("properties");
   AddProperty(properties, "requirements", entry.id);
   if (!entry.rig.empty()) AddProperty(properties, "rig", entry.rig);
+  if (entry.status == Status::kWarn) {
+    // JUnit has no warnings, and `report` must not take this for a pass.
+    AddProperty(properties, std::string(kResultProperty) + entry.id,
+                RenderEntryJson(entry, style.max_witnesses));
+  }
   if (entry.status == Status::kSkipped) {
     test.Add("skipped").Set("message", entry.reason);
     return;
@@ -76,7 +84,17 @@ void ReadOutcome(pugi::xml_node test, TestCase& test_case) {
   test_case.message = cause.attribute("message").as_string(cause.text().get());
 }
 
-TestCase ReadCase(pugi::xml_node test, Properties& properties) {
+// Moves the results that a test published out of its properties.
+void TakeResults(const std::string& file, Properties& properties, TestCase& test_case) {
+  auto property = properties.lower_bound(std::string(kResultProperty));
+  while (property != properties.end() && property->first.starts_with(kResultProperty)) {
+    const Entry& result = test_case.results.emplace_back(ParseEntryJson(file, property->second));
+    std::erase(test_case.requirements, result.id);
+    property = properties.erase(property);
+  }
+}
+
+TestCase ReadCase(const std::string& file, pugi::xml_node test, Properties& properties) {
   const std::string name = test.attribute("name").value();
   const std::string suite =
       test.attribute("classname").as_string(test.parent().attribute("name").value());
@@ -88,11 +106,43 @@ TestCase ReadCase(pugi::xml_node test, Properties& properties) {
   test_case.rig = properties["rig"];
   test_case.requirements =
       absl::StrSplit(properties["requirements"], absl::ByAnyChar(" ,"), absl::SkipEmpty());
-  if (test_case.requirements.empty())
+  TakeResults(file, properties, test_case);
+  const bool is_explained =
+      test_case.status == Status::kFail
+          ? std::ranges::count(test_case.results, Status::kFail, &Entry::status) > 0
+          : !test_case.results.empty();
+  if (test_case.requirements.empty() && !is_explained) {
     test_case.requirements = {fmt::format("{}.{}", kTestArea, suite)};
+  }
   properties.erase("rig");
   properties.erase("requirements");
   return test_case;
+}
+
+// A suite whose set-up fails has an error of its own, or only counts one.
+void AddSuiteFailures(pugi::xml_node suite, const Properties& common, TestLog& log) {
+  const pugi::xml_node cause = suite.child("error") ? suite.child("error") : suite.child("failure");
+  const bool counts_one =
+      suite.attribute("errors").as_ullong() > 0 || suite.attribute("failures").as_ullong() > 0;
+  const auto explains = [](pugi::xml_node inner) {
+    const std::string_view name = inner.name();
+    return name == "error" || name == "failure" || inner.attribute("errors").as_ullong() > 0 ||
+           inner.attribute("failures").as_ullong() > 0;
+  };
+  if (!cause && (!counts_one || suite.find_node(explains))) return;
+  log.cases.push_back(FailedSuite(
+      suite.attribute("name").as_string("unnamed"),
+      cause ? cause.attribute("message").as_string(cause.text().get())
+            : "the log counts an error or a failure that none of its test cases shows"));
+  log.cases.back().rig = PropertiesOf(suite, common)["rig"];
+}
+
+std::optional<int64_t> StartOf(const pugi::xml_document& document) {
+  // It is in an unknown time zone, which matters little to an age of a day or more.
+  std::tm time{};
+  const char* text = document.select_node("//@timestamp").attribute().value();
+  if (strptime(text, "%FT%T", &time) == nullptr || time.tm_year <= 70) return std::nullopt;
+  return timegm(&time);
 }
 
 std::vector<std::string> LinesOf(const std::string& message) {
@@ -139,6 +189,17 @@ std::string RenderJunit(const Report& report, const TerminalStyle& style) {
   return Serialised(document, pugi::format_indent);
 }
 
+TestCase FailedSuite(const std::string& suite, std::string message) {
+  return {.name = suite,
+          .status = Status::kFail,
+          .message = std::move(message),
+          .requirements = {fmt::format("{}.{}", kTestArea, suite)}};
+}
+
+bool IsXml(std::string_view text) {
+  return pugi::xml_document().load_buffer(text.data(), text.size());
+}
+
 TestLog ParseJunit(const std::string& file, std::string_view text) {
   pugi::xml_document document;
   const pugi::xml_parse_result parsed = document.load_buffer(text.data(), text.size());
@@ -155,10 +216,14 @@ TestLog ParseJunit(const std::string& file, std::string_view text) {
     const pugi::xml_node suite = found.node().parent();
     if (!suites.contains(suite)) suites[suite] = PropertiesOf(suite, common);
     Properties properties = PropertiesOf(found.node(), suites[suite]);
-    const TestCase& test = log.cases.emplace_back(ReadCase(found.node(), properties));
+    const TestCase& test = log.cases.emplace_back(ReadCase(file, found.node(), properties));
     if (!test.rig.empty()) rigs.insert(test.rig);
     for (const auto& [name, value] : properties) labels[name].insert(value);
   }
+  for (const pugi::xpath_node found : document.select_nodes("//testsuite | //testsuites")) {
+    AddSuiteFailures(found.node(), common, log);
+  }
+  log.started = StartOf(document);
   for (const auto& [name, values] : labels) {
     log.provenance.labels[name] = fmt::format("{}", fmt::join(values, ", "));
   }
@@ -167,15 +232,19 @@ TestLog ParseJunit(const std::string& file, std::string_view text) {
 }
 
 std::vector<Entry> EntriesOf(std::span<const TestLog> logs) {
-  std::map<std::pair<std::string, std::string>, std::vector<const TestCase*>> groups;
+  using IdAndRig = std::pair<std::string, std::string>;
+  std::map<IdAndRig, std::vector<const TestCase*>> groups;
+  std::map<IdAndRig, Entry> totals;
   for (const TestLog& log : logs) {
     for (const TestCase& test : log.cases) {
       for (const std::string& id : test.requirements) groups[{id, test.rig}].push_back(&test);
+      for (const Entry& result : test.results) Fold(result, totals[{result.id, test.rig}]);
     }
   }
+  for (const auto& [key, cases] : groups) Fold(EntryOf(cases), totals[key]);
   std::vector<Entry> entries;
-  for (const auto& [key, cases] : groups) {
-    Entry& entry = entries.emplace_back(EntryOf(cases));
+  for (auto& [key, total] : totals) {
+    Entry& entry = entries.emplace_back(std::move(total));
     std::tie(entry.id, entry.rig) = key;
     entry.origin = "test logs";
   }

@@ -1,57 +1,16 @@
 #include "verify/report/merge.h"
 
-#include <absl/strings/ascii.h>
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <filesystem>
 #include <set>
 
-#include "src/formats/input/whole_text.h"
-#include "verify/report/json.h"
-#include "verify/report/junit.h"
+#include "src/fabric/input_error.h"
+#include "verify/report/stored_results.h"
 
 namespace ibverify {
 namespace {
-
-std::string_view Stripped(std::string_view text) {
-  return text.substr(std::ranges::find_if_not(text, absl::ascii_isspace) - text.begin());
-}
-
-bool Holds(std::string_view text, std::string_view part) {
-  return text.find(part) != std::string_view::npos;
-}
-
-bool StartsResults(std::string_view text) {
-  // A tool that reorders the members may put any of these first.
-  constexpr std::array kMembers{"\"schema\"", "\"verdict\"", "\"sources\"", "\"witnesses\""};
-  return Stripped(text).starts_with('{') &&
-         std::ranges::any_of(kMembers, [&](const char* member) { return Holds(text, member); });
-}
-
-bool StartsTestLog(std::string_view text) {
-  return Stripped(text).starts_with('<') && Holds(text, "<testsuite");
-}
-
-// Any file cut before it can be recognised, such as what `--json - >FILE` leaves
-// when its command fails, is shorter than this.
-bool IsStump(const SourceFile& source) {
-  constexpr uintmax_t kShortest = 64;
-  std::error_code in_an_archive;
-  return !source.used && (source.path.ends_with(".json") || source.path.ends_with(".xml")) &&
-         (source.note == "empty" ||
-          std::filesystem::file_size(source.path, in_an_archive) < kShortest);
-}
-
-void ReadResults(LineReader& lines, Documents& documents) {
-  Report report = ParseJson(lines.name(), WholeText(lines));
-  report.provenance.name = lines.name();
-  documents.Add(std::move(report));
-}
-
-void ReadTestLog(LineReader& lines, Documents& documents) {
-  documents.Add(ParseJunit(lines.name(), WholeText(lines)));
-}
 
 // Within a folder, a file's name is the same from one night to the next.
 std::string OriginOf(const std::string& file, std::span<const std::string> paths) {
@@ -60,8 +19,15 @@ std::string OriginOf(const std::string& file, std::span<const std::string> paths
 }
 
 void Absorb(Report part, const std::string& origin, Report& whole) {
+  const auto within = [&](const std::string& inner) {
+    return inner.empty() ? origin : origin + ": " + inner;
+  };
+  // The counts of a merged report are those of its one run.
+  if (!part.merged.empty()) part.provenance.fabric.reset();
+  part.provenance.origin = origin;
+  for (Provenance& run : part.merged) run.origin = within(run.origin);
   for (Entry& entry : part.entries) {
-    entry.origin = entry.origin.empty() ? origin : origin + ": " + entry.origin;
+    entry.origin = within(entry.origin);
     whole.entries.push_back(std::move(entry));
   }
   for (const std::string& limit : part.scope) {
@@ -108,33 +74,18 @@ void Group(std::vector<Entry>& entries) {
 
 }  // namespace
 
-const std::vector<Format>& ResultFormats() {
-  // Only at the start of a file: a test's output may quote either.
-  static const std::vector<Format> kFormats{
-      {.name = "ibverify results", .starts = StartsResults, .read = ReadResults, .binary = true},
-      {.name = "JUnit XML",
-       .starts = StartsTestLog,
-       .read = ReadTestLog,
-       .binary = true,
-       .file_names = {"test.xml"}}};
-  return kFormats;
-}
-
-Report MergeResults(std::span<const std::string> paths, const ReadOptions& options) {
-  Reading reading = ReadDocuments(paths, ResultFormats(), options);
-  for (const SourceFile& source : reading.sources) {
-    if (IsStump(source)) throw InputError(source.path, "is empty or cut short");
-  }
-  Report whole{.provenance = {.sources = std::move(reading.sources)}};
-  for (Report& part : reading.documents.Take<Report>()) {
+Report MergeResults(std::span<const std::string> paths, const MergeOptions& options) {
+  StoredResults stored = ReadStoredResults(paths, {.hash = options.hash});
+  for (const std::string& path : paths) RefuseOldLogs(stored, path, options.most_age);
+  Report whole{.provenance = {.sources = std::move(stored.sources)}};
+  for (Report& part : stored.reports) {
     const std::string origin = OriginOf(part.provenance.name, paths);
     Absorb(std::move(part), origin, whole);
   }
   Group(whole.entries);  // While the skips still show the order of all requirements.
   DropRepeatedSkips(whole.entries);
-  const std::vector<TestLog> logs = reading.documents.Take<TestLog>();
-  std::ranges::move(EntriesOf(logs), std::back_inserter(whole.entries));
-  for (const TestLog& log : logs) whole.merged.push_back(log.provenance);
+  std::ranges::move(EntriesOf(stored.logs), std::back_inserter(whole.entries));
+  for (const TestLog& log : stored.logs) whole.merged.push_back(log.provenance);
   if (whole.merged.empty()) {
     throw InputError(fmt::format("{}", fmt::join(paths, ", ")),
                      "no results file or test log is here");
@@ -145,7 +96,7 @@ Report MergeResults(std::span<const std::string> paths, const ReadOptions& optio
 }
 
 std::vector<Report> ReadHistory(std::span<const std::string> paths) {
-  std::vector<Report> history = ReadDocuments(paths, ResultFormats()).documents.Take<Report>();
+  std::vector<Report> history = ReadStoredResults(paths).reports;
   std::ranges::stable_sort(history, {},
                            [](const Report& report) { return TimeOf(report.provenance); });
   return history;

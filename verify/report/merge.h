@@ -1,6 +1,7 @@
-// Reads stored results files and test logs, recognised by content.
+// Puts stored results files and test logs together as one report.
 #pragma once
 
+#include <chrono>
 #include <span>
 #include <string>
 #include <vector>
@@ -9,12 +10,15 @@
 
 namespace ibverify {
 
-// The formats of results files and test logs.
-const std::vector<Format>& ResultFormats();
+struct MergeOptions {
+  bool hash = false;  // Record the SHA-256 of each file.
+  // How much older than the newest test log of a folder its other logs may be.
+  std::chrono::hours most_age{24};
+};
 
-// All the results in these files, folders and archives, in the order of the
-// requirements. Throws InputError if there are none, or a file is damaged.
-Report MergeResults(std::span<const std::string> paths, const ReadOptions& options);
+// All the results in these files, folders and archives, in the order of the requirements. Throws
+// InputError if there are none, or a file is damaged, unreadable or left from an earlier run.
+Report MergeResults(std::span<const std::string> paths, const MergeOptions& options = {});
 
 // Each results file by itself, oldest first: by its `time` label, or else by name.
 std::vector<Report> ReadHistory(std::span<const std::string> paths);

@@ -25,6 +25,7 @@ struct FabricCounts {
 // One run of a command or of a test binary.
 struct Provenance {
   std::string name;     // The file that it was read from, if it was.
+  std::string origin;   // In a merged report, Entry::origin of its results.
   std::string command;  // "check"
   std::string version;
   std::string rig;  // Empty where nobody said what the evidence came from.

@@ -23,6 +23,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr size_t kMaxFiles = 1'000'000;
+
 struct StoredFile {
   std::string path;
   bool named_by_user;
@@ -60,32 +62,61 @@ class OpenFile {
   int descriptor_;
 };
 
-// Each file once, however often it is named or linked to.
-std::vector<StoredFile> ListFiles(std::span<const std::string> paths) {
-  std::vector<StoredFile> files;
-  std::set<fs::path> seen;
-  std::error_code error;
-  const auto add = [&](const fs::path& path, bool named_by_user) {
-    const fs::path real = fs::canonical(path, error);
-    if (seen.insert(error ? path : real).second) files.push_back({path, named_by_user});
-  };
-  for (const std::string& path : paths) {
-    if (path == "-" || !fs::is_directory(path, error)) {
-      add(path, true);
-      continue;
+// Lists each file once, however often it is named or linked to.
+class FileLister {
+ public:
+  std::vector<StoredFile> List(std::span<const std::string> paths) && {
+    for (const std::string& path : paths) {
+      if (std::error_code error; path == "-" || !fs::is_directory(path, error)) {
+        if (IsNew(path)) files_.push_back({path, /*named_by_user=*/true});
+        continue;
+      }
+      // A link to a folder above would bring in all that lies beside this one.
+      for (fs::path above = fs::canonical(path); above.has_relative_path();) {
+        above_.insert(above = above.parent_path());
+      }
+      AddFolder(path, /*named_by_user=*/true);
+      above_.clear();
     }
-    std::vector<fs::path> found;
-    for (fs::recursive_directory_iterator entry(path, fs::directory_options::skip_permission_denied,
-                                                error);
-         entry != fs::recursive_directory_iterator(); entry.increment(error)) {
-      // A dangling link is kept, so that one to a dump is missed aloud.
-      if (entry->is_regular_file(error) || !entry->exists(error)) found.push_back(entry->path());
-    }
-    std::ranges::sort(found);
-    for (const fs::path& file : found) add(file, false);
+    return std::move(files_);
   }
-  return files;
-}
+
+ private:
+  bool IsNew(const fs::path& path) {
+    std::error_code error;
+    const fs::path real = fs::canonical(path, error);
+    return !above_.contains(real) && seen_.insert(error ? path : real).second;
+  }
+
+  void AddFolder(const fs::path& folder, bool named_by_user) {
+    if (!IsNew(folder)) return;
+    std::error_code error;
+    std::vector<fs::directory_entry> entries;
+    for (fs::directory_iterator entry(folder, error); entry != fs::end(entry);
+         entry.increment(error)) {
+      // Such files were left by a run that was killed while it wrote its outputs.
+      if (!entry->path().filename().string().starts_with(".ibverify-")) entries.push_back(*entry);
+      if (++entries_seen_ > kMaxFiles) {
+        throw InputError(folder.string(), fmt::format("the folders hold over {} files", kMaxFiles));
+      }
+    }
+    if (error) files_.push_back({folder, named_by_user});
+    std::ranges::sort(entries);
+    for (const fs::directory_entry& entry : entries) {
+      if (entry.is_directory(error)) {
+        AddFolder(entry, /*named_by_user=*/false);
+      } else if ((entry.is_regular_file(error) || !entry.exists(error)) && IsNew(entry)) {
+        // A dangling link is kept, so that one to a dump is missed aloud.
+        files_.push_back({entry.path(), /*named_by_user=*/false});
+      }
+    }
+  }
+
+  std::vector<StoredFile> files_;
+  std::set<fs::path> seen_;
+  std::set<fs::path> above_;
+  size_t entries_seen_ = 0;
+};
 
 SourceFile ReadPlain(Input& plain, bool named_by_user, std::span<const Format> formats,
                      const ReadOptions& options, Documents& documents) {
@@ -126,7 +157,9 @@ Reading ReadFile(const StoredFile& file, std::span<const Format> formats,
   if (!file.named_by_user && access(file.path.c_str(), R_OK) != 0) {
     const std::string cause = std::strerror(errno);
     const Format* named = FormatNamed(file.path, formats);
-    if (named == nullptr || !named->read) return {.sources = {{.path = file.path, .note = cause}}};
+    if (named == nullptr || !named->read) {
+      return {.sources = {{.path = file.path, .note = cause, .unreadable = true}}};
+    }
   }
   const OpenFile open(file.path);
   Input stored = open.Stream();
@@ -141,7 +174,7 @@ Reading ReadFile(const StoredFile& file, std::span<const Format> formats,
 
 Reading ReadDocuments(std::span<const std::string> paths, std::span<const Format> formats,
                       const ReadOptions& options) {
-  const std::vector<StoredFile> files = ListFiles(paths);
+  const std::vector<StoredFile> files = FileLister().List(paths);
   std::vector<Reading> readings(files.size());
   std::vector<std::exception_ptr> failures(files.size());
   tbb::parallel_for(

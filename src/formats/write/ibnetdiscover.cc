@@ -48,7 +48,9 @@ void AppendNode(const Topology& topology, NodeId id, std::string& text) {
   const bool is_switch = topology.IsSwitch(id);
   if (!is_switch && std::ranges::none_of(ports, &Port::cabled)) return;
   const Words words = WordsFor(node.type);
-  fmt::format_to(out, "\nvendid=0x0\ndevid=0x0\n{}={:#x}", words.guid_key, Raw(node.guid));
+  fmt::format_to(out, "\nvendid=0x0\ndevid={:#x}\n", node.device_id);
+  if (node.system_guid != Guid{}) fmt::format_to(out, "sysimgguid={:#x}\n", Raw(node.system_guid));
+  fmt::format_to(out, "{}={:#x}", words.guid_key, Raw(node.guid));
   if (is_switch) fmt::format_to(out, "({:x})", Raw(node.guid));
   fmt::format_to(out, "\n{}\t{} \"{}\"\t\t# \"{}\"", words.heading, node.port_count,
                  IbnetdiscoverId(node), DumpedDescription(node));

@@ -4,8 +4,8 @@
 #include <ostream>
 
 #include "src/fabric/input_error.h"
-#include "verify/check.h"
-#include "verify/cli/conclude/gate.h"
+#include "verify/cli/conclude/gate_options.h"
+#include "verify/gate/baseline_file.h"
 #include "verify/report/html/page.h"
 #include "verify/report/json.h"
 #include "verify/report/junit.h"
@@ -14,16 +14,6 @@
 
 namespace ibverify {
 namespace {
-
-void KeepSelected(std::span<const std::string> globs, std::vector<Entry>& entries) {
-  for (const std::string& glob : globs) {
-    const auto selected = [&](const Entry& entry) { return Selects({&glob, 1}, entry.id); };
-    if (std::ranges::none_of(entries, selected)) {
-      throw InputError(fmt::format("--only {} matches no requirement of this command", glob));
-    }
-  }
-  std::erase_if(entries, [&](const Entry& entry) { return !Selects(globs, entry.id); });
-}
 
 void AddProvenance(const Arguments& arguments, Report& report) {
   report.provenance.version = kVersion;
@@ -40,6 +30,24 @@ void AddProvenance(const Arguments& arguments, Report& report) {
   }
 }
 
+const Topology* TopologyOf(const Outcome& outcome) {
+  const bool has_fabric = outcome.evidence != nullptr && outcome.evidence->fabric;
+  return has_fabric ? &outcome.evidence->fabric->topology : nullptr;
+}
+
+void Gate(const Arguments& arguments, const Topology* topology, Report& report, Outputs& outputs) {
+  const std::optional<Baseline> renewed = ApplyGate(ParseGateOptions(arguments), topology, report);
+  if (const std::optional path = arguments.Text("--baseline")) {
+    report.provenance.labels["baseline"] = *path;
+  }
+  if (!renewed) return;
+  const std::string path = *arguments.Text("--write-baseline");
+  outputs.Write(path, RenderBaseline(*renewed));
+  report.notes.push_back(fmt::format("wrote {}, accepting {} and {}", path,
+                                     Count(renewed->requirements.size(), "requirement"),
+                                     Count(renewed->waivers.size(), "finding")));
+}
+
 void WriteOutputs(const Report& report, const Outcome& outcome, const Arguments& arguments,
                   std::optional<size_t> max_witnesses, Console& console) {
   TerminalStyle style{.colour = console.colour,
@@ -54,12 +62,9 @@ void WriteOutputs(const Report& report, const Outcome& outcome, const Arguments&
       console.outputs.Write(*path, render());
     }
   };
-  const bool has_fabric = outcome.evidence != nullptr && outcome.evidence->fabric;
   write("--json", [&] { return RenderJson(report, style.max_witnesses); });
   write("--junit", [&] { return RenderJunit(report, style); });
-  write("--html", [&] {
-    return RenderHtml(report, has_fabric ? &outcome.evidence->fabric->topology : nullptr, style);
-  });
+  write("--html", [&] { return RenderHtml(report, TopologyOf(outcome), style); });
   style.max_witnesses = max_witnesses.value_or(kTerminalWitnesses);
   console.out << (standard_output ? *standard_output : RenderTerminal(report, style));
 }
@@ -80,16 +85,13 @@ std::vector<Option> JudgingOptions() {
        .value = "FILE",
        .help = "Write a report as one offline page",
        .writes = Writes::kReport},
-      {.name = "--only",
-       .value = "GLOB",
-       .help = "Judge only the requirements whose ids match",
-       .repeats = true},
       {.name = "--max-witnesses",
        .value = "N",
        .help = "List up to N findings for each requirement"},
       {.name = "--rig",
        .value = "RIG",
-       .help = "What the evidence came from: a simulator, Soft-RoCE or real hardware",
+       .help =
+           "What the evidence came from: a simulator, Soft-RoCE, a driver's code or real hardware",
        .choices = {kRigs.begin(), kRigs.end()}},
       {.name = "--label",
        .value = "NAME=VALUE",
@@ -97,7 +99,7 @@ std::vector<Option> JudgingOptions() {
        .repeats = true},
       {.name = "--hash", .help = "Record the SHA-256 of each input, as --html always does"},
   };
-  std::ranges::move(BaselineOptions(), std::back_inserter(options));
+  std::ranges::move(GateOptionList(), std::back_inserter(options));
   return options;
 }
 
@@ -115,16 +117,10 @@ int Conclude(Report report, const Outcome& outcome, const Arguments& arguments, 
   report.provenance.command = outcome.command;
   std::ranges::copy(outcome.notes, std::back_inserter(report.notes));
   AddProvenance(arguments, report);
-  KeepSelected(arguments.All("--only"), report.entries);
   for (const SourceFile& source : report.provenance.sources) {
     if (source.used) console.outputs.Protect(source.path);
   }
-  for (const Entry& entry : report.entries) {
-    for (const std::string& limit : entry.scope) {
-      if (std::ranges::count(report.scope, limit) == 0) report.scope.push_back(limit);
-    }
-  }
-  Gate(arguments, report, console.outputs);
+  Gate(arguments, TopologyOf(outcome), report, console.outputs);
   WriteOutputs(report, outcome, arguments, max_witnesses, console);
   return Fails(report) ? kExitFails : kExitHolds;
 }

@@ -9,6 +9,8 @@
 
 namespace ibverify {
 
+std::vector<Option> Joined(std::initializer_list<std::vector<Option>> lists);
+
 std::vector<Option> TopologyOptionList();
 TopologyOptions ParseTopologyOptions(const Arguments& arguments);
 

@@ -7,6 +7,7 @@ ib_library(
     deps = [
         "//verify/cli:load",
         "//verify/cli/conclude",
+        "//verify/gate:replaceable",
         "//verify/report:merge",
     ],
 )

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "verify/gate/held_fabric.h"
 #include "verify/report/report.h"
 
 namespace ibverify {
@@ -28,7 +29,8 @@ struct Accepted {
   Target target;
   bool passed = false;
   std::map<std::string, double> metrics;
-  std::optional<Table> samples;  // For the throughput gate.
+  std::optional<Table> samples;      // For the throughput gate.
+  std::optional<HeldFabric> fabric;  // For topology.unchanged.
 };
 
 struct Waiver {
@@ -38,6 +40,7 @@ struct Waiver {
   uint64_t violations = 1;  // The most that it covers.
   std::string reason;
   std::string expires;  // The last day on which it holds, as YYYY-MM-DD; or empty.
+  uint64_t size = 0;    // The largest Witness::size that it covers; 0 for any.
 };
 
 struct Baseline {
@@ -54,8 +57,12 @@ Baseline Accept(const Report& report, const Baseline& earlier, const std::string
 // Puts repeated measurements through the throughput gate.
 void CompareSamples(const Baseline& baseline, Report& report);
 
-// Fails each entry that has a new violation or a worse metric, or is no longer
-// checked. One whose findings are all waived warns. `today` is YYYY-MM-DD.
+// Fails each entry that the baseline lists and that has a new or larger finding, a worse metric,
+// or is no longer checked. An entry that it does not list keeps its status, but for its waivers.
+// One whose findings are all waived warns. `today` is YYYY-MM-DD.
 void ApplyBaseline(const Baseline& baseline, const std::string& today, Report& report);
+
+// Whether a warning is known: its findings are all waived, or it has none and warned before.
+bool IsAccepted(const Baseline& baseline, const Entry& entry);
 
 }  // namespace ibverify

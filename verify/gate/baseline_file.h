@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "verify/report/baseline.h"
+#include "verify/gate/baseline.h"
 
 namespace ibverify {
 
@@ -12,6 +12,7 @@ std::string RenderBaseline(const Baseline& baseline);
 
 // Throws InputError naming `file` and the line.
 Baseline ParseBaseline(const std::string& file, std::string_view text);
+Baseline ReadBaseline(const std::string& path);
 
 // Whether the text is a day of the calendar, as YYYY-MM-DD.
 bool IsDate(std::string_view text);

@@ -1,4 +1,4 @@
-#include "verify/report/baseline_file.h"
+#include "verify/gate/baseline_file.h"
 
 #include <fmt/format.h>
 
@@ -9,6 +9,7 @@
 
 #include "src/fabric/input_error.h"
 #include "src/formats/input/scanner.h"
+#include "src/formats/input/whole_text.h"
 #include "src/formats/toml/toml.h"
 #include "verify/perf/samples.h"
 #include "verify/report/printable.h"
@@ -16,7 +17,8 @@
 namespace ibverify {
 namespace {
 
-constexpr int64_t kFormat = 1;
+// Format 2 adds `size`, `nodes` and `cables` to format 1.
+constexpr int64_t kFormat = 2;
 
 constexpr std::string_view kHeading =
     R"(# An ibverify baseline: what was checked, and the findings that are let through.
@@ -55,13 +57,34 @@ std::string Render(const Table& samples) {
   return text + "]\n";
 }
 
+std::string Render(const HeldFabric& fabric) {
+  std::string text = "nodes = [\n";
+  for (const auto& [guid, name] : fabric.names) {
+    text += fmt::format("  {},\n", Quoted(fmt::format("{} {}", guid, name)));
+  }
+  text += "]\ncables = [\n";
+  for (const auto& [a, b, rate] : fabric.cables) {
+    text += fmt::format("  \"{}/{} {}/{} {}x{}\",\n", a.guid, a.port, b.guid, b.port, rate.lanes,
+                        Name(rate.speed));
+  }
+  return text + "]\n";
+}
+
+// "0x0002c90000200003/7"
+bool TakeEnd(Scanner& scan, HeldFabric::End& end) {
+  uint64_t guid = 0;
+  if (!scan.PrefixedHex(guid) || !scan.Take("/") || !scan.Decimal(end.port)) return false;
+  end.guid = Guid{guid};
+  return true;
+}
+
 class Parser {
  public:
   explicit Parser(const std::string& file) : file_(file) {}
 
   Baseline Parse(const toml::table& root) const {
-    if (Get<int64_t>(root, "format") != kFormat) {
-      Fail(*root.get("format"), fmt::format("this release reads format {} alone", kFormat));
+    if (const auto format = Get<int64_t>(root, "format"); format < 1 || format > kFormat) {
+      Fail(*root.get("format"), fmt::format("this release reads formats 1 to {}", kFormat));
     }
     AllowOnly(root, {"format", "requirement", "waiver", "end"});
     if (!root.contains("end")) throw InputError(file_, "cut short: the [end] line is missing");
@@ -145,8 +168,29 @@ class Parser {
     return samples;
   }
 
+  HeldFabric ParseFabric(const toml::table& table) const {
+    HeldFabric fabric;
+    for (const toml::node& node : List(table, "nodes")) {
+      Scanner scan(Value<std::string_view>(node, "nodes"));
+      uint64_t guid = 0;
+      if (!scan.PrefixedHex(guid)) Fail(node, "a node is a GUID and a name");
+      fabric.names[Guid{guid}] = Trim(scan.rest());
+    }
+    for (const toml::node& node : List(table, "cables")) {
+      Scanner scan(Value<std::string_view>(node, "cables"));
+      auto& [a, b, rate] = fabric.cables.emplace_back();
+      if (!TakeEnd(scan, a) || !TakeEnd(scan, b) || !scan.Decimal(rate.lanes) || !scan.Take("x") ||
+          Name(rate.speed = SpeedNamed(scan.rest())) != scan.rest()) {
+        Fail(node, "a cable is two ports and a rate, as in \"0x10/1 0x21/1 4xEDR\"");
+      }
+      if (b < a) std::swap(a, b);
+    }
+    return fabric;
+  }
+
   Accepted ParseAccepted(const toml::table& table) const {
-    AllowOnly(table, {"id", "rig", "origin", "passed", "metrics", "columns", "samples"});
+    AllowOnly(table, {"id", "rig", "origin", "passed", "metrics", "columns", "samples", "nodes",
+                      "cables"});
     Accepted accepted{ParseTarget(table, "id"), Get<bool>(table, "passed", false)};
     if (const toml::node* metrics = table.get("metrics")) {
       for (const auto& [name, node] : As<toml::table>(*metrics, "metrics")) {
@@ -156,15 +200,17 @@ class Parser {
       }
     }
     if (table.contains("samples")) accepted.samples = ParseSamples(table);
+    if (table.contains("cables")) accepted.fabric = ParseFabric(table);
     return accepted;
   }
 
   Waiver ParseWaiver(const toml::table& table) const {
-    AllowOnly(table, {"requirement", "rig", "origin", "finding", "text", "violations", "reason",
-                      "expires"});
+    AllowOnly(table, {"requirement", "rig", "origin", "finding", "text", "violations", "size",
+                      "reason", "expires"});
     Waiver waiver{ParseTarget(table, "requirement"), Get<std::string>(table, "finding"),
                   Get<std::string>(table, "text", ""), Get<uint64_t>(table, "violations", 1),
                   Get<std::string>(table, "reason")};
+    waiver.size = Get<uint64_t>(table, "size", 0);
     if (Trim(waiver.reason).empty()) Fail(*table.get("reason"), "a waiver needs a reason");
     if (const toml::node* expires = table.get("expires")) {
       waiver.expires = expires->is_date() ? Toml(**expires->as_date()) : expires->value_or("");
@@ -187,11 +233,14 @@ std::string RenderBaseline(const Baseline& baseline) {
       text += fmt::format("metrics.{} = {}\n", Quoted(name), Number(value));
     }
     if (accepted.samples) text += Render(*accepted.samples);
+    if (accepted.fabric) text += Render(*accepted.fabric);
   }
   for (const Waiver& waiver : baseline.waivers) {
-    text += fmt::format("\n[[waiver]]\n{}finding = {}\ntext = {}\nviolations = {}\nreason = {}\n",
+    text += fmt::format("\n[[waiver]]\n{}finding = {}\ntext = {}\nviolations = {}\n",
                         Render(waiver.target, "requirement"), Quoted(waiver.finding),
-                        Quoted(waiver.text), waiver.violations, Toml(waiver.reason));
+                        Quoted(waiver.text), waiver.violations);
+    if (waiver.size > 0) text += fmt::format("size = {}\n", waiver.size);
+    text += fmt::format("reason = {}\n", Toml(waiver.reason));
     if (!waiver.expires.empty()) text += fmt::format("expires = {}\n", waiver.expires);
   }
   return text + "\n# Without this line, the file is taken to be cut short.\n[end]\n";
@@ -200,6 +249,8 @@ std::string RenderBaseline(const Baseline& baseline) {
 Baseline ParseBaseline(const std::string& file, std::string_view text) {
   return Parser(file).Parse(ParseToml(file, text, "not a baseline: "));
 }
+
+Baseline ReadBaseline(const std::string& path) { return ParseBaseline(path, WholeText(path)); }
 
 bool IsDate(std::string_view text) {
   try {

@@ -1,4 +1,4 @@
-#include "verify/report/baseline.h"
+#include "verify/gate/baseline.h"
 
 #include <algorithm>
 #include <cmath>
@@ -19,7 +19,11 @@ constexpr std::string_view kUnlisted = "(unlisted)";
 struct Finding {
   std::string text;
   uint64_t violations = 0;
+  uint64_t size = 0;
+  std::vector<std::string> part_keys;
 };
+
+using Waivers = std::map<std::string_view, const Waiver*>;
 
 std::string KeyOf(const Witness& witness) {
   return Printable(witness.key.empty() ? witness.text : witness.key);
@@ -29,8 +33,11 @@ std::string KeyOf(const Witness& witness) {
 std::map<std::string, Finding> FindingsOf(const Entry& entry) {
   std::map<std::string, Finding> findings;
   for (const Witness& witness : entry.witnesses) {
-    findings.try_emplace(KeyOf(witness), Finding{witness.text}).first->second.violations +=
-        witness.violations;
+    Finding& finding =
+        findings.try_emplace(KeyOf(witness), Finding{witness.text, 0, 0, witness.part_keys})
+            .first->second;
+    finding.violations += witness.violations;
+    finding.size += witness.size;
   }
   if (const uint64_t rest = UnlistedViolations(entry); rest > 0 && entry.status == Status::kWarn) {
     findings[std::string(kUnlisted)] = {"violations beyond those listed", rest};
@@ -44,12 +51,43 @@ bool HasUnnamedFailure(const Entry& entry) {
          (entry.witnesses.empty() || UnlistedViolations(entry) > 0 || !entry.regressions.empty());
 }
 
-std::map<std::string_view, const Waiver*> WaiversFor(const Baseline& baseline, const Entry& entry) {
-  std::map<std::string_view, const Waiver*> waivers;
+Waivers WaiversFor(const Baseline& baseline, const Entry& entry) {
+  Waivers waivers;
   for (const Waiver& waiver : baseline.waivers) {
     if (waiver.target.Matches(entry)) waivers[waiver.finding] = &waiver;
   }
   return waivers;
+}
+
+// The waiver of a finding, or else those of all its parts; empty if there are none.
+std::vector<const Waiver*> WaiversNaming(const std::string& key, const Finding& finding,
+                                         const Waivers& waivers) {
+  if (const auto whole = waivers.find(key); whole != waivers.end()) return {whole->second};
+  std::vector<const Waiver*> parts;
+  for (const std::string& part_key : finding.part_keys) {
+    const auto part = waivers.find(Printable(part_key));
+    if (part == waivers.end()) return {};
+    parts.push_back(part->second);
+  }
+  return parts;
+}
+
+// How the finding is larger than `waivers` allow; empty if it is not.
+std::string Growth(const Finding& finding, std::span<const Waiver* const> waivers) {
+  uint64_t violations = 0;
+  uint64_t size = 0;
+  bool has_size = true;
+  for (const Waiver* waiver : waivers) {
+    violations += waiver->violations;
+    size += waiver->size;
+    has_size &= waiver->size > 0;
+  }
+  if (finding.violations > violations) {
+    return fmt::format("from {} to {}", Grouped(violations),
+                       Count(finding.violations, "violation"));
+  }
+  if (!has_size || finding.size <= size) return "";
+  return fmt::format("in size from {} to {}", Grouped(size), Grouped(finding.size));
 }
 
 const Accepted* AcceptedFor(const Baseline& baseline, const Entry& entry) {
@@ -80,31 +118,35 @@ void CompareMetrics(const Accepted& accepted, Entry& entry) {
   }
 }
 
-// Moves the witnesses that are waived, and calls all others regressions.
-void Waive(const Baseline& baseline, const std::string& today, Entry& entry,
-           std::set<const Waiver*>& needed) {
+// Moves the witnesses that are waived. Returns how many findings no waiver names.
+uint64_t Waive(const Baseline& baseline, const std::string& today, Entry& entry,
+               std::set<const Waiver*>& needed) {
   const auto waivers = WaiversFor(baseline, entry);
   std::map<std::string, const Waiver*> covered;
   uint64_t fresh = 0;
-  uint64_t grown = 0;
+  std::vector<std::string> grown;
   std::map<std::string, uint64_t> expired;
   for (const auto& [key, finding] : FindingsOf(entry)) {
-    const auto found = waivers.find(key);
-    if (found == waivers.end()) {
+    const std::vector<const Waiver*> naming = WaiversNaming(key, finding, waivers);
+    needed.insert(naming.begin(), naming.end());
+    const auto lapsed = std::ranges::find_if(naming, [&](const Waiver* waiver) {
+      return !waiver->expires.empty() && waiver->expires < today;
+    });
+    if (naming.empty()) {
       ++fresh;
-      continue;
-    }
-    const Waiver& waiver = **needed.insert(found->second).first;
-    if (!waiver.expires.empty() && waiver.expires < today) {
-      ++expired[waiver.expires];
-    } else if (finding.violations > waiver.violations) {
-      ++grown;
+    } else if (lapsed != naming.end()) {
+      ++expired[(*lapsed)->expires];
+    } else if (std::string growth = Growth(finding, naming); !growth.empty()) {
+      grown.push_back(std::move(growth));
     } else {
-      covered[key] = &waiver;
+      covered[key] = naming.front();
     }
   }
-  if (fresh > 0) entry.regressions.push_back(Count(fresh, "new finding"));
-  if (grown > 0) entry.regressions.push_back(Count(grown, "finding") + " grew past what is waived");
+  if (!grown.empty()) {
+    entry.regressions.push_back(fmt::format("{} grew past what is waived, {}{}",
+                                            Count(grown.size(), "finding"),
+                                            grown.size() > 1 ? "one of them " : "", grown.front()));
+  }
   for (const auto& [day, count] : expired) {
     entry.regressions.push_back(fmt::format("{} expired after {}", Count(count, "waiver"), day));
   }
@@ -115,6 +157,7 @@ void Waive(const Baseline& baseline, const std::string& today, Entry& entry,
       entry.witnesses.push_back(std::move(witness));
     }
   }
+  return fresh;
 }
 
 void Judge(const Baseline& baseline, const std::string& today, Entry& entry,
@@ -127,7 +170,11 @@ void Judge(const Baseline& baseline, const std::string& today, Entry& entry,
     return;
   }
   const bool unnamed_failure = HasUnnamedFailure(entry);
-  Waive(baseline, today, entry, needed);
+  const uint64_t fresh = Waive(baseline, today, entry, needed);
+  // A warning of a requirement that the baseline does not list is judged as if there were none.
+  if (fresh > 0 && (accepted != nullptr || entry.status == Status::kFail)) {
+    entry.regressions.insert(entry.regressions.begin(), Count(fresh, "new finding"));
+  }
   if (accepted != nullptr) {
     // Such as credit loops once adaptive routing is on: no violation, but no proof either.
     if (accepted->passed && entry.status == Status::kWarn && entry.violations == 0) {
@@ -169,10 +216,10 @@ Baseline Accept(const Report& report, const Baseline& earlier, const std::string
     }
     const auto known = WaiversFor(earlier, entry);
     for (const auto& [key, finding] : FindingsOf(entry)) {
-      const auto old = known.find(key);
+      const std::vector<const Waiver*> old = WaiversNaming(key, finding, known);
       baseline.waivers.push_back({target, key, finding.text, finding.violations,
-                                  old == known.end() ? reason : old->second->reason,
-                                  old == known.end() ? expires : old->second->expires});
+                                  old.empty() ? reason : old.front()->reason,
+                                  old.empty() ? expires : old.front()->expires, finding.size});
     }
   }
   return baseline;
@@ -204,6 +251,12 @@ void ApplyBaseline(const Baseline& baseline, const std::string& today, Report& r
     report.notes.push_back(
         fmt::format("the baseline has {} that no finding needs", Count(idle, "waiver")));
   }
+}
+
+bool IsAccepted(const Baseline& baseline, const Entry& entry) {
+  if (!entry.witnesses.empty()) return false;
+  if (UnlistedViolations(entry) > 0) return WaiversFor(baseline, entry).contains(kUnlisted);
+  return !entry.waived.empty() || AcceptedFor(baseline, entry) != nullptr;
 }
 
 }  // namespace ibverify

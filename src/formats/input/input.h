@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -24,6 +25,9 @@ class Input {
 
   // As the user would name it: "dumps.tar/opensm.fdbs".
   const std::string& name() const { return name_; }
+  // When an archive's member last changed, in seconds since 1970; empty where that is not known.
+  std::optional<int64_t> modified() const { return modified_; }
+  void SetModified(std::optional<int64_t> seconds) { modified_ = seconds; }
 
   // All the unread bytes at hand: at least `count`, unless the file ends first.
   // Valid until a later Peek() has to fetch more.
@@ -43,6 +47,7 @@ class Input {
   size_t Pull(char* to, size_t capacity);
 
   std::string name_;
+  std::optional<int64_t> modified_;
   Source source_;
   std::vector<char> buffer_;
   size_t begin_ = 0;

@@ -37,7 +37,7 @@ size_t LineReader::FetchLine() {
 void LineReader::Skip() {
   const std::string_view line = input_.Peek(0).substr(0, unconsumed_);
   if (line.find('\0') != std::string_view::npos) Fail("binary bytes in the middle of text");
-  if (stray_line_ == 0 && !IsToolMessage(line)) stray_line_ = line_number_;
+  if (stray_line_ == 0 && !IsToolMessage(line)) stray_line_ = line_number();
   if (starts_other_ && starts_other_(Lookahead())) {
     Unread();
     stopped_ = true;
@@ -63,7 +63,7 @@ void LineReader::Unread() {
 }
 
 void LineReader::Fail(std::string_view cause) const {
-  throw InputError(name(), std::max<uint64_t>(line_number_, 1), cause);
+  throw InputError(name(), std::max<uint64_t>(line_number(), 1), cause);
 }
 
 void LineReader::FailOnStrayLine() const {

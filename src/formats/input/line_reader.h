@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <functional>
+#include <span>
 #include <string_view>
 
 #include "src/formats/input/input.h"
@@ -64,7 +65,10 @@ class LineReader {
   [[noreturn]] void Fail(std::string_view cause) const;
 
   const std::string& name() const { return input_.name(); }
-  uint64_t line_number() const { return line_number_; }
+  uint64_t line_number() const {
+    return line_number_ - 1 < numbers_in_file_.size() ? numbers_in_file_[line_number_ - 1]
+                                                      : line_number_;
+  }
 
   // For readers that scan bytes themselves: the input, positioned after the
   // last line. They report the lines that they consume with CountLines().
@@ -79,6 +83,9 @@ class LineReader {
   void StopWhere(std::function<bool(std::string_view text)> starts_other);
   // The text from the start of the last line on. This call invalidates the line.
   std::string_view Lookahead();
+  // For an input that holds only some lines of its file: the number that each has in the file.
+  // `numbers` must outlive the reader.
+  void Renumber(std::span<const uint32_t> numbers) { numbers_in_file_ = numbers; }
   // Makes Next() return the last line again.
   void Unread();
 
@@ -89,6 +96,7 @@ class LineReader {
 
   Input& input_;
   std::function<bool(std::string_view)> starts_other_;
+  std::span<const uint32_t> numbers_in_file_;
   size_t unconsumed_ = 0;  // The last line stays in the input until the next is read.
   uint64_t line_number_ = 0;
   uint64_t stray_line_ = 0;

@@ -5,6 +5,7 @@
 #include <isa-l/igzip_lib.h>
 #include <unicode/ucnv.h>
 
+#include <algorithm>
 #include <array>
 #include <exception>
 #include <memory>
@@ -50,6 +51,7 @@ void VisitDecoded(Input& input, bool is_member, const Visitor& visit) {
     }
     return static_cast<size_t>(written - buffer);
   });
+  decoded.SetModified(input.modified());
   visit(decoded, is_member);
 }
 
@@ -123,6 +125,12 @@ class ArchiveReader {
   bool is_empty() const { return archive_format(archive_.get()) == ARCHIVE_FORMAT_EMPTY; }
 
   size_t Read(char* buffer, size_t capacity) {
+    if (!is_archive() && archive_filter_count(archive_.get()) == 1) {
+      // A plain file: once libarchive has given back what it looked at, it would only copy.
+      if (held_ == 0) return stored_.Read(buffer, capacity);
+      capacity = std::min(capacity, held_);
+      held_ -= capacity;
+    }
     const la_ssize_t count = archive_read_data(archive_.get(), buffer, capacity);
     // Even a warning, such as a wrong checksum, means that the data is not what was stored.
     return Check(count < 0 ? ARCHIVE_FATAL : count);
@@ -134,6 +142,7 @@ class ArchiveReader {
     try {
       const std::string_view bytes = reader.stored_.Peek();
       reader.stored_.Consume(bytes.size());
+      reader.held_ += bytes.size();
       *block = bytes.data();
       return bytes.size();
     } catch (...) {
@@ -154,6 +163,7 @@ class ArchiveReader {
   std::unique_ptr<archive, decltype(&archive_read_free)> archive_{archive_read_new(),
                                                                   &archive_read_free};
   std::exception_ptr failure_;
+  size_t held_ = 0;  // Of a plain file: the bytes that libarchive has taken and not given back.
 };
 
 class Unpacker {
@@ -169,6 +179,7 @@ class Unpacker {
       Input plain(stored.name(), [&](char* buffer, size_t capacity) {
         return Count(stored.name(), gunzip.Read(buffer, capacity));
       });
+      plain.SetModified(stored.modified());
       return Run(plain, depth + 1, is_member);
     }
     ArchiveReader reader(stored);
@@ -179,11 +190,13 @@ class Unpacker {
     if (entry == nullptr) {
       // Zeros, as a crash leaves them in a file, are also an archive without members.
       Input nothing(stored.name(), std::string_view("\0", reader.is_empty() ? 0 : 1));
+      nothing.SetModified(stored.modified());
       return visit_(nothing, is_member);
     }
     for (; entry != nullptr; entry = reader.NextEntry()) {
       if (!reader.is_archive()) {
         Input plain(stored.name(), source);
+        plain.SetModified(stored.modified());
         return VisitDecoded(plain, is_member, visit_);
       }
       const char* path = archive_entry_pathname(entry);
@@ -191,6 +204,7 @@ class Unpacker {
         continue;
       }
       Input member(fmt::format("{}/{}", stored.name(), path != nullptr ? path : "?"), source);
+      if (archive_entry_mtime_is_set(entry) != 0) member.SetModified(archive_entry_mtime(entry));
       Run(member, depth + 1, /*is_member=*/true);
       // Reading the rest, rather than skipping it, keeps it within the limits.
       member.SkipRest();

@@ -13,6 +13,12 @@ ib_binary(
     ],
 )
 
+filegroup(
+    name = "seeds",
+    srcs = glob(["seeds/**"]),
+    visibility = ["//:project"],
+)
+
 # Short and seeded, on the ordinary build. ci/fuzz adds coverage and sanitizers.
 sh_test(
     name = "fuzz_test",
@@ -22,8 +28,9 @@ sh_test(
         "$(location :fuzzer)",
         "-runs=1000",
     ],
-    data = glob(["seeds/**"]) + [
+    data = [
         ":fuzzer",
+        ":seeds",
         "//examples",
         "//verify/routing:ring_dumps",
     ],

@@ -30,7 +30,7 @@ ib_test(
         "//src/fabric/generate",
         "//src/process",
         "//verify/cli:claim_outputs",
-        "//verify/cli:testing",
+        "//verify/cli/gate_tests:exits",
         "//verify/report:printable",
     ],
 )

@@ -11,7 +11,7 @@
 #include "src/fabric/input_error.h"
 #include "src/process/process.h"
 #include "verify/cli/claim_outputs.h"
-#include "verify/cli/testing.h"
+#include "verify/cli/gate_tests/exits.h"
 #include "verify/evidence/area.h"
 #include "verify/report/printable.h"
 
@@ -70,12 +70,6 @@ CommandRun Concluded(const Outcome& outcome, const Options& options = {}) {
 }
 CommandRun Judge(std::vector<Result> results, const Options& options = {}) {
   return Concluded({.command = "check", .results = std::move(results)}, options);
-}
-
-MATCHER_P2(Exits, code, text,
-           testing::PrintToString(code) + " with " + testing::PrintToString(text)) {
-  *result_listener << "exit " << arg.exit_code << ":\n" << arg.out << arg.err;
-  return arg.exit_code == code && (arg.out + arg.err).find(text) != std::string::npos;
 }
 
 std::string Jq(const std::string& filter, const std::string& json) {
@@ -251,6 +245,40 @@ TEST_F(Baseline, FailsANewWarning) {
   EXPECT_THAT(Against({Failing({Fault("a")}, Status::kWarn)}), Exits(1, "1 new finding"));
   EXPECT_THAT(Against({Named("route.reachable", {.status = Status::kWarn})}),
               Exits(1, "used to pass"));
+}
+
+TEST_F(Baseline, LeavesAWarningOfARequirementThatItDoesNotList) {
+  Accept({Passing("topology.consistent")});
+  const std::vector results{Passing("topology.consistent"), Failing({Fault("a")}, Status::kWarn)};
+  EXPECT_THAT(Against(results), Exits(0, "WARN  route.reachable"));
+  EXPECT_THAT(Against(results, {{"--strict", ""}}), Exits(1, "fails because of --strict"));
+}
+
+TEST_F(Baseline, HoldsTheSizeOfAFinding) {
+  const auto errors = [](uint64_t size) { return Failing({{.key = "port", .size = size}}); };
+  Accept({errors(1)});
+  EXPECT_THAT(Against({errors(1)}), Exits(0, "waived"));
+  EXPECT_THAT(Against({errors(60'000)}), Exits(1, "in size from 1 to 60,000"));
+}
+
+TEST_F(Baseline, WaivesAFindingWhosePartsAreAllWaived) {
+  Accept({Failing({Fault("a"), Fault("b")})});
+  const auto swap = [](std::vector<std::string> parts) {
+    return Failing({{.key = "swap", .violations = 2, .part_keys = std::move(parts)}});
+  };
+  EXPECT_THAT(Against({swap({"a", "b"})}), Exits(0, "1 finding waived"));
+  EXPECT_THAT(Against({swap({"a", "c"})}), Exits(1, "1 new finding"));
+}
+
+TEST_F(Baseline, StrictLetsOnlyAcceptedWarningsThrough) {
+  const Options strict{{"--strict", ""}};
+  const Result partly_checked = Named("route.minimal", {.status = Status::kWarn});
+  EXPECT_THAT(Judge({Passing()}, strict), Exits(0, "PASS"));
+  EXPECT_THAT(Judge({Failing({Fault("a")}, Status::kWarn)}, strict), Exits(1, "FAIL"));
+  EXPECT_THAT(Judge({partly_checked}, strict), Exits(1, "FAIL"));
+  Accept({Failing({Fault("a")}, Status::kWarn), partly_checked});
+  EXPECT_THAT(Against({Failing({Fault("a")}, Status::kWarn), partly_checked}, strict),
+              Exits(0, "waived"));
 }
 
 TEST_F(Baseline, FailsAWorseMetric) {

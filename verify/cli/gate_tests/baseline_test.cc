@@ -1,0 +1,121 @@
+// A baseline must not hide what is new, and those that users stored must keep working.
+#include <absl/strings/str_replace.h>
+
+#include "verify/cli/gate_tests/site.h"
+
+namespace ibverify {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+
+constexpr char kTree[] = "gen fat-tree --levels 2 --radix 4";
+
+class HeldCabling : public Site {
+ protected:
+  HeldCabling() {
+    Write("whole.topo", Ibverify(kTree).out);
+    Ibverify("check whole.topo --write-baseline known.toml");
+  }
+  static CommandRun After(const std::string& damage) {
+    Write("now.topo", Ibverify(kTree + damage).out);
+    return Ibverify("check now.topo --baseline known.toml");
+  }
+  static void SlowEveryLink() {
+    Write("now.topo", absl::StrReplaceAll(Slurp("whole.topo"), {{"4xQDR", "1xSDR"}}));
+  }
+};
+
+TEST_F(HeldCabling, PassesTheSameFabric) {
+  EXPECT_THAT(After(""), Exits(0, "pass  topology.unchanged"));
+}
+
+TEST_F(HeldCabling, FailsLostHostsSwitchesAndCables) {
+  EXPECT_THAT(After(" --remove H0 --remove H2 --remove H4 --remove H6"),
+              Exits(1, "4 of the baseline's 16 cables lost"));
+  EXPECT_THAT(After(" --remove L2_1"),
+              Exits(1, "L2_1 (0x0002c90000200005) is gone, with 4 cables"));
+  EXPECT_THAT(After(" --cut L1_0:3"), Exits(1, "the cable L1_0 port 3 - L2_0 port 1 is gone"));
+}
+
+TEST_F(HeldCabling, FailsWhenEveryLinkSlowsDownAlike) {
+  SlowEveryLink();
+  EXPECT_THAT(Ibverify("check now.topo --baseline known.toml"),
+              Exits(1, "runs at 1xSDR, but ran at 4xQDR"));
+}
+
+TEST_F(HeldCabling, PassesAFabricThatGrew) {
+  Write("less.topo", Ibverify(std::string(kTree) + " --remove H0").out);
+  Ibverify("check less.topo --write-baseline known.toml");
+  EXPECT_THAT(After(""), Exits(0, "1 new cable"));
+}
+
+TEST_F(HeldCabling, IsHeldByItsCountsInAMergedReport) {
+  Ibverify("check whole.topo --json run.json");
+  ASSERT_THAT(Ibverify("report run.json --write-baseline merged.toml"), Exits(0, "wrote"));
+  After(" --remove H0");
+  Ibverify("check now.topo --json run.json");
+  for (const std::string baseline : {"merged.toml", "known.toml"}) {
+    EXPECT_THAT(Ibverify("report run.json --baseline " + baseline),
+                Exits(1, "ca_ports fell from 8 to 7"));
+  }
+  SlowEveryLink();
+  Ibverify("check now.topo --json run.json");
+  EXPECT_THAT(Ibverify("report run.json --baseline merged.toml"),
+              Exits(1, "link_gbps fell from 640 to 40"));
+}
+
+TEST_F(HeldCabling, ADamagedCableLineIsRefused) {
+  Write("known.toml", absl::StrReplaceAll(Slurp("known.toml"), {{" 4xQDR\"", " 4xQD\""}}));
+  EXPECT_THAT(After(""), Exits(2, "a cable is two ports and a rate"));
+}
+
+class Renewing : public Site {
+ protected:
+  Renewing() { Ibverify("check loop --write-baseline known.toml --waiver-reason ticket-7"); }
+};
+
+TEST_F(Renewing, InPlaceKeepsTheReasons) {
+  EXPECT_THAT(Ibverify("check loop --baseline known.toml --write-baseline known.toml"),
+              Exits(0, "wrote known.toml"));
+  EXPECT_THAT(Slurp("known.toml"), HasSubstr("ticket-7"));
+}
+
+TEST_F(Renewing, NeverDropsARequirementUnasked) {
+  const std::string before = Slurp("known.toml");
+  const std::string renew = "check loop/opensm-subnet.lst --write-baseline known.toml";
+  EXPECT_THAT(Ibverify(renew), Exits(2, "route.credit-loop-free, route.loop-free"));
+  EXPECT_THAT(Ibverify(renew + " --drop route.reachable"), Exits(2, "would lose"));
+  EXPECT_EQ(Slurp("known.toml"), before);
+  EXPECT_THAT(Ibverify(renew + " --only topology.*"), Exits(0, "wrote"));
+  EXPECT_EQ(Slurp("known.toml"), before);
+  EXPECT_THAT(Ibverify(renew + " --drop *"), Exits(0, "dropped from the baseline: "));
+  EXPECT_THAT(Slurp("known.toml"), Not(HasSubstr("route.")));
+}
+
+// The files in `released` are as release 0.1.0 wrote them. Never write them again.
+class Released : public Site {
+ protected:
+  Released() { fs::copy(checkout_ / "verify/cli/gate_tests/released", "."); }
+};
+
+TEST_F(Released, ABaselinesWaiversStillMatch) {
+  const CommandRun run = Ibverify("check loop --baseline credit-loop.toml");
+  EXPECT_THAT(run, Exits(0, "1 finding waived"));
+  EXPECT_THAT(run.out, Not(HasSubstr("no finding needs")));
+  EXPECT_THAT(run.out, HasSubstr("the baseline does not hold this fabric"));
+}
+
+TEST_F(Released, ABaselineIsRenewedWithItsReasons) {
+  ASSERT_THAT(Ibverify("check loop --write-baseline credit-loop.toml"), Exits(0, "wrote"));
+  EXPECT_THAT(Slurp("credit-loop.toml"),
+              HasSubstr("reason = \"Fallback after two cut cables\"\nexpires = 2999-12-31"));
+}
+
+TEST_F(Released, ResultsOpenWhole) {
+  EXPECT_THAT(Ibverify("report credit-loop.json"), Exits(1, "L2_0 port 2 waits for L1_1 port 4"));
+  EXPECT_THAT(Ibverify("report credit-loop.json --baseline credit-loop.toml"), Exits(0, "waived"));
+}
+
+}  // namespace
+}  // namespace ibverify

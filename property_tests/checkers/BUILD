@@ -14,5 +14,7 @@ ib_test(
         "//src/fabric/generate:random",
         "//third_party:rapidcheck",
         "//verify/routing:testing",
+        "//verify/routing/credit",
+        "//verify/trace",
     ],
 )

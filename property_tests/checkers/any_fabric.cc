@@ -105,6 +105,52 @@ UnicastTables CorruptTables(const FabricRecipe& recipe, const Topology& topology
   return tables;
 }
 
+// A switch's group n holds its ports on shortest paths to switch n, over all cables.
+void AddShortestPathGroup(const Topology& topology, NodeId home,
+                          std::vector<AdaptiveGroups>& groups) {
+  std::vector<unsigned> distance(topology.switch_count(), kNone);
+  std::vector<PortNumSet> nearer(topology.switch_count());
+  distance[home] = 0;
+  for (std::deque<NodeId> pending{home}; !pending.empty(); pending.pop_front()) {
+    for (const Port& port : topology.PortsOf(pending.front())) {
+      if (!port.cabled() || !topology.IsSwitch(topology.port(port.peer).node)) continue;
+      const Port& far = topology.port(port.peer);
+      if (distance[far.node] == kNone) pending.push_back(far.node);
+      distance[far.node] = std::min(distance[far.node], distance[port.node] + 1);
+      if (distance[far.node] > distance[port.node]) nearer[far.node].Add(far.number);
+    }
+  }
+  for (NodeId at = 0; at < topology.switch_count(); ++at) groups[at].Define(home, nearer[at]);
+}
+
+void AddGroups(const FabricRecipe& recipe, Random& random, Fabric& fabric) {
+  const Topology& topology = fabric.topology;
+  const NodeId switches = topology.switch_count();
+  fabric.groups.resize(switches);
+  for (NodeId home = 0; home < switches; ++home)
+    AddShortestPathGroup(topology, home, fabric.groups);
+  for (AdaptiveGroups& groups : fabric.groups) {
+    for (Lid lid{0}; lid <= topology.top_lid(); lid = lid + 1) {
+      const PortId owner = topology.PortAt(lid);
+      const NodeId home = owner == kNone                         ? kNone
+                          : owner < topology.switch_port_count() ? topology.port(owner).node
+                                                                 : topology.Neighbour(owner);
+      groups.by_lid.push_back(home < switches && random.Below(40) != 0 ? home : kNoGroup);
+    }
+  }
+  for (const auto& [pick, group, port] : recipe.strays) {
+    const NodeId at = pick % switches;
+    const unsigned ports = topology.node(at).port_count;
+    PortNumSet wider = fabric.groups[at].Ports(group % switches);
+    // Counted from the top, where the cabled ports are; the first does not exist.
+    wider.Add(ports + 1 - port % std::min(ports + 1, 12U));
+    fabric.groups[at].Define(group % switches, wider);
+  }
+  if (recipe.adaptive % 3 != 2) return;
+  fabric.modes.resize(switches);
+  for (ForwardingMode& mode : fabric.modes) mode.adaptive_sls = random.Below(8);
+}
+
 PathSls RandomSls(const Topology& topology, Random& random) {
   PathSls sls(topology);
   const unsigned spread = 1 + random.Below(3);
@@ -135,9 +181,10 @@ Sl2VlTables RandomSl2Vl(const Topology& topology, Random& random) {
 
 std::ostream& operator<<(std::ostream& out, const FabricRecipe& recipe) {
   return out << fmt::format(
-             "switches {}, cables {}, end nodes {}, corruptions {}, lmc {}, lanes {}, seed {}",
+             "switches {}, cables {}, end nodes {}, corruptions {}, lmc {}, lanes {}, seed {}, "
+             "adaptive {}, strays {}",
              recipe.switches, recipe.cables, recipe.end_nodes, recipe.corruptions, recipe.lmc,
-             recipe.lanes, recipe.seed);
+             recipe.lanes, recipe.seed, recipe.adaptive, recipe.strays);
 }
 
 rc::Gen<FabricRecipe> AnyFabricRecipe() {
@@ -151,7 +198,8 @@ rc::Gen<FabricRecipe> AnyFabricRecipe() {
       set(&FabricRecipe::switches, pick), set(&FabricRecipe::cables, up_to(4)),
       set(&FabricRecipe::end_nodes, up_to(16)), set(&FabricRecipe::corruptions, up_to(30)),
       set(&FabricRecipe::lmc, pick), set(&FabricRecipe::lanes, pick),
-      set(&FabricRecipe::seed, pick));
+      set(&FabricRecipe::seed, pick), set(&FabricRecipe::adaptive, pick),
+      set(&FabricRecipe::strays, up_to(6)));
 }
 
 Fabric Cook(const FabricRecipe& recipe) {
@@ -160,6 +208,7 @@ Fabric Cook(const FabricRecipe& recipe) {
   fabric.unicast = CorruptTables(recipe, fabric.topology, random);
   if ((recipe.lanes & 1) != 0) fabric.path_sls = RandomSls(fabric.topology, random);
   if ((recipe.lanes & 2) != 0) fabric.sl2vl = RandomSl2Vl(fabric.topology, random);
+  if (recipe.adaptive % 3 != 0) AddGroups(recipe, random, fabric);
   return fabric;
 }
 

@@ -1,6 +1,6 @@
 // Arbitrary small fabrics with corrupted tables: parallel cables, switches cabled
 // to themselves, dual-port adapters, routers, aggregation nodes, hosts back to
-// back, links short of Active, LMC, path SLs and SL2VL tables.
+// back, links short of Active, LMC, path SLs, SL2VL tables and adaptive groups.
 #pragma once
 
 #include <rapidcheck/Gen.h>
@@ -25,6 +25,10 @@ struct FabricRecipe {
   unsigned lmc = 0;
   unsigned lanes = 0;  // Bit 0 gives path SLs, bit 1 SL2VL tables.
   unsigned seed = 0;   // Of the choices among shortest routes, and of the SLs.
+  // Not 0: each LID gets a group of the ports on shortest paths. 2: some switches use it on some
+  // SLs only.
+  unsigned adaptive = 0;
+  std::vector<Triple> strays;  // A switch, a group, and a port to add to it.
 };
 
 std::ostream& operator<<(std::ostream& out, const FabricRecipe& recipe);

@@ -8,8 +8,10 @@ namespace {
 
 using Lane = NaiveFacts::Lane;
 
-struct Journey {
-  std::vector<PortId> exits;  // The source's first.
+struct Branch {
+  unsigned sl;
+  std::vector<PortId> exits;  // The source's first, unless it is a switch.
+  double share = 1;
   bool arrives = false;
   bool loops = false;
 };
@@ -19,38 +21,89 @@ bool IsUp(const Topology& topology, const Port& port) {
          topology.port(port.peer).state != PortState::kInit;
 }
 
-Journey Travel(const Fabric& fabric, PortId source, PortId target, Lid lid) {
-  const Topology& topology = fabric.topology;
-  Journey journey;
-  std::set<NodeId> visited;
-  for (PortId exit = source; exit != kNone && IsUp(topology, topology.port(exit));) {
-    journey.exits.push_back(exit);
-    const PortId entry = topology.port(exit).peer;
-    const NodeId at = topology.port(entry).node;
-    journey.loops = !visited.insert(at).second;
-    exit = topology.IsSwitch(at) ? topology.PortOf(at, fabric.unicast->Get(at, lid)) : kNone;
-    journey.arrives = entry == target || (exit == target && topology.IsSwitch(at));
-    if (journey.loops) break;
-  }
-  return journey;
-}
-
-// The VL on each link, for each SL that the path may use; nothing if any is dropped.
-std::vector<std::vector<Lane>> LanesOf(const Fabric& fabric, const Journey& journey, Lid lid) {
-  std::vector<std::vector<Lane>> by_sl;
-  const SlMask sls = fabric.path_sls ? fabric.path_sls->Get(journey.exits[0], lid) : 1;
-  for (unsigned sl = 0; sl < kSlCount; ++sl) {
-    if ((sls >> sl) % 2 == 0) continue;
-    by_sl.emplace_back();
-    PortNum input = 0;
-    for (const PortId exit : journey.exits) {
-      const unsigned vl = fabric.sl2vl ? fabric.sl2vl->Get(input, exit)->Vl(sl) : sl;
-      if (vl == 15) return {};
-      by_sl.back().emplace_back(exit, fabric.path_sls ? vl : 0);
-      input = fabric.topology.port(fabric.topology.port(exit).peer).number;
+// The static port, and the group's working ports but for the one that the packet came in by.
+std::set<PortNum> Candidates(const Fabric& fabric, const Port& entry, Lid lid, unsigned sl) {
+  std::set<PortNum> ports{fabric.unicast->Get(entry.node, lid)};
+  const unsigned sls_on = fabric.modes.empty() ? 0xFFFF : *fabric.modes[entry.node].adaptive_sls;
+  if (fabric.groups.empty() || (fabric.path_sls ? (sls_on >> sl) % 2 : sls_on) == 0) return ports;
+  const AdaptiveGroups& groups = fabric.groups[entry.node];
+  for (const Port& port : fabric.topology.PortsOf(entry.node)) {
+    if (groups.Ports(groups.GroupOf(lid)).Has(port.number) && port.number != entry.number &&
+        IsUp(fabric.topology, port)) {
+      ports.insert(port.number);
     }
   }
-  return by_sl;
+  return ports;
+}
+
+// The packet has come in by `entry`.
+void Travel(const Fabric& fabric, PortId entry, Lid lid, Branch branch, std::vector<Branch>& all) {
+  const Topology& topology = fabric.topology;
+  const NodeId at = topology.port(entry).node;
+  branch.loops = std::ranges::any_of(branch.exits, [&](PortId exit) {
+    return topology.IsSwitch(at) && topology.port(exit).node == at;
+  });
+  if (branch.loops || !topology.IsSwitch(at)) {
+    branch.arrives = entry == topology.PortAt(lid);
+    return all.push_back(branch);
+  }
+  const std::set<PortNum> candidates = Candidates(fabric, topology.port(entry), lid, branch.sl);
+  for (const PortNum number : candidates) {
+    Branch next = branch;
+    next.share /= candidates.size();
+    const PortId exit = topology.PortOf(at, number);
+    if (exit != kNone && IsUp(topology, topology.port(exit))) {
+      next.exits.push_back(exit);
+      Travel(fabric, topology.port(exit).peer, lid, next, all);
+    } else {
+      next.arrives = exit == topology.PortAt(lid);
+      all.push_back(next);
+    }
+  }
+}
+
+// On each SL that the path may use.
+std::vector<Branch> Branches(const Fabric& fabric, PortId source, Lid lid) {
+  const Port& port = fabric.topology.port(source);
+  const SlMask sls = fabric.path_sls ? fabric.path_sls->Get(source, lid) : 1;
+  std::vector<Branch> all;
+  for (unsigned sl = 0; sl < kSlCount; ++sl) {
+    if ((sls >> sl) % 2 == 0) continue;
+    if (port.number == 0) {
+      Travel(fabric, source, lid, {sl}, all);
+    } else if (IsUp(fabric.topology, port)) {
+      Travel(fabric, port.peer, lid, {sl, {source}}, all);
+    } else {
+      all.push_back({sl});
+    }
+  }
+  return all;
+}
+
+// The VL of each exit.
+std::vector<unsigned> VlsOf(const Fabric& fabric, const Branch& branch) {
+  std::vector<unsigned> vls;
+  PortNum input = 0;
+  for (const PortId exit : branch.exits) {
+    vls.push_back(fabric.sl2vl ? fabric.sl2vl->Get(input, exit)->Vl(branch.sl) : branch.sl);
+    input = fabric.topology.port(fabric.topology.port(exit).peer).number;
+  }
+  return vls;
+}
+
+bool JoinsSwitches(const Topology& topology, PortId exit) {
+  return topology.IsSwitch(topology.port(exit).node) && topology.IsSwitch(topology.Neighbour(exit));
+}
+
+void AddWaits(const Fabric& fabric, const Branch& branch, NaiveFacts::WaitsFor& waits_for) {
+  const std::vector<unsigned> vls = VlsOf(fabric, branch);
+  const auto lane = [&](size_t i) { return Lane(branch.exits[i], fabric.path_sls ? vls[i] : 0); };
+  for (size_t i = 0; i + 1 < vls.size(); ++i) {
+    if (JoinsSwitches(fabric.topology, branch.exits[i]) &&
+        JoinsSwitches(fabric.topology, branch.exits[i + 1])) {
+      waits_for[lane(i)].insert(lane(i + 1));
+    }
+  }
 }
 
 // The fewest steps from `start` to all that it reaches; `start` itself only by a cycle.
@@ -81,52 +134,62 @@ size_t FewestHops(const Topology& topology, PortId source, PortId target) {
   return Distances(source, next).at(topology.port(target).peer) + 1;
 }
 
-void CountArrival(const Topology& topology, const Journey& journey, PortId target, Lid lid,
+void CountArrival(const Topology& topology, const std::vector<Branch>& branches, Lid lid,
                   NaiveFacts& facts) {
-  const std::vector<PortId>& exits = journey.exits;
-  facts.max_hops = std::max(facts.max_hops, exits.size());
-  facts.detours += exits.size() > FewestHops(topology, exits[0], target);
-  for (size_t i = 1; i + 1 < exits.size(); ++i) {
-    ++facts.routes_by_link[exits[i]];
-    facts.destinations_by_link[exits[i]].insert(lid);
+  size_t longest = 0;
+  for (const Branch& branch : branches) {
+    longest = std::max(longest, branch.exits.size());
+    for (const PortId exit : branch.exits) {
+      if (!JoinsSwitches(topology, exit) || branch.sl != branches[0].sl) continue;
+      facts.routes_by_link[exit] += branch.share;
+      facts.destinations_by_link[exit].insert(lid);
+    }
   }
+  facts.max_hops = std::max(facts.max_hops, longest);
+  facts.detours += longest > FewestHops(topology, branches[0].exits[0], topology.PortAt(lid));
+}
+
+void WalkRoute(const Fabric& fabric, PortId source, Lid lid, NaiveFacts& facts) {
+  const Topology& topology = fabric.topology;
+  const PortId target = topology.PortAt(lid);
+  const auto is_host = [&](PortId port) { return std::ranges::count(topology.hosts(), port) != 0; };
+  const auto is_switch = [&](PortId port) { return topology.port(port).number == 0; };
+  const bool of_a_host = is_host(source) || is_host(target);
+  const bool of_a_switch = is_switch(source) || is_switch(target);
+  if (of_a_switch && !of_a_host) return;
+
+  const std::vector<Branch> branches = Branches(fabric, source, lid);
+  const bool arrives = std::ranges::all_of(branches, [&](const Branch& branch) {
+    return branch.arrives &&
+           (is_switch(target) || std::ranges::count(VlsOf(fabric, branch), 15) == 0);
+  });
+  for (const Branch& branch : branches) {
+    if (arrives) AddWaits(fabric, branch, facts.with_management);
+    if (arrives && of_a_host && !of_a_switch) AddWaits(fabric, branch, facts.waits_for);
+  }
+  if (!is_host(source)) return;
+  if (!arrives) (is_host(target) ? facts.lost : facts.lost_to_switches).emplace(source, lid);
+  if (!is_host(target)) return;
+  ++facts.pairs;
+  if (std::ranges::any_of(branches, &Branch::loops)) facts.looping.emplace(source, lid);
+  if (arrives) CountArrival(topology, branches, lid, facts);
 }
 
 }  // namespace
 
 NaiveFacts WalkEveryPair(const Fabric& fabric) {
   const Topology& topology = fabric.topology;
-  const auto is_host = [&](PortId port) { return std::ranges::count(topology.hosts(), port) != 0; };
   NaiveFacts facts;
-  for (PortId source = topology.switch_port_count(); source < topology.ports().size(); ++source) {
-    for (Lid lid{1}; topology.port(source).cabled() && lid <= topology.top_lid(); lid = lid + 1) {
+  for (PortId source = 0; source < topology.ports().size(); ++source) {
+    for (Lid lid{1}; topology.IsAddressable(source) && lid <= topology.top_lid(); lid = lid + 1) {
       const PortId target = topology.PortAt(lid);
-      if (target == kNone || target == source) continue;
-      const Journey journey = Travel(fabric, source, target, lid);
-      bool arrives = journey.arrives;
-      if (arrives && !topology.IsSwitch(topology.port(target).node)) {
-        const auto by_sl = LanesOf(fabric, journey, lid);
-        arrives = !by_sl.empty();
-        for (const std::vector<Lane>& lanes : by_sl) {
-          for (size_t i = 1; i + 2 < lanes.size(); ++i)
-            facts.waits_for[lanes[i]].insert(lanes[i + 1]);
-        }
-      }
-      if (!is_host(source)) continue;
-      if (!is_host(target)) {
-        facts.lost_to_switches += !arrives;
-        continue;
-      }
-      ++facts.pairs;
-      facts.lost += !arrives;
-      facts.looping += journey.loops;
-      if (arrives) CountArrival(topology, journey, target, lid, facts);
+      if (target != kNone && target != source) WalkRoute(fabric, source, lid, facts);
     }
   }
   return facts;
 }
 
-std::vector<size_t> NaiveFacts::ShortestCycleLengths() const {
+std::vector<std::pair<size_t, size_t>> CycleSizes(const NaiveFacts::WaitsFor& waits_for) {
   std::map<Lane, std::map<Lane, size_t>> reach;
   for (const auto& [lane, wanted] : waits_for) {
     reach[lane] = Distances(lane, [&](Lane at) {
@@ -134,20 +197,22 @@ std::vector<size_t> NaiveFacts::ShortestCycleLengths() const {
     });
   }
   // A component goes by its lowest member.
-  std::map<Lane, size_t> shortest;
+  std::map<Lane, std::pair<size_t, size_t>> by_component;
   for (const auto& [lane, distances] : reach) {
     if (!distances.contains(lane)) continue;
     for (const auto& [member, distance] : distances) {
       if (!reach.contains(member) || !reach[member].contains(lane)) continue;
-      size_t& length = shortest.try_emplace(member, SIZE_MAX).first->second;
+      auto& [length, lanes] = by_component.try_emplace(member, SIZE_MAX, 0).first->second;
       length = std::min(length, distances.at(lane));
+      ++lanes;
       break;
     }
   }
-  std::vector<size_t> lengths;
-  for (const auto& [member, length] : shortest) lengths.push_back(length);
-  std::ranges::sort(lengths);
-  return lengths;
+  std::vector<std::pair<size_t, size_t>> sizes;
+  sizes.reserve(by_component.size());
+  for (const auto& [member, size] : by_component) sizes.push_back(size);
+  std::ranges::sort(sizes);
+  return sizes;
 }
 
 }  // namespace ibverify

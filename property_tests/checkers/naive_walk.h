@@ -1,4 +1,4 @@
-// The route requirements as they are worded, one pair at a time. Shares no code
+// The route requirements as they are worded, one pair and one branch at a time. Shares no code
 // with the checkers that it is held against.
 #pragma once
 
@@ -14,20 +14,23 @@ namespace ibverify {
 struct NaiveFacts {
   using Lane = std::pair<PortId, unsigned>;  // A switch port and a VL.
 
-  uint64_t pairs = 0;
-  uint64_t lost = 0;
-  uint64_t looping = 0;
-  uint64_t detours = 0;
-  uint64_t lost_to_switches = 0;
-  size_t max_hops = 0;
-  std::map<PortId, uint64_t> routes_by_link;
-  std::map<PortId, std::set<Lid>> destinations_by_link;
-  std::map<Lane, std::set<Lane>> waits_for;
+  using WaitsFor = std::map<Lane, std::set<Lane>>;
 
-  // For each cyclic component, the length of its shortest cycle; sorted.
-  std::vector<size_t> ShortestCycleLengths() const;
+  uint64_t pairs = 0;
+  std::set<std::pair<PortId, Lid>> lost;
+  std::set<std::pair<PortId, Lid>> looping;
+  uint64_t detours = 0;
+  std::set<std::pair<PortId, Lid>> lost_to_switches;
+  size_t max_hops = 0;
+  std::map<PortId, double> routes_by_link;  // A switch divides a route evenly among its ports.
+  std::map<PortId, std::set<Lid>> destinations_by_link;
+  WaitsFor waits_for;
+  WaitsFor with_management;
 };
 
 NaiveFacts WalkEveryPair(const Fabric& fabric);
+
+// For each cyclic component, the length of its shortest cycle and its number of lanes; sorted.
+std::vector<std::pair<size_t, size_t>> CycleSizes(const NaiveFacts::WaitsFor& waits_for);
 
 }  // namespace ibverify

@@ -7,11 +7,11 @@
 #include "src/fabric/generate/assign_lids.h"
 #include "src/fabric/generate/random.h"
 #include "src/fabric/generate/shapes.h"
-#include "src/fabric/route_walk.h"
-#include "verify/routing/credit_loop.h"
-#include "verify/routing/route_survey.h"
-#include "verify/routing/shortest_cycles.h"
+#include "verify/routing/credit/cyclic_components.h"
+#include "verify/routing/credit/turn_finder.h"
+#include "verify/routing/survey/route_survey.h"
 #include "verify/routing/testing.h"
+#include "verify/trace/follow_route.h"
 
 namespace ibverify {
 namespace {
@@ -44,75 +44,141 @@ void RequireCount(const Result& result, uint64_t violations, Status otherwise) {
 RC_GTEST_PROP(RouteCheckers, CountTheRoutesThatANaiveWalkLoses, ()) {
   Case c = AnyCase();
   RC_ASSERT(MetricOf(c.results["route.reachable"], "pairs") == c.naive.pairs);
-  RequireCount(c.results["route.reachable"], c.naive.lost, Status::kFail);
-  RequireCount(c.results["route.loop-free"], c.naive.looping, Status::kFail);
-  RequireCount(c.results["route.switch-reachable"], c.naive.lost_to_switches, Status::kWarn);
+  RequireCount(c.results["route.reachable"], c.naive.lost.size(), Status::kFail);
+  RequireCount(c.results["route.loop-free"], c.naive.looping.size(), Status::kFail);
+  RequireCount(c.results["route.switch-reachable"], c.naive.lost_to_switches.size(), Status::kWarn);
 }
 
 RC_GTEST_PROP(RouteCheckers, MeasureTheRoutesThatANaiveWalkDelivers, ()) {
   Case c = AnyCase();
-  if (c.naive.lost == c.naive.pairs) {
+  if (c.naive.lost.size() == c.naive.pairs) {
     RC_ASSERT(Raw(c.results["route.minimal"].status) == Raw(Status::kSkipped));
     return;
   }
   RequireCount(c.results["route.minimal"], c.naive.detours, Status::kWarn);
   RC_ASSERT(MetricOf(c.results["route.minimal"], "max_hops") == c.naive.max_hops);
-  uint64_t routes = 0;
+  const Fabric& fabric = *c.evidence.fabric;
+  // A pair with several SLs loads the links of only one, and those differ if some SLs are static.
+  if (fabric.path_sls && !fabric.modes.empty()) return;
+  uint32_t routes = 0;
   size_t destinations = 0;
-  const RouteSurvey survey{Subject(c.evidence)};
+  const RouteSurvey survey(fabric);
   for (PortId link = 0; link < survey.loads.size(); ++link) {
-    RC_ASSERT(survey.loads[link].routes == c.naive.routes_by_link[link]);
-    routes = std::max(routes, c.naive.routes_by_link[link]);
+    RC_ASSERT(std::abs(survey.loads[link].routes - c.naive.routes_by_link[link]) < 0.501);
+    routes = std::max(routes, survey.loads[link].routes);
     destinations = std::max(destinations, c.naive.destinations_by_link[link].size());
   }
   const Result& balanced = c.results["route.balanced"];
   RC_ASSERT(MetricOf(balanced, "max_routes_per_link") == routes);
   RC_ASSERT(MetricOf(balanced, "max_destinations_per_link") == destinations);
-  if (c.naive.lost == 0) RC_ASSERT(MetricOf(balanced, "lower_bound") <= routes);
+  // Both figures are rounded where routes are divided.
+  if (c.naive.lost.empty())
+    RC_ASSERT(MetricOf(balanced, "lower_bound") <= routes + survey.adaptive);
 }
 
-RC_GTEST_PROP(RouteCheckers, FindTheShortestCreditLoopsThatANaiveWalkMakes, ()) {
-  Case c = AnyCase();
-  const RouteSurvey survey{Subject(c.evidence)};
-  std::vector<size_t> lengths;
-  for (const std::vector<Channel>& cycle : survey.dependencies.ShortestCycles()) {
-    lengths.push_back(cycle.size());
-    for (size_t i = 0; i < cycle.size(); ++i) {
-      const Channel held = cycle[i];
-      const Channel wanted = cycle[(i + 1) % cycle.size()];
-      RC_ASSERT((c.naive.waits_for[{held.port, held.vl}].contains({wanted.port, wanted.vl})));
-      const std::optional<TurnCause> cause = FindTurnCause(*c.evidence.fabric, held, wanted);
-      RC_ASSERT(cause.has_value());
-      const Fabric& fabric = *c.evidence.fabric;
-      const Walk walk = WalkRoute(fabric.topology, *fabric.unicast, cause->source, cause->lid);
-      RC_ASSERT(std::ranges::count(walk.exits, held.port) == 1);
-    }
-  }
-  for (const auto& [held, all_wanted] : c.naive.waits_for) {
+std::vector<std::pair<size_t, size_t>> SizesOf(const std::vector<CreditLoop>& loops) {
+  std::vector<std::pair<size_t, size_t>> sizes;
+  sizes.reserve(loops.size());
+  for (const CreditLoop& loop : loops) sizes.emplace_back(loop.cycle.size(), loop.channels.size());
+  std::ranges::sort(sizes);
+  return sizes;
+}
+
+void RequireSameWaits(const DependencyGraph& graph, const NaiveFacts::WaitsFor& waits_for) {
+  for (const auto& [held, all_wanted] : waits_for) {
     for (const auto& [port, vl] : all_wanted) {
-      RC_ASSERT(survey.dependencies.Has({held.first, held.second}, {port, vl}));
+      RC_ASSERT(graph.Has({held.first, held.second}, {port, vl}));
     }
   }
-  std::ranges::sort(lengths);
-  RC_ASSERT(lengths == c.naive.ShortestCycleLengths());
-  RC_ASSERT(c.results["route.credit-loop-free"].violations == lengths.size());
-  RC_CLASSIFY(!lengths.empty(), "credit loop");
+  RC_ASSERT(SizesOf(graph.CreditLoops()) == CycleSizes(waits_for));
 }
 
-RC_GTEST_PROP(ShortestCycles, AreAsShortAsASearchFromEveryVertexFinds, ()) {
+RC_GTEST_PROP(RouteCheckers, FindTheCreditLoopsThatANaiveWalkMakes, ()) {
+  Case c = AnyCase();
+  const RouteSurvey survey(*c.evidence.fabric);
+  RequireSameWaits(survey.dependencies, c.naive.waits_for);
+  const std::vector<CreditLoop> loops = survey.dependencies.CreditLoops();
+  TurnFinder finder(*c.evidence.fabric, kDataTraffic);
+  for (const CreditLoop& loop : loops) {
+    for (size_t i = 0; i < loop.cycle.size(); ++i) {
+      const Channel held = loop.cycle[i];
+      const Channel wanted = loop.cycle[(i + 1) % loop.cycle.size()];
+      RC_ASSERT((c.naive.waits_for[{held.port, held.vl}].contains({wanted.port, wanted.vl})));
+      RC_ASSERT(finder.Find(held, wanted).has_value());
+    }
+  }
+  RC_ASSERT(c.results["route.credit-loop-free"].violations == loops.size());
+  RC_CLASSIFY(!loops.empty(), "credit loop");
+}
+
+RC_GTEST_PROP(RouteCheckers, FindTheLoopsThatManagementRoutesAdd, ()) {
+  FabricRecipe recipe = *AnyFabricRecipe();
+  recipe.lanes &= 1;  // What VL15 drops of management traffic is not judged.
+  Evidence evidence;
+  evidence.fabric = Cook(recipe);
+  // Nor is SL 15, which is VL15 here.
+  if (evidence.fabric->path_sls) {
+    const Topology& topology = evidence.fabric->topology;
+    PathSls& sls = evidence.fabric->path_sls.emplace(topology);
+    for (PortId source = 0; source < topology.ports().size(); ++source) {
+      for (Lid lid{1}; lid <= topology.top_lid(); lid = lid + 1) {
+        sls.Add(source, lid, 1U << (source + Raw(lid)) % 5 / 4);
+      }
+    }
+  }
+  const NaiveFacts naive = WalkEveryPair(*evidence.fabric);
+  RouteSurvey survey(*evidence.fabric);
+  survey.management.Merge(survey.dependencies);
+  RequireSameWaits(survey.management, naive.with_management);
+  const size_t loops = CycleSizes(naive.with_management).size();
+  RC_ASSERT(JudgeRouting(evidence)["route.management-credit-loop-free"].violations == loops);
+  RC_CLASSIFY(loops > CycleSizes(naive.waits_for).size(), "management alone makes a loop");
+}
+
+RC_GTEST_PROP(Trace, AgreesWithCheckOnEveryPair, ()) {
+  Case c = AnyCase();
+  const Topology& topology = c.evidence.fabric->topology;
+  RouteFollower follower(*c.evidence.fabric);
+  std::map<std::string, uint64_t> failures;
+  for (const PortId source : topology.hosts()) {
+    for (Lid lid{1}; lid <= topology.top_lid(); lid = lid + 1) {
+      const PortId target = topology.PortAt(lid);
+      if (target == kNone || target == source) continue;
+      const Journey journey = follower.Follow(source, lid);
+      const bool to_host = std::ranges::count(topology.hosts(), target) > 0;
+      const auto& lost = to_host ? c.naive.lost : c.naive.lost_to_switches;
+      RC_ASSERT(journey.arrives() == !lost.contains({source, lid}));
+      failures[to_host ? "route.reachable" : "route.switch-reachable"] += !journey.arrives();
+      if (!to_host) continue;
+      RC_ASSERT((journey.fate == "loop") == c.naive.looping.contains({source, lid}));
+      failures["route.loop-free"] += journey.fate == "loop";
+    }
+  }
+  for (const auto& [id, count] : failures) RC_ASSERT(c.results[id].violations == count);
+  // The trace that a finding suggests shows that finding.
+  for (const Witness& witness : c.results["route.reachable"].witnesses) {
+    const PortId source = topology.FindPort(Guid{std::stoull(witness.trace.at(1), nullptr, 16)});
+    const Journey journey =
+        follower.Follow(source, static_cast<Lid>(std::stoi(witness.trace.at(3))));
+    const std::string kind = witness.key.substr(0, witness.key.find(' '));
+    RC_ASSERT(std::string(journey.fate) == (kind == "no-such-port" ? "uncabled" : kind));
+  }
+}
+
+RC_GTEST_PROP(CyclicComponents, HaveCyclesAsShortAsASearchFromEveryVertexFinds, ()) {
   const auto vertex = rc::gen::resize(rc::kNominalSize, rc::gen::inRange(0U, 40U));
   const auto edges = *rc::gen::container<std::vector<Edge>>(rc::gen::pair(vertex, vertex));
-  NaiveFacts naive;
-  for (const auto& [from, to] : edges) naive.waits_for[{from, 0}].emplace(to, 0);
-  std::vector<size_t> lengths;
-  for (const std::vector<uint32_t>& cycle : ShortestCycles(40, edges)) {
-    lengths.push_back(cycle.size());
+  NaiveFacts::WaitsFor waits_for;
+  for (const auto& [from, to] : edges) waits_for[{from, 0}].emplace(to, 0);
+  std::vector<std::pair<size_t, size_t>> sizes;
+  for (const auto& [cycle, vertices] : CyclicComponents(40, edges)) {
+    sizes.emplace_back(cycle.size(), vertices.size());
     for (size_t i = 0; i < cycle.size(); ++i) {
       RC_ASSERT(std::ranges::count(edges, Edge(cycle[i], cycle[(i + 1) % cycle.size()])) != 0);
     }
   }
-  std::ranges::sort(lengths);
-  RC_ASSERT(lengths == naive.ShortestCycleLengths());
+  std::ranges::sort(sizes);
+  RC_ASSERT(sizes == CycleSizes(waits_for));
 }
 
 // Large enough for the work to be divided, and broken enough for every kind of finding.

@@ -37,6 +37,7 @@ ib_library(
         "branch_graph.h",
         "destination_classes.h",
         "forwarding.h",
+        "port_list.h",
         "route_tree.h",
         "virtual_lanes.h",
     ],

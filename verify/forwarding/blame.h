@@ -30,6 +30,15 @@ constexpr std::string_view Name(Fault fault) {
   return kNames[Raw(fault)];
 }
 
+// Which fault names a route whose branches fail in several ways: a loop, else a lost packet, and
+// only then VL15.
+constexpr bool IsWorse(Fault fault, Fault other) {
+  const auto severity = [](Fault of) {
+    return of == Fault::kNothing ? 0 : of == Fault::kManagementVl ? 1 : of == Fault::kLoop ? 3 : 2;
+  };
+  return severity(fault) > severity(other);
+}
+
 // A fault and a port in one word. False if there is no fault.
 class Blame {
  public:

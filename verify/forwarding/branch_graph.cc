@@ -5,14 +5,6 @@
 #include <algorithm>
 
 namespace ibverify {
-namespace {
-
-constexpr unsigned Severity(Fault fault) {
-  if (fault == Fault::kNothing) return 0;
-  return fault == Fault::kManagementVl ? 1 : fault == Fault::kLoop ? 3 : 2;
-}
-
-}  // namespace
 
 BranchGraph::BranchGraph(const Forwarding& forwarding)
     : forwarding_(forwarding),
@@ -135,11 +127,11 @@ void BranchGraph::Finish(StateId id) {
       // A state that is not finished is one that this branch has come through.
       const State& next = states_[hop.to];
       const Fault later = next.finished ? next.fault : Fault::kLoop;
-      if (Severity(later) > Severity(fault)) fault = later;
+      if (IsWorse(later, fault)) fault = later;
       links = next.links + 1;
     }
     if (fault == Fault::kNothing ? state.fault == fault && links > state.links
-                                 : Severity(fault) > Severity(state.fault)) {
+                                 : IsWorse(fault, state.fault)) {
       state.fault = fault;
       state.links = links;
       state.worst_hop = index;

@@ -26,9 +26,8 @@ class BranchGraph {
 
   struct State {
     NodeId at;
-    PortNum input;  // One of the ports of arrival that it stands for.
-    // The worst fault of any branch from here: a loop, else a lost packet, else VL15.
-    Fault fault = Fault::kNothing;
+    PortNum input;                  // One of the ports of arrival that it stands for.
+    Fault fault = Fault::kNothing;  // The worst of any branch from here.
     bool finished = false;
     bool by_arrival = false;  // It stands for `input` alone.
     uint32_t first_hop = 0;

@@ -37,8 +37,6 @@ Forwarding::Forwarding(const Fabric& fabric, unsigned plane, Groups groups)
                           ? SlsThatDependOnArrival(fabric)
                           : std::vector<SlMask>(graph_.switch_count())) {
   const Topology& topology = graph_.topology();
-  std::ranges::copy_if(topology.hosts(), std::back_inserter(hosts_),
-                       [&](PortId host) { return topology.port(host).lid != kNoLid; });
   for (NodeId at = 0; at < topology.switch_count(); ++at) {
     if (groups == Groups::kFollowed) adaptive_sls_[at] = SlsThatUseGroups(fabric, at);
     has_groups_ |= adaptive_sls_[at] != 0;
@@ -46,7 +44,7 @@ Forwarding::Forwarding(const Fabric& fabric, unsigned plane, Groups groups)
     graph_.WorkingPorts(at).ForEach([&](PortNum number) {
       const PortId sender = topology.PortsOf(at)[number].peer;
       const Port& port = topology.port(sender);
-      if (topology.IsSwitch(port.node) || port.lid == kNoLid) return;
+      if (topology.IsSwitch(port.node)) return;
       ingress.senders.insert(topology.node(port.node).aggregation
                                  ? ingress.senders.end()
                                  : ingress.senders.begin() + ingress.host_count++,
@@ -65,6 +63,18 @@ Destination Forwarding::DestinationAt(PortId port, Lid lid) const {
                                                       : Kind::kHost,
           .port = port,
           .home = graph_.SwitchOf(port)};
+}
+
+PortId Forwarding::OnThisPlane(PortId port) const {
+  const Topology& whole = fabric_->topology;
+  const Port& given = whole.port(port);
+  if (plane_ == 0 || given.plane == plane_) return port;
+  for (const Port& other : whole.PortsOf(given.node)) {
+    if (other.plane == plane_ && other.cabled() && other.lid == given.lid) {
+      return whole.PortOf(given.node, other.number);
+    }
+  }
+  return kNone;
 }
 
 std::vector<Destination> Forwarding::Destinations() const {

@@ -47,7 +47,7 @@ class Forwarding {
  public:
   enum class Groups : uint8_t { kFollowed, kIgnored };
 
-  // A switch with the end ports that send through it: those with a LID and a working link.
+  // A switch with the end ports that send through it: those on working links.
   struct Ingress {
     NodeId at;
     uint32_t host_count = 0;
@@ -61,12 +61,12 @@ class Forwarding {
   const Topology& topology() const { return graph_.topology(); }  // With this plane's cables only.
   const SwitchGraph& graph() const { return graph_; }
   std::span<const Ingress> ingresses() const { return ingresses_; }
-  // The host ports that have a LID, by GUID. Others neither send nor receive.
-  std::span<const PortId> hosts() const { return hosts_; }
 
   // Every LID of every port on this plane, in order. A port without a LID comes once, with kNoLid.
   std::vector<Destination> Destinations() const;
   Destination DestinationAt(PortId port, Lid lid) const;
+  // The port itself, or its adapter's port on this plane; kNone if it has none here.
+  PortId OnThisPlane(PortId port) const;
 
   // Whether any switch has groups that it may use.
   bool has_groups() const { return has_groups_; }
@@ -100,7 +100,6 @@ class Forwarding {
   std::shared_ptr<const Topology> plane_topology_;  // Null for plane 0.
   SwitchGraph graph_;
   std::vector<Ingress> ingresses_;
-  std::vector<PortId> hosts_;
   std::vector<SlMask> adaptive_sls_;  // By switch.
   bool has_groups_ = false;
   SlMask dropped_sls_;

@@ -22,7 +22,8 @@ ib_library(
         "//src/fabric/multicast",
         "//src/formats/multicast",
         "//verify/evidence",
-        "//verify/routing:survey",
+        "//verify/routing/credit",
+        "//verify/routing/survey",
     ],
 )
 

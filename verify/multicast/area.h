@@ -4,6 +4,10 @@
 
 namespace ibverify {
 
+extern const EvidenceKind kMulticastTables;
+extern const EvidenceKind kMulticastGroups;
+extern const EvidenceKind kMulticastMembers;
+
 Area MulticastArea();
 
 }  // namespace ibverify

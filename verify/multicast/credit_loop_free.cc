@@ -4,9 +4,8 @@
 #include "verify/multicast/multicast_view.h"
 #include "verify/multicast/requirements.h"
 #include "verify/multicast/tree_graph.h"
-#include "verify/routing/credit_loop.h"
-#include "verify/routing/lanes.h"
-#include "verify/routing/route_survey.h"
+#include "verify/routing/credit/credit_loop.h"
+#include "verify/routing/survey/route_survey.h"
 
 namespace ibverify {
 namespace {
@@ -49,7 +48,7 @@ class TreeTurns {
  private:
   unsigned Lane(PortId entry, const Link& link, unsigned sl) const {
     if (!fabric_.path_sls) return 0;
-    return LaneOf(fabric_, MapAt(fabric_, fabric_.topology.port(entry).peer, link.exit), sl);
+    return VlMapAt(fabric_, fabric_.topology.port(entry).number, link.exit).Vl(sl);
   }
 
   // The VL on a link depends on the port that the packet came in by.
@@ -104,32 +103,31 @@ std::string TreeBehind(const Evidence& evidence, const MulticastView& view, Chan
 
 Result CheckMulticastCreditLoopFree(const Subject& subject) {
   const Evidence& evidence = subject.evidence;
-  const std::optional<MulticastView> view = MulticastView::Of(evidence);
-  if (!view) return Skipped(std::string(kNeedsTables));
-  const std::vector<Mlid> mlids = view->tables.Mlids();
+  const MulticastView view = MulticastView::Of(evidence);
+  const std::vector<Mlid> mlids = view.tables.Mlids();
   if (mlids.empty()) return Skipped("there are no multicast trees");
 
   const Fabric& fabric = *evidence.fabric;
-  DependencyGraph graph = fabric.unicast ? subject.Analysis<RouteSurvey>().dependencies
-                                         : DependencyGraph(fabric.topology);
+  const bool has_routes = fabric.unicast && SwitchWithUnknownTables(fabric) == kNone;
+  DependencyGraph graph =
+      has_routes ? subject.Analysis<RouteSurvey>().dependencies : DependencyGraph(fabric.topology);
   for (const Mlid mlid : mlids) {
-    ForEachTurn(evidence, *view, mlid,
+    ForEachTurn(evidence, view, mlid,
                 [&](Channel held, Channel wanted) { graph.Add(held, wanted); });
   }
-  std::vector<Witness> loops;
-  for (const std::vector<Channel>& cycle : graph.ShortestCycles()) {
-    loops.push_back(DescribeCreditLoop(fabric, cycle, [&](Channel held, Channel wanted) {
-      return TreeBehind(evidence, *view, held, wanted);
-    }));
-  }
-  if (loops.empty() && !fabric.unicast) {
+  std::vector<Witness> loops = DescribeCreditLoops(
+      fabric, graph.CreditLoops(), kDataTraffic,
+      [&](Channel held, Channel wanted) { return TreeBehind(evidence, view, held, wanted); });
+  if (loops.empty() && !has_routes) {
     return Skipped("the trees alone have no credit loop, but no unicast tables were given");
   }
+  if (!loops.empty() && HasPrivateTables(fabric)) {
+    return Skipped(
+        "switches have several private tables, and which one a packet meets is not known");
+  }
   Result result = Judged(std::move(loops));
-  result.summary = fmt::format(
-      "{} with {} added to the routes",
-      result.violations == 0 ? "no credit loop" : Count(result.violations, "credit loop"),
-      Count(mlids.size(), "tree"));
+  result.summary = fmt::format("{} with {} added to the routes",
+                               CountCreditLoops(result.violations), Count(mlids.size(), "tree"));
   QualifyCreditVerdict(fabric, result);
   return result;
 }

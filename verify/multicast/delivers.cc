@@ -150,16 +150,14 @@ class MlidAudit {
 }  // namespace
 
 Result CheckMulticastDelivers(const Subject& subject) {
-  const std::optional<MulticastView> view = MulticastView::Of(subject.evidence);
-  if (!view) return Skipped(std::string(kNeedsTables));
-  if (view->membership == nullptr) return Skipped(std::string(kNeedsMembers));
+  const MulticastView view = MulticastView::Of(subject.evidence);
 
   Findings findings;
   uint64_t pairs = 0;
-  const std::vector<Group>& groups = view->membership->groups;
+  const std::vector<Group>& groups = view.membership->groups;
   for (size_t next = 0; next < groups.size();) {
-    const std::span<const Group> sharing = view->membership->GroupsOf(groups[next].mlid);
-    MlidAudit(*view, groups[next].mlid, findings).Run(sharing);
+    const std::span<const Group> sharing = view.membership->GroupsOf(groups[next].mlid);
+    MlidAudit(view, groups[next].mlid, findings).Run(sharing);
     next += sharing.size();
   }
   for (const Group& group : groups) {

@@ -25,14 +25,13 @@ Witness Describe(const MulticastView& view, Mlid mlid, std::span<const PortId> c
 }  // namespace
 
 Result CheckMulticastLoopFree(const Subject& subject) {
-  const std::optional<MulticastView> view = MulticastView::Of(subject.evidence);
-  if (!view) return Skipped(std::string(kNeedsTables));
+  const MulticastView view = MulticastView::Of(subject.evidence);
 
   Findings findings;
-  const std::vector<Mlid> mlids = view->tables.Mlids();
+  const std::vector<Mlid> mlids = view.tables.Mlids();
   for (const Mlid mlid : mlids) {
-    const auto cycle = TreeGraph(view->topology, view->tables.Bits(mlid)).FindCycle();
-    if (!cycle.empty()) findings.Add(1, [&] { return Describe(*view, mlid, cycle); });
+    const auto cycle = TreeGraph(view.topology, view.tables.Bits(mlid)).FindCycle();
+    if (!cycle.empty()) findings.Add(1, [&] { return Describe(view, mlid, cycle); });
   }
   Result result = std::move(findings).Judge();
   result.summary = fmt::format("a cycle in {} of {}",

@@ -87,24 +87,35 @@ void FindSpareBits(const MulticastView& view, Mlid mlid, Findings& findings) {
 }  // namespace
 
 Result CheckMinimalTree(const Subject& subject) {
-  const std::optional<MulticastView> view = MulticastView::Of(subject.evidence);
-  if (!view) return Skipped(std::string(kNeedsTables));
+  const MulticastView view = MulticastView::Of(subject.evidence);
 
   Findings findings;
   uint64_t bits = 0;
-  for (const Mlid mlid : view->tables.Mlids()) {
-    bits += view->tables.Bits(mlid).size();
-    FindSpareBits(*view, mlid, findings);
+  std::vector<Mlid> unjudged;
+  for (const Mlid mlid : view.tables.Mlids()) {
+    if (view.membership != nullptr &&
+        std::ranges::binary_search(view.membership->incomplete, mlid)) {
+      unjudged.push_back(mlid);
+      continue;
+    }
+    bits += view.tables.Bits(mlid).size();
+    FindSpareBits(view, mlid, findings);
   }
   Result result = std::move(findings).Judge();
-  if (result.violations == 0 && bits > 0 && view->membership == nullptr) {
+  if (result.violations == 0 && bits > 0 && view.membership == nullptr) {
     return Skipped(fmt::format("no branch is a dead end, but the rest {}", kNeedsMembers));
+  }
+  if (result.violations == 0 && !unjudged.empty()) {
+    return Skipped(
+        fmt::format("not all members are known of {}, the first being {}; the rest have "
+                    "no spare bit",
+                    Count(unjudged.size(), "MLID"), unjudged.front()));
   }
   result.summary =
       fmt::format("{} of {} spare", result.violations == 0 ? "none" : Grouped(result.violations),
                   Count(bits, "MFT bit"));
   if (bits == 0) result.summary = "there are no multicast trees";
-  if (result.violations > 0 && view->membership != nullptr) {
+  if (result.violations > 0 && view.membership != nullptr) {
     result.advice =
         "A stale opensm-sa.dump looks the same: OpenSM rewrites it only on a sweep, and only "
         "with sa_db_dump on.";

@@ -6,11 +6,9 @@
 
 namespace ibverify {
 
-std::optional<MulticastView> MulticastView::Of(const Evidence& evidence) {
-  const auto* tables = evidence.Find<MulticastTables>();
-  if (tables == nullptr || !evidence.fabric) return std::nullopt;
+MulticastView MulticastView::Of(const Evidence& evidence) {
   const auto* membership = evidence.Find<Membership>();
-  return MulticastView{evidence.fabric->topology, *tables,
+  return MulticastView{evidence.fabric->topology, *evidence.Find<MulticastTables>(),
                        membership != nullptr && membership->members_known ? membership : nullptr};
 }
 

@@ -1,7 +1,6 @@
 // The multicast evidence at hand, and the words in which findings speak of it.
 #pragma once
 
-#include <optional>
 #include <string>
 
 #include "src/fabric/multicast/membership.h"
@@ -11,14 +10,12 @@
 
 namespace ibverify {
 
-inline constexpr std::string_view kNeedsTables =
-    "needs a topology and multicast tables: opensm.mcfdbs or dump_fts -M output";
 inline constexpr std::string_view kNeedsMembers =
     "needs the groups' members: opensm-sa.dump, or saquery -m with the SA's key";
 
 struct MulticastView {
-  // None without a topology and multicast tables.
-  static std::optional<MulticastView> Of(const Evidence& evidence);
+  // The evidence has a topology and multicast tables.
+  static MulticastView Of(const Evidence& evidence);
 
   // The ports that may send to an MLID, as the switch ports that they hang on:
   // those of its members, or without membership those that its bits deliver to.

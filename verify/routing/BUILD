@@ -3,41 +3,9 @@ load("//ci:rules.bzl", "ib_library", "ib_test")
 package(default_visibility = ["//visibility:public"])
 
 ib_library(
-    name = "survey",
-    srcs = [
-        "credit_loop.cc",
-        "dependency_graph.cc",
-        "explain.cc",
-        "lanes.cc",
-        "ledger.cc",
-        "route_survey.cc",
-        "route_tree.cc",
-        "shortest_cycles.cc",
-        "switch_graph.cc",
-    ],
-    hdrs = [
-        "credit_loop.h",
-        "dependency_graph.h",
-        "explain.h",
-        "fingerprint.h",
-        "lanes.h",
-        "ledger.h",
-        "route_survey.h",
-        "route_tree.h",
-        "shortest_cycles.h",
-        "switch_graph.h",
-    ],
-    deps = [
-        "//third_party:absl",
-        "//third_party:boost_headers",
-        "//third_party:tbb",
-        "//verify/evidence",
-    ],
-)
-
-ib_library(
     name = "routing",
     srcs = [
+        "adaptive_groups.cc",
         "area.cc",
         "balanced.cc",
         "credit_loop_free.cc",
@@ -49,7 +17,8 @@ ib_library(
         "requirements.h",
     ],
     deps = [
-        ":survey",
+        "//verify/routing/credit",
+        "//verify/routing/survey",
         "//src/formats:fabric_files",
         "//third_party:boost_headers",
     ],

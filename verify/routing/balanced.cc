@@ -5,8 +5,9 @@
 
 #include "src/fabric/joined_sets.h"
 #include "verify/evidence/witness.h"
+#include "verify/forwarding/levels.h"
 #include "verify/routing/requirements.h"
-#include "verify/routing/route_survey.h"
+#include "verify/routing/survey/route_survey.h"
 
 namespace ibverify {
 namespace {
@@ -21,37 +22,33 @@ uint64_t DivideUp(uint64_t total, uint64_t parts) { return (total + parts - 1) /
 
 class Cuts {
  public:
-  explicit Cuts(const Topology& topology) : topology_(topology), own_(topology.switch_count()) {
-    for (const PortId host : topology.hosts()) {
-      const NodeId at = topology.Neighbour(host);
-      if (!topology.IsSwitch(at) || !topology.CarriesData(host)) continue;
+  // `divisible` says that a switch may send the routes to one LID several ways.
+  Cuts(const SwitchGraph& graph, bool divisible)
+      : topology_(graph.topology()),
+        levels_(graph),
+        divisible_(divisible),
+        own_(graph.switch_count()) {
+    for (const PortId host : topology_.hosts()) {
+      const NodeId at = graph.SwitchOf(host);
+      if (at == kNone) continue;
       for (Side* side : {&own_[at], &all_}) {
         ++side->hosts;
-        side->lids += topology.port(host).lid_count();
+        side->lids += topology_.port(host).lid_count();
       }
     }
-    for (PortId id = 0; id < topology.switch_port_count(); ++id) {
-      const NodeId far = topology.Neighbour(id);
-      if (topology.IsSwitch(far) && topology.CarriesData(id)) links_.push_back(id);
-    }
-    RankFromLeaves();
+    for (const SwitchGraph::Link& link : graph.links()) links_.push_back(link.exit);
   }
 
   std::span<const PortId> links() const { return links_; }
-
-  bool IsTree() const {
-    const size_t level_links = std::ranges::count_if(
-        links_, [&](PortId link) { return level_[Near(link)] == level_[Far(link)]; });
-    return 2 * level_links < links_.size();
-  }
+  bool IsTree() const { return levels_.is_tree(); }
 
   // Over single switches, and over the pods that the lower levels form.
   uint64_t TightestBound() const {
     JoinedSets pods(own_.size());
-    uint64_t bound = BoundOver(pods, /*single_switches=*/true);
-    for (unsigned top = 1; top < kMostLevels; ++top) {
+    uint64_t bound = BoundOver(pods, /*single_switches=*/!divisible_);
+    for (unsigned top = 1; top <= std::min(levels_.highest(), kMostLevels - 1); ++top) {
       for (const PortId link : links_) {
-        if (std::max(level_[Near(link)], level_[Far(link)]) == top) {
+        if (std::max(levels_.Of(Near(link)), levels_.Of(Far(link))) == top) {
           pods.Join(Near(link), Far(link));
         }
       }
@@ -69,18 +66,6 @@ class Cuts {
 
   size_t Near(PortId link) const { return topology_.port(link).node; }
   size_t Far(PortId link) const { return topology_.Neighbour(link); }
-
-  // A few hosts on a spine, such as managers, do not make it a leaf.
-  void RankFromLeaves() {
-    uint64_t most = 1;
-    for (const Side& side : own_) most = std::max(most, side.hosts);
-    for (const Side& side : own_) level_.push_back(4 * side.hosts > most ? 0 : kMostLevels);
-    for (unsigned level = 1; level < kMostLevels; ++level) {
-      for (const PortId link : links_) {
-        if (level_[Near(link)] == level - 1) level_[Far(link)] = std::min(level_[Far(link)], level);
-      }
-    }
-  }
 
   uint64_t BoundOver(JoinedSets& pods, bool single_switches) const {
     std::vector<Side> sides(own_.size());
@@ -106,10 +91,11 @@ class Cuts {
   }
 
   const Topology& topology_;
+  Levels levels_;
+  bool divisible_;
   std::vector<Side> own_;
   Side all_;
   std::vector<PortId> links_;
-  std::vector<unsigned> level_;
 };
 
 Table Histogram(std::span<const PortId> links, const std::vector<LinkLoad>& loads, uint32_t most) {
@@ -130,16 +116,22 @@ Result CheckBalanced(const Subject& subject) {
   const Topology& topology = subject.evidence.fabric->topology;
   const auto& survey = subject.Analysis<RouteSurvey>();
   if (survey.max_hops == 0) return Skipped("no pair arrives");
-  const Cuts cuts(topology);
-  const uint64_t bound =
-      cuts.links().empty()
-          ? 0
-          : std::max(cuts.TightestBound(), DivideUp(survey.shortest_links, cuts.links().size()));
-  const double limit = bound * (cuts.IsTree() ? kTreeSlack : kMeshSlack);
+  // Planes share no link, and each may have lost other cables.
+  std::vector<PortId> links;
+  uint64_t bound = 0;
+  bool tree = true;
+  for (const Forwarding& plane : survey.planes) {
+    const Cuts cuts(plane.graph(), survey.adaptive);
+    links.insert(links.end(), cuts.links().begin(), cuts.links().end());
+    bound = std::max(bound, cuts.TightestBound());
+    tree &= cuts.IsTree();
+  }
+  if (!links.empty()) bound = std::max(bound, DivideUp(survey.shortest_links, links.size()));
+  const double limit = bound * (tree ? kTreeSlack : kMeshSlack);
 
   LinkLoad most;
   std::vector<PortId> overloaded;
-  for (const PortId link : cuts.links()) {
+  for (const PortId link : links) {
     most.routes = std::max(most.routes, survey.loads[link].routes);
     most.destinations = std::max(most.destinations, survey.loads[link].destinations);
     if (survey.loads[link].routes > limit) overloaded.push_back(link);
@@ -164,9 +156,9 @@ Result CheckBalanced(const Subject& subject) {
       {"max_destinations_per_link", static_cast<double>(most.destinations), Better::kLower},
       {"max_routes_per_link", static_cast<double>(most.routes), Better::kLower},
       {"lower_bound", static_cast<double>(bound)}};
-  result.tables = {Histogram(cuts.links(), survey.loads, most.routes)};
+  result.tables = {Histogram(links, survey.loads, most.routes)};
   result.summary =
-      cuts.links().empty()
+      links.empty()
           ? "there is no link between switches to overload"
           : fmt::format(
                 "{}the busiest link has {}, against a lower bound of {}",

@@ -1,25 +1,107 @@
-// route.credit-loop-free: the channels that routes wait on form no cycle.
-#include "verify/routing/credit_loop.h"
+// route.credit-loop-free and route.management-credit-loop-free: the channels that routes wait on
+// form no cycle.
+#include <algorithm>
+
+#include "verify/routing/credit/credit_loop.h"
 #include "verify/routing/requirements.h"
-#include "verify/routing/route_survey.h"
+#include "verify/routing/survey/route_survey.h"
 
 namespace ibverify {
+namespace {
+
+// The loops once management routes are added. Without any, the other routes have none either,
+// which saves a healthy fabric the second search.
+struct LoopsWithManagement {
+  explicit LoopsWithManagement(const Subject& subject) {
+    const auto& survey = subject.Analysis<RouteSurvey>();
+    DependencyGraph all = survey.dependencies;
+    all.Merge(survey.management);
+    loops = all.CreditLoops();
+  }
+  std::vector<CreditLoop> loops;
+};
+
+// A cycle of static routes is a certain risk, so it is shown rather than a shorter adaptive one.
+void PreferStaticCycles(const Fabric& fabric, const DependencyGraph& dependencies,
+                        std::vector<CreditLoop>& loops) {
+  const RouteSurvey static_routes(fabric, Forwarding::Groups::kIgnored);
+  for (const CreditLoop& found : static_routes.dependencies.CreditLoops()) {
+    if (!dependencies.HasCycle(found.cycle)) continue;
+    for (CreditLoop& loop : loops) {
+      if (loop.Has(found.cycle.front())) loop.cycle = found.cycle;
+    }
+  }
+}
+
+struct DataLoops {
+  explicit DataLoops(const Subject& subject) {
+    if (subject.Analysis<LoopsWithManagement>().loops.empty()) return;
+    const auto& survey = subject.Analysis<RouteSurvey>();
+    loops = survey.dependencies.CreditLoops();
+    if (survey.adaptive && !loops.empty()) {
+      PreferStaticCycles(*subject.evidence.fabric, survey.dependencies, loops);
+    }
+  }
+  std::vector<CreditLoop> loops;
+};
+
+std::string Assumptions(const Fabric& fabric, const RouteSurvey& survey) {
+  const std::string lanes = !fabric.path_sls ? "on one VL"
+                            : fabric.sl2vl   ? "with the path SLs and SL2VL tables given"
+                                             : "with the path SLs given, taking SL n as VL n";
+  return survey.adaptive ? lanes + ", over every adaptive branch" : lanes;
+}
+
+// Routes that cannot close a loop even if all share one VL need no SLs.
+bool MissingSlsMatter(const RouteSurvey& survey) {
+  if (survey.management_without_sls.empty()) return false;
+  DependencyGraph all = survey.dependencies;
+  all.Merge(survey.management);
+  all.Merge(survey.management_without_sls);
+  return !all.OnOneVl().CreditLoops().empty();
+}
+
+}  // namespace
 
 Result CheckCreditLoopFree(const Subject& subject) {
   const Fabric& fabric = *subject.evidence.fabric;
   const auto& survey = subject.Analysis<RouteSurvey>();
-  std::vector<Witness> loops;
-  for (const std::vector<Channel>& cycle : survey.dependencies.ShortestCycles()) {
-    loops.push_back(DescribeCreditLoop(fabric, cycle));
-  }
+  const std::vector<CreditLoop>& loops = subject.Analysis<DataLoops>().loops;
   if (loops.empty() && survey.max_hops == 0) return Skipped("no pair arrives");
-  Result result = Judged(std::move(loops));
-  result.summary = fmt::format(
-      "{} {}", result.violations == 0 ? "no credit loop" : Count(result.violations, "credit loop"),
-      !fabric.path_sls ? "on one VL"
-      : fabric.sl2vl   ? "with the path SLs and SL2VL tables given"
-                       : "with the path SLs given, taking SL n as VL n");
+  Result result = Judged(DescribeCreditLoops(fabric, loops, kDataTraffic));
+  result.summary = CountCreditLoops(loops.size()) + " " + Assumptions(fabric, survey);
   QualifyCreditVerdict(fabric, result);
+  return result;
+}
+
+Result CheckManagementCreditLoopFree(const Subject& subject) {
+  const Fabric& fabric = *subject.evidence.fabric;
+  const auto& survey = subject.Analysis<RouteSurvey>();
+  std::vector<CreditLoop> loops = subject.Analysis<LoopsWithManagement>().loops;
+  if (loops.empty() && survey.max_hops == 0) return Skipped("no pair arrives");
+  if (loops.empty() && MissingSlsMatter(survey)) {
+    return Skipped("it depends on the SLs of the routes to and from switches, which are not given");
+  }
+  if (loops.empty() && HasUnknownGroups(fabric)) {
+    return Skipped("adaptive routing is on, and its groups are not given: add ibdiagnet2.far");
+  }
+  const std::vector<CreditLoop>& data_loops = subject.Analysis<DataLoops>().loops;
+  const auto known = std::ranges::stable_partition(loops, [&](const CreditLoop& loop) {
+    return std::ranges::none_of(data_loops,
+                                [&](const CreditLoop& data) { return loop.Has(data.cycle[0]); });
+  });
+  std::vector<Witness> witnesses = DescribeCreditLoops(fabric, {loops.begin(), known.begin()},
+                                                       kDataTraffic | kManagementTraffic);
+  if (!known.empty()) {
+    witnesses.push_back(
+        {.text = Count(known.size(), "loop") + " that route.credit-loop-free shows already",
+         .key = "loops of data routes",
+         .violations = known.size()});
+  }
+  Result result = Judged(std::move(witnesses), Status::kWarn);
+  result.summary =
+      fmt::format("{} with the routes to and from switches and among aggregation nodes",
+                  CountCreditLoops(loops.size()));
   return result;
 }
 

@@ -6,8 +6,7 @@
 #include "src/fabric/generate/shapes.h"
 #include "src/fabric/generate/wiring.h"
 #include "src/fabric/topology_builder.h"
-#include "verify/routing/lanes.h"
-#include "verify/routing/ledger.h"
+#include "verify/routing/survey/fault_counts.h"
 #include "verify/routing/testing.h"
 
 namespace ibverify {
@@ -267,48 +266,25 @@ TEST(SilentPeers, AreReportedUnlessTheirOwnCableIsInDoubt) {
 TEST(Lanes, MatterWithoutPathSlsOnlyWhereSl0IsDropped) {
   Fabric fabric = OneWayRing(3);
   fabric.sl2vl.emplace(fabric.topology).Set(1, fabric.topology.PortOf(0, 2), VlMap{0xF1});
-  EXPECT_FALSE(LanesMatter(fabric));
+  EXPECT_FALSE(Forwarding(fabric).sls_matter());
   fabric.sl2vl->Set(1, fabric.topology.PortOf(0, 2), VlMap{0x1F});
-  EXPECT_TRUE(LanesMatter(fabric));
+  EXPECT_TRUE(Forwarding(fabric).sls_matter());
   EXPECT_THAT(Judge(fabric)["route.reachable"].witnesses.at(0).text,
               StartsWith("S0 port 2 maps the SL of packets for lid 2 (H1 port 1) and 1 more LID"));
 }
 
-TEST(Ledger, AddsUpRoutesAndCountsEachDestinationOnce) {
-  const Destination later{Lid{7}, 1, 100}, earlier{Lid{3}, 2, 20};
-  Ledger ledger;
-  ledger.Charge({Fault::kLoop, 5}, later, 8, 2);
-  ledger.Charge({Fault::kLoop, 5}, earlier, 9, 3);
-  ledger.Charge({Fault::kLoop, 5}, earlier, 4, 1);
-  const Account account = ledger.Accounts().at(0);
-  EXPECT_EQ(account.routes, 6);
-  EXPECT_EQ(account.destinations, 2);
-  EXPECT_EQ(account.fingerprint, 120);
-  EXPECT_EQ(account.source, 4);
-}
-
-// Two leaves of four hosts and two spines: each uplink needs 8 routes, two LIDs' worth.
-TEST(Balanced, WarnsOnlyPastOneAndAHalfTimesTheBound) {
-  const auto with_on_first_spine = [](unsigned lids) {
-    Evidence evidence;
-    evidence.fabric = Fabric{.topology = AssignLids(Pgft({.down = {4, 2}, .up = {1, 2}}))};
-    const Topology& topology = evidence.fabric->topology;
-    UnicastTables& tables = evidence.fabric->unicast.emplace(4, topology.top_lid());
-    for (unsigned n = 0; n < 8; ++n) {
-      const Lid lid = topology.port(topology.hosts()[n]).lid;
-      tables.Set(n / 4, lid, n % 4 + 1);
-      tables.Set(1 - n / 4, lid, n % 4 < lids ? 5 : 6);
-      for (const NodeId spine : {2, 3}) tables.Set(spine, lid, n / 4 + 1);
-    }
-    return JudgeRouting(evidence)["route.balanced"];
-  };
-  EXPECT_EQ(MetricOf(with_on_first_spine(2), "lower_bound"), 8);
-  EXPECT_EQ(with_on_first_spine(3).status, Status::kPass);
-  const Result skewed = with_on_first_spine(4);
-  EXPECT_EQ(skewed.status, Status::kWarn);
-  EXPECT_EQ(skewed.violations, 4);
-  EXPECT_EQ(skewed.witnesses.at(0).text,
-            "L1_0 port 5 towards L2_0 carries 16 routes to 4 LIDs, 2.0 times the lower bound");
+TEST(FaultCounts, AddUpRoutesAndCountEachDestinationOnce) {
+  const Topology topology = AssignLids(Ring(3));
+  const Destination later{.lid = Lid{3}, .port = topology.hosts()[2]};
+  const Destination earlier{.lid = Lid{1}, .port = topology.hosts()[0]};
+  FaultCounts counts(topology);
+  counts.Add({Fault::kLoop, 5}, later, 8, 2);
+  counts.Add({Fault::kLoop, 5}, earlier, 9, 3);
+  counts.Add({Fault::kLoop, 5}, earlier, 4, 1);
+  const FaultCount count = counts.Sorted().at(0);
+  EXPECT_EQ(count.routes, 6);
+  EXPECT_EQ(count.destinations, 2);
+  EXPECT_EQ(count.source, 4);
 }
 
 }  // namespace

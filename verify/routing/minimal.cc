@@ -1,15 +1,14 @@
 // route.minimal: the pairs that arrive by a longer way than the working links allow.
-#include "verify/routing/explain.h"
 #include "verify/routing/requirements.h"
-#include "verify/routing/route_survey.h"
+#include "verify/routing/survey/explain.h"
+#include "verify/routing/survey/route_survey.h"
 
 namespace ibverify {
 
 Result CheckMinimal(const Subject& subject) {
   const auto& survey = subject.Analysis<RouteSurvey>();
   if (survey.max_hops == 0) return Skipped("no pair arrives");
-  Result result =
-      JudgeAccounts(*subject.evidence.fabric, survey.detours.Accounts(), "pair", Status::kWarn);
+  Result result = JudgeFaults(survey, survey.detours.Sorted(), "pair", Status::kWarn);
   result.metrics = {{"max_hops", static_cast<double>(survey.max_hops), Better::kLower}};
   result.summary =
       fmt::format("{}; the longest has {}",

@@ -1,37 +1,49 @@
 // route.reachable, route.loop-free and route.switch-reachable: the routes that never arrive.
-#include "verify/routing/explain.h"
 #include "verify/routing/requirements.h"
-#include "verify/routing/route_survey.h"
+#include "verify/routing/survey/explain.h"
+#include "verify/routing/survey/route_survey.h"
 
 namespace ibverify {
+namespace {
+
+// What a summary must add where routing is adaptive.
+std::string_view Scope(const Fabric& fabric, const RouteSurvey& survey) {
+  if (HasUnknownGroups(fabric)) return " (adaptive ports not checked)";
+  return survey.adaptive ? ", over every adaptive branch" : "";
+}
+
+}  // namespace
 
 Result CheckReachable(const Subject& subject) {
   const auto& survey = subject.Analysis<RouteSurvey>();
-  Result result =
-      JudgeAccounts(*subject.evidence.fabric, survey.lost_pairs.Accounts(), "pair", Status::kFail);
+  Result result = JudgeFaults(survey, survey.lost_pairs.Sorted(), "pair", Status::kFail);
   result.metrics = {{"pairs", static_cast<double>(survey.pairs)}};
-  result.summary = result.violations == 0
-                       ? fmt::format("all {} pairs arrive", Grouped(survey.pairs))
-                       : fmt::format("{} of {} pairs never arrive", Grouped(result.violations),
-                                     Grouped(survey.pairs));
+  result.summary =
+      result.violations == 0
+          ? fmt::format("all {} pairs arrive{}", Grouped(survey.pairs),
+                        Scope(*subject.evidence.fabric, survey))
+          : fmt::format("{} of {} pairs {}", Grouped(result.violations), Grouped(survey.pairs),
+                        survey.adaptive ? "have a branch that never arrives" : "never arrive");
   return result;
 }
 
 Result CheckLoopFree(const Subject& subject) {
-  std::vector<Account> loops = subject.Analysis<RouteSurvey>().lost_pairs.Accounts();
-  std::erase_if(loops,
-                [](const Account& account) { return account.blame.fault() != Fault::kLoop; });
-  Result result = JudgeAccounts(*subject.evidence.fabric, loops, "pair", Status::kFail);
-  result.summary = result.violations == 0 ? "no route comes back to a switch"
-                                          : Count(result.violations, "pair") + " caught in a loop";
+  const auto& survey = subject.Analysis<RouteSurvey>();
+  std::vector<FaultCount> loops = survey.lost_pairs.Sorted();
+  std::erase_if(loops, [](const FaultCount& count) { return count.blame.fault() != Fault::kLoop; });
+  Result result = JudgeFaults(survey, loops, "pair", Status::kFail);
+  result.summary = result.violations == 0
+                       ? fmt::format("no route comes back to a switch{}",
+                                     Scope(*subject.evidence.fabric, survey))
+                       : Count(result.violations, "pair") +
+                             (survey.adaptive ? " with a branch that loops" : " caught in a loop");
   return result;
 }
 
 Result CheckSwitchReachable(const Subject& subject) {
   const auto& survey = subject.Analysis<RouteSurvey>();
   if (survey.switch_routes == 0) return Skipped("the fabric has no switch");
-  Result result = JudgeAccounts(*subject.evidence.fabric, survey.lost_switch_routes.Accounts(),
-                                "route", Status::kWarn);
+  Result result = JudgeFaults(survey, survey.lost_switch_routes.Sorted(), "route", Status::kWarn);
   result.metrics = {{"routes", static_cast<double>(survey.switch_routes)}};
   result.summary = result.violations == 0
                        ? "every host reaches every switch"

@@ -1,4 +1,4 @@
-// The route.* requirements. Each is in the file of its name.
+// The route.* requirements. Each needs forwarding tables and a pair of hosts.
 #pragma once
 
 #include "verify/evidence/evidence.h"
@@ -10,6 +10,8 @@ Result CheckReachable(const Subject& subject);
 Result CheckSwitchReachable(const Subject& subject);
 Result CheckLoopFree(const Subject& subject);
 Result CheckCreditLoopFree(const Subject& subject);
+Result CheckManagementCreditLoopFree(const Subject& subject);
+Result CheckAdaptiveGroups(const Subject& subject);
 Result CheckMinimal(const Subject& subject);
 Result CheckBalanced(const Subject& subject);
 

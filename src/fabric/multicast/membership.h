@@ -41,6 +41,8 @@ struct Membership {
   std::vector<Group> groups;  // By MLID, then MGID.
   // An SA hides the members from a query that lacks its key.
   bool members_known = true;
+  // MLIDs that may have groups or members that are not listed, in order.
+  std::vector<Mlid> incomplete;
 
   // Puts groups and members in order, and merges the members that share a port.
   void Sort();

@@ -5,7 +5,7 @@
 #include "verify/cli/conclude/conclude.h"
 #include "verify/cli/load.h"
 #include "verify/cli/options/area_options.h"
-#include "verify/cli/trace/port_finder.h"
+#include "verify/trace/port_finder.h"
 
 namespace ibverify {
 namespace {

@@ -2,34 +2,20 @@ load("//ci:rules.bzl", "ib_library", "ib_test")
 
 ib_library(
     name = "trace",
-    srcs = [
-        "follow_route.cc",
-        "follow_tree.cc",
-        "journey.h",
-        "render.cc",
-        "render_json.cc",
-        "trace.cc",
-    ],
+    srcs = ["trace.cc"],
     visibility = ["//verify/cli:__pkg__"],
     deps = [
-        ":port_finder",
-        "//src/fabric/multicast",
-        "//third_party:json",
         "//verify/cli:load",
-        "//verify/report:printable",
+        "//verify/trace",
+        "//verify/trace:render",
     ],
 )
 
 ib_library(
     name = "port_finder",
-    srcs = ["port_finder.cc"],
     hdrs = ["port_finder.h"],
     visibility = ["//verify/cli:__subpackages__"],
-    deps = [
-        "//src/fabric",
-        "//src/formats/input",
-        "//third_party:absl",
-    ],
+    deps = ["//verify/trace:port_finder"],
 )
 
 ib_test(

@@ -80,8 +80,18 @@ TEST_F(Trace, TakesLidsGuidsAndNames) {
   EXPECT_THAT(Run("right", "left").out, HasSubstr("delivered in 1 hop\n"));
 }
 
+TEST_F(Trace, TakesAServerForAllItsPorts) {
+  const CommandRun run = Run("a", "B");
+  EXPECT_EQ(run.exit_code, 1);
+  EXPECT_THAT(run.out,
+              AllOf(HasSubstr("a mlx5_0 port 1 -> left -> right -> b mlx5_0 port 1: deliv"),
+                    HasSubstr("FAIL  1 of 2 routes does not arrive")));
+  EXPECT_THAT(Run("a,b", "a").out, HasSubstr("all 2 routes arrive"));
+  EXPECT_THAT(Run("a", "b[1-2]").err, HasSubstr("'b1'"));
+}
+
 TEST_F(Trace, RefusesAnAmbiguousNameWithTheCandidates) {
-  const CommandRun run = Run("a", "b");
+  const CommandRun run = Run("a", "b mlx5_0");
   EXPECT_EQ(run.exit_code, 2);
   EXPECT_THAT(run.err, AllOf(HasSubstr("0x0000000000100011"), HasSubstr("0x0000000000100012")));
   EXPECT_EQ(Run("a", "nobody").exit_code, 2);

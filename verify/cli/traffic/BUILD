@@ -10,7 +10,7 @@ ib_library(
     visibility = ["//verify/cli:__pkg__"],
     deps = [
         "//verify/cli:load",
-        "//verify/cli/trace:port_finder",
+        "//verify/trace:port_finder",
         "//verify/traffic",
     ],
 )

@@ -3,7 +3,7 @@
 #include "src/fabric/input_error.h"
 #include "src/formats/input/read_documents.h"
 #include "src/formats/input/scanner.h"
-#include "verify/cli/trace/port_finder.h"
+#include "verify/trace/port_finder.h"
 
 namespace ibverify {
 namespace {

@@ -1,7 +1,7 @@
 #include <nlohmann/json.hpp>
 
-#include "verify/cli/trace/journey.h"
 #include "verify/report/printable.h"
+#include "verify/trace/render.h"
 
 namespace ibverify {
 namespace {
@@ -31,11 +31,23 @@ Json HopJson(const Topology& topology, const Hop& hop) {
   return json;
 }
 
-}  // namespace
+Json NumbersOf(const PortNumSet& ports) {
+  Json json = Json::array();
+  ports.ForEach([&](PortNum port) { json.push_back(port); });
+  return json;
+}
 
-std::string RenderJourneyJson(const Topology& topology, const Journey& journey) {
+Json ForkJson(const Topology& topology, const Fork& fork) {
   Json json;
-  json["schema"] = 1;
+  json["depth"] = fork.depth;
+  json["switch"] = PortJson(topology, topology.PortOf(fork.at, 0));
+  json["static_port"] = fork.static_port;
+  json["ports"] = NumbersOf(fork.ports);
+  json["failing"] = NumbersOf(fork.failing);
+  return json;
+}
+
+void AddJourney(const Topology& topology, const Journey& journey, Json& json) {
   json["verdict"] = journey.arrives() ? "pass" : "fail";
   json["fate"] = journey.fate;
   json["summary"] = Printable(journey.summary);
@@ -46,6 +58,21 @@ std::string RenderJourneyJson(const Topology& topology, const Journey& journey) 
   json["hops"] = Json::array();
   for (const Hop& hop : journey.hops) json["hops"].push_back(HopJson(topology, hop));
   for (const std::string& note : journey.notes) json["notes"].push_back(Printable(note));
+  for (const Fork& fork : journey.forks) json["branches"].push_back(ForkJson(topology, fork));
+}
+
+}  // namespace
+
+std::string RenderJourneysJson(const Topology& topology, std::span<const Journey> journeys) {
+  Json json;
+  json["schema"] = 1;
+  AddJourney(topology, WorstOf(journeys), json);
+  if (journeys.size() > 1) {
+    json["summary"] = Summary(journeys);
+    for (const Journey& journey : journeys) {
+      AddJourney(topology, journey, json["routes"].emplace_back());
+    }
+  }
   return json.dump(2) + "\n";
 }
 

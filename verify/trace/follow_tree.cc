@@ -1,7 +1,8 @@
+#include "verify/trace/follow_tree.h"
+
 #include <algorithm>
 #include <set>
 
-#include "verify/cli/trace/journey.h"
 #include "verify/evidence/result.h"
 
 namespace ibverify {
@@ -55,7 +56,7 @@ class TreeWalk {
   void Cross(PortNum input, Hop hop) {
     const PortId exit = hop.exit;
     const unsigned depth = hop.depth;
-    if (!journey_.Take(fabric_, input, std::move(hop))) return;
+    if (!journey_.AddHop(fabric_, input, std::move(hop))) return;
     std::string& remark = journey_.hops.back().remark;
     const Port& port = topology_.port(exit);
     if (port.number != 0 && !topology_.CarriesData(exit)) {

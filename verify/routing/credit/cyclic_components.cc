@@ -1,4 +1,4 @@
-#include "verify/routing/shortest_cycles.h"
+#include "verify/routing/credit/cyclic_components.h"
 
 #include <algorithm>
 #include <array>
@@ -117,8 +117,8 @@ class CycleSearch {
 
 }  // namespace
 
-std::vector<std::vector<uint32_t>> ShortestCycles(uint32_t vertex_count,
-                                                  const std::vector<Edge>& edges) {
+std::vector<CyclicComponent> CyclicComponents(uint32_t vertex_count,
+                                              const std::vector<Edge>& edges) {
   if (edges.empty()) return {};
   const Graph graph(boost::edges_are_unsorted_multi_pass, edges.begin(), edges.end(), vertex_count);
   std::vector<uint32_t> component(vertex_count);
@@ -131,11 +131,14 @@ std::vector<std::vector<uint32_t>> ShortestCycles(uint32_t vertex_count,
   if (inner.empty()) return {};
 
   CycleSearch search(vertex_count, std::move(inner));
-  std::vector<std::vector<uint32_t>> cycles(component_count);
-  for (uint32_t v = 0; v < vertex_count; ++v) search.Improve(v, cycles[component[v]]);
-  std::erase_if(cycles, [](const std::vector<uint32_t>& cycle) { return cycle.empty(); });
-  std::ranges::sort(cycles);
-  return cycles;
+  std::vector<CyclicComponent> all(component_count);
+  for (uint32_t v = 0; v < vertex_count; ++v) search.Improve(v, all[component[v]].cycle);
+  for (uint32_t v = 0; v < vertex_count; ++v) {
+    if (!all[component[v]].cycle.empty()) all[component[v]].vertices.push_back(v);
+  }
+  std::erase_if(all, [](const CyclicComponent& each) { return each.cycle.empty(); });
+  std::ranges::sort(all, {}, &CyclicComponent::cycle);
+  return all;
 }
 
 }  // namespace ibverify

@@ -18,6 +18,10 @@ def _ibverify_test_impl(ctx):
             inputs.append(file)
     for glob in ctx.attr.only:
         words += ["--only", glob]
+    for glob in ctx.attr.require:
+        words += ["--require", glob]
+    if ctx.attr.strict:
+        words.append("--strict")
     if ctx.attr.rig:
         words += ["--rig", ctx.attr.rig]
 
@@ -41,9 +45,11 @@ _ibverify_test = rule(
         "node_name_map": attr.label(allow_single_file = True),
         "only": attr.string_list(),
         "plan": attr.label(allow_single_file = True),
+        "require": attr.string_list(),
+        "strict": attr.bool(),
         "rig": attr.string(values = ["", "sim", "vm", "driver", "lab"]),
         "_ibverify": attr.label(
-            default = "//verify/cli:ibverify",
+            default = "//:cli",
             executable = True,
             cfg = "target",
         ),
@@ -59,7 +65,8 @@ def ibverify_test(name, evidence, baseline = None, tags = [], size = "small", **
       baseline: a file from `--write-baseline`.
       tags: as for any test.
       size: as for any test.
-      **kwargs: `only` (globs), `plan`, `node_name_map`, `rig`, and the attributes of any test.
+      **kwargs: `only` and `require` (globs), `strict`, `plan`, `node_name_map`, `rig`, and the
+        attributes of any test.
     """
     _ibverify_test(
         name = name,

@@ -68,9 +68,10 @@ bool IsSystemLog(const std::filesystem::path& path) {
 }  // namespace
 
 void RefuseUnreadable(const Evidence& evidence) {
-  if (evidence.fabric && evidence.fabric->unicast) return;
+  const bool has_tables = evidence.fabric && evidence.fabric->unicast;
   for (const SourceFile& source : evidence.sources) {
-    if (!source.unreadable || IsSystemLog(source.path)) continue;
+    if (!source.unreadable) continue;
+    if (source.format.empty() && (has_tables || IsSystemLog(source.path))) continue;
     throw InputError(source.path, source.note +
                                       ", and it may hold evidence; make it readable, or name the "
                                       "files to check");

@@ -7,7 +7,7 @@ namespace ibverify {
 
 // /var/log holds files and folders that only root may read, so those are passed over: any of them
 // beside a fabric that has its forwarding tables, and otherwise those named like a system's logs.
-// Throws InputError on the first of the rest.
+// Throws InputError on the first of the rest, and on any whose name promises a format.
 void RefuseUnreadable(const Evidence& evidence);
 
 }  // namespace ibverify

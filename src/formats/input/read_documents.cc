@@ -157,8 +157,13 @@ Reading ReadFile(const StoredFile& file, std::span<const Format> formats,
   if (!file.named_by_user && access(file.path.c_str(), R_OK) != 0) {
     const std::string cause = std::strerror(errno);
     const Format* named = FormatNamed(file.path, formats);
-    if (named == nullptr || !named->read) {
-      return {.sources = {{.path = file.path, .note = cause, .unreadable = true}}};
+    const bool promised = named != nullptr && named->read;
+    // A name such as *.err is also that of many unrelated files, which its area can tell.
+    if (!promised || named->read_by_name) {
+      return {.sources = {{.path = file.path,
+                           .format = std::string(promised ? named->name : ""),
+                           .note = cause,
+                           .unreadable = true}}};
     }
   }
   const OpenFile open(file.path);

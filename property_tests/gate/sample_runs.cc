@@ -82,7 +82,7 @@ std::vector<SampleRun> FabricRuns() {
       {"trace d --from H1 --to H0", {sound_links, dropping}},
       {"traffic d --pattern flows --max-congestion 1",
        {sound_links, sound_tables, {"flows", "H1 H8\nH2 H8\n", IsAnyList}}},
-      {"diff d e",
+      {"diff d e --require route.deterministic",
        {sound_links,
         sound_tables,
         {"e/opensm-subnet.lst", sound_links.bytes},

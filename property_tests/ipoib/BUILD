@@ -6,8 +6,7 @@ ib_library(
     testonly = True,
     srcs = ["properties.cc"],
     deps = [
-        "//property_tests/draw",
-        "//src/ipoib",
+        "//src/ipoib/properties",
         "//third_party:rapidcheck",
     ],
     alwayslink = True,

@@ -6,10 +6,9 @@ ib_library(
     testonly = True,
     srcs = ["properties.cc"],
     deps = [
-        "//property_tests/draw",
         "//property_tests/packets:verdict",
-        "//src/formats/capture",
-        "//src/transport:capture_device",
+        "//src/draw",
+        "//src/transport/properties",
         "//third_party:rapidcheck",
     ],
     alwayslink = True,

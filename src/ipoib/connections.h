@@ -33,6 +33,8 @@ class Connections {
   // Removes and returns exactly those that have been idle for longer than the timeout.
   std::vector<uint32_t> Reap(Time now);
 
+  // When its place in the list was last renewed. The QP must be known.
+  Time Refreshed(uint32_t qp) const { return by_qp_.at(qp)->refreshed; }
   // The most recently refreshed first.
   std::vector<uint32_t> LruOrder() const;
 

@@ -52,7 +52,7 @@ ib_test(
     srcs = ["transport_test.cc"],
     deps = [
         ":capture_device",
-        "//hw_tests/process",
+        "//src/process",
         "//third_party:fmt",
     ],
 )

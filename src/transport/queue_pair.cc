@@ -7,7 +7,7 @@ namespace ibverify::transport {
 namespace {
 
 constexpr uint32_t kMaxMessage = 1U << 31;
-// A long message asks for an acknowledgement this often, to keep the window open.
+// A long message asks for an acknowledgement after this many packets, to keep the window open.
 constexpr uint32_t kAckInterval = 16;
 
 struct Segments {
@@ -91,14 +91,14 @@ void QueuePair::BuildPacket() {
   const uint32_t left = request.payload.size() - offset_;
   const bool last = left <= mtu_;
   const uint32_t psn = TakePsn(request);
-  const PacketFields fields{.operation = offset_ == 0 ? (last ? segments.only : segments.first)
-                                                      : (last ? segments.last : segments.middle),
-                            .solicited = last && request.solicited && ConsumesReceive(request.work),
-                            .ack_request = path_.service == Service::kRc &&
-                                           !IsResponse(request.work) &&
-                                           (last || psn % kAckInterval == 0),
-                            .psn = psn,
-                            .payload_size = std::min(left, mtu_)};
+  const PacketFields fields{
+      .operation = offset_ == 0 ? (last ? segments.only : segments.first)
+                                : (last ? segments.last : segments.middle),
+      .solicited = last && request.solicited && ConsumesReceive(request.work),
+      .ack_request = path_.service == Service::kRc && !IsResponse(request.work) &&
+                     (last || (offset_ != 0 && offset_ / mtu_ % kAckInterval == 0)),
+      .psn = psn,
+      .payload_size = std::min(left, mtu_)};
   packet_.payload = request.payload.subspan(offset_, fields.payload_size);
   packet_.header = &headers_.Build(fields, request.extensions);
   packet_built_ = true;

@@ -6,7 +6,7 @@
 #include <sstream>
 #include <thread>
 
-#include "hw_tests/process/process.h"
+#include "src/process/process.h"
 #include "src/transport/capture_device.h"
 #include "src/transport/wire.h"
 
@@ -77,7 +77,7 @@ TEST(QueuePair, TakesEachValueUpToItsLimit) {
   }
 }
 
-TEST(QueuePair, AsksForAnAcknowledgementEverySixteenthPsnAndAtTheEndOfAnRcRequest) {
+TEST(QueuePair, AsksForAnAcknowledgementAfterEverySixteenPacketsAndAtTheEndOfAnRcRequest) {
   const auto asking = [](Service service, Work work) {
     const std::vector<uint8_t> bytes(20 * 256);
     QueuePair qp({.service = service}, {.mtu = 256, .first_psn = 1});
@@ -88,7 +88,7 @@ TEST(QueuePair, AsksForAnAcknowledgementEverySixteenthPsnAndAtTheEndOfAnRcReques
     }
     return psns;
   };
-  EXPECT_THAT(asking(Service::kRc, Work::kSend), testing::ElementsAre(16, 20));
+  EXPECT_THAT(asking(Service::kRc, Work::kSend), testing::ElementsAre(17, 20));
   EXPECT_THAT(asking(Service::kRc, Work::kReadResponse), testing::IsEmpty());
   EXPECT_THAT(asking(Service::kUc, Work::kSend), testing::IsEmpty());
 }

@@ -1,4 +1,4 @@
-#include "property_tests/draw/draw.h"
+#include "src/draw/draw.h"
 
 #include <rapidcheck.h>
 

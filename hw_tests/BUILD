@@ -7,6 +7,7 @@ ib_binary(
     visibility = ["//visibility:public"],
     deps = [
         "//hw_tests/campaign",
+        "//hw_tests/driver",
         "//hw_tests/file_engine",
         "//hw_tests/pairs",
         "//hw_tests/rigs:main",

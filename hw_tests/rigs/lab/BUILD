@@ -60,8 +60,8 @@ ib_library(
     ],
     hdrs = ["remote_job.h"],
     deps = [
-        "//hw_tests/process",
         "//src/formats/input",
+        "//src/process",
     ],
 )
 

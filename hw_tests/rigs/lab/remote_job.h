@@ -8,7 +8,7 @@
 #include <thread>
 #include <vector>
 
-#include "hw_tests/process/process.h"
+#include "src/process/process.h"
 
 namespace ibverify {
 

@@ -7,8 +7,8 @@
 #include <set>
 #include <sstream>
 
-#include "hw_tests/process/process.h"
 #include "src/formats/input/output_file.h"
+#include "src/process/process.h"
 
 namespace ibverify {
 

@@ -1,0 +1,67 @@
+#include "hw_tests/driver/driver_rig.h"
+
+#include <rapidcheck/detail/Configuration.h>
+
+#include "hw_tests/rigs/registry.h"
+#include "verify/gate/baseline_file.h"
+
+namespace ibverify::driver {
+
+extern const char kLinuxBaseline[];  // linux-baseline.toml
+
+namespace {
+
+SearchOptions SearchOptionsOf(const Arguments& arguments) {
+  const SearchOptions usual;
+  rc::detail::Configuration given{.testParams = {.seed = usual.seed, .maxSuccess = usual.cases}};
+  if (const char* text = getenv("RC_PARAMS")) given = rc::detail::configFromString(text, given);
+  const rc::detail::TestParams& params = given.testParams;
+  const int cases = arguments.Whole("--cases", INT32_MAX).value_or(params.maxSuccess);
+  if (cases < 1) throw std::runtime_error("the number of cases is 0; it must be at least 1");
+  return {.seed = params.seed, .cases = cases, .shrink = !params.disableShrinking};
+}
+
+Baseline BaselineOf(const Arguments& arguments) {
+  const std::optional<std::string> file = arguments.Text("--linux-baseline");
+  return file ? ReadBaseline(*file) : ParseBaseline("linux-baseline.toml", kLinuxBaseline);
+}
+
+Image ImageOf(const Arguments& arguments) {
+  const LinuxTree tree =
+      FindLinuxTree(arguments.Text("--linux"), arguments.Text("--linux-headers"));
+  fmt::print("Judging {}, against the headers in {}\n", tree.source.string(),
+             tree.headers.string());
+  return BuildImage(tree);
+}
+
+const bool kRegistered = RegisterRig(
+    {.name = "driver",
+     .summary = "A kernel tree's hfi1 and IPoIB code, in user space",
+     .options = {{.name = "--linux",
+                  .value = "TREE",
+                  .help = "driver: the kernel tree, or 6.1 (the default) or 6.12 for Debian's"},
+                 {.name = "--linux-headers",
+                  .value = "DIR",
+                  .help = "driver: a configured build folder, or 6.1 or 6.12, to compile against"},
+                 {.name = "--linux-baseline",
+                  .value = "FILE",
+                  .help = "driver: the faults to waive, in place of those known in Linux"},
+                 {.name = "--cases",
+                  .value = "N",
+                  .help = "driver: cases for each property; 10000"}},
+     .make = [](const Arguments& arguments) -> std::unique_ptr<Rig> {
+       return std::make_unique<DriverRig>(arguments);
+     }});
+
+}  // namespace
+
+DriverRig::DriverRig(const Arguments& arguments)
+    : search_options_(SearchOptionsOf(arguments)),
+      baseline_(BaselineOf(arguments)),
+      kernel_(ImageOf(arguments)) {}
+
+std::unique_ptr<Job> DriverRig::Start(const Host&, const ProcessSpec&) {
+  throw std::logic_error("the driver rig has no hosts");
+}
+
+}  // namespace ibverify::driver

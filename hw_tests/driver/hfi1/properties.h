@@ -1,0 +1,18 @@
+// The properties of driver.headers and driver.send-engine.
+#pragma once
+
+#include "hw_tests/driver/search.h"
+#include "src/transport/properties/implementation.h"
+
+namespace ibverify::driver {
+
+std::vector<Property> HeaderProperties();
+std::vector<Property> SendEngineProperties();
+
+// hfi1 behind the interfaces that the reference's own properties take.
+transport::Implementation Hfi1Implementation(Case& owner);
+
+// One queue pair against a peer that acknowledges, refuses, reads and falls silent.
+void FollowsTheProtocol(Case& owner);
+
+}  // namespace ibverify::driver

@@ -130,6 +130,7 @@ SourceFile ReadPlain(Input& plain, bool named_by_user, std::span<const Format> f
   });
   SourceFile source = ReadRecognised(watched, named_by_user, formats, documents);
   source.named = named_by_user;
+  source.modified = plain.modified();
   if (!source.used) return source;
   // A compressed file's checksum comes at its end.
   watched.SkipRest();
@@ -215,6 +216,9 @@ std::string FormatOfFile(const std::string& path, std::span<const Format> format
     const Format* format = name.empty() ? FormatOfContent(lines.input(), formats) : nullptr;
     if (format != nullptr) name = format->name;
   });
+  // A damaged dump is still all that is left of it.
+  const Format* named = FormatNamed(path, formats);
+  if (name.empty() && named != nullptr && !named->read_by_name) name = named->name;
   return name;
 }
 

@@ -47,8 +47,8 @@ Reading ReadDocuments(std::span<const std::string> paths, std::span<const Format
 Reading ReadDocuments(const std::string& name, std::string_view bytes,
                       std::span<const Format> formats);
 
-// The name of the format that a file, or the first such member of an archive, starts with; empty
-// if none. Reads no further than that takes.
+// The name of the format that a file, or the first such member of an archive, starts with or is
+// named for; empty if none. Reads no further than that takes.
 std::string FormatOfFile(const std::string& path, std::span<const Format> formats);
 
 // Runs `read` on the decompressed, decoded text of one file, for inputs that an

@@ -12,7 +12,11 @@ ib_library(
 ib_library(
     name = "oracles",
     testonly = True,
-    srcs = ["oracles.cc"],
+    srcs = [
+        "oracles.cc",
+        "route_walk.cc",
+        "route_walk.h",
+    ],
     hdrs = ["oracles.h"],
     deps = [
         "//src/routing",

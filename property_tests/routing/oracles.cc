@@ -1,10 +1,11 @@
 #include "property_tests/routing/oracles.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
+#include "property_tests/routing/route_walk.h"
 #include "src/fabric/generate/random.h"
-#include "src/fabric/route_walk.h"
 #include "verify/check.h"
 
 namespace ibverify {
@@ -25,13 +26,32 @@ std::vector<uint32_t> DistancesTo(const Topology& topology, NodeId to) {
   return distances;
 }
 
+bool Arrives(const Topology& topology, const UnicastTables& tables, NodeId from, Lid lid) {
+  return WalkRoute(topology, tables, topology.PortOf(from, 0), lid).fate == Fate::kDelivered;
+}
+
+// The links to other switches by which a switch may forward to a LID.
+std::set<PortId> LinksOnwards(const Fabric& fabric, NodeId at, Lid lid) {
+  PortNumSet ports;
+  if (!fabric.groups.empty()) ports = fabric.groups[at].Ports(fabric.groups[at].GroupOf(lid));
+  ports.Add(fabric.unicast->Get(at, lid));
+  std::set<PortId> links;
+  ports.ForEach([&](PortNum number) {
+    const PortId link = fabric.topology.PortOf(at, number);
+    if (link != kNone && fabric.topology.IsSwitch(fabric.topology.Neighbour(link)))
+      links.insert(link);
+  });
+  return links;
+}
+
 }  // namespace
 
 Fabric Routed(const Topology& topology, const RouteOptions& options) {
   Routing routing = Route(topology, options);
   return {.topology = topology,
           .unicast = std::move(routing.tables),
-          .ca_order = std::move(routing.ca_order)};
+          .ca_order = std::move(routing.ca_order),
+          .groups = std::move(routing.groups)};
 }
 
 std::string Findings(const Fabric& fabric, Status from) {
@@ -52,20 +72,92 @@ uint32_t WorstShift(const Fabric& fabric) {
 
 size_t NeedlessChanges(const Fabric& before, const Fabric& after) {
   const Topology& topology = after.topology;
+  const routing::Tree tree(topology);
   size_t count = 0;
   for (Lid lid{1}; lid <= topology.top_lid(); lid = lid + 1) {
-    const PortId owner = topology.PortAt(lid);
-    const NodeId node = topology.port(owner).node;
-    const auto distances =
-        DistancesTo(topology, topology.IsSwitch(node) ? node : topology.Neighbour(owner));
+    const NodeId to = tree.SwitchOf(topology.PortAt(lid));
+    const std::vector<uint32_t> distances = DistancesTo(topology, to);
+    const std::vector<bool> up_down = HasUpDownPath(tree, to);
     for (NodeId at = 0; at < topology.switch_count(); ++at) {
       const PortNum was = before.unicast->Get(at, lid);
       if (was == after.unicast->Get(at, lid)) continue;
       const NodeId far = topology.Neighbour(topology.PortOf(at, was));
-      count += distances[at] == 0 || (topology.IsSwitch(far) && distances[far] < distances[at]);
+      if (!up_down[at]) {
+        count += Arrives(topology, *before.unicast, at, lid);
+      } else if (at == to || (topology.IsSwitch(far) && distances[far] < distances[at])) {
+        count += at == to || up_down[far];
+      }
     }
   }
   return count;
+}
+
+bool AnyRoutesFormACycle(const Fabric& fabric) {
+  const Topology& topology = fabric.topology;
+  std::map<PortId, std::set<PortId>> waits_for;
+  for (Lid lid{1}; lid <= topology.top_lid(); lid = lid + 1) {
+    for (NodeId at = 0; at < topology.switch_count(); ++at) {
+      for (const PortId held : LinksOnwards(fabric, at, lid)) {
+        waits_for[held].merge(LinksOnwards(fabric, topology.Neighbour(held), lid));
+      }
+    }
+  }
+  // Takes away the links that wait for none that is left.
+  for (size_t before = 0; before != waits_for.size();) {
+    before = waits_for.size();
+    for (auto link = waits_for.begin(); link != waits_for.end();) {
+      const bool waits =
+          std::ranges::any_of(link->second, [&](PortId next) { return waits_for.contains(next); });
+      link = waits ? std::next(link) : waits_for.erase(link);
+    }
+  }
+  return !waits_for.empty();
+}
+
+size_t MissingRoutes(const Fabric& fabric) {
+  size_t count = 0;
+  for (Lid lid{1}; lid <= fabric.topology.top_lid(); lid = lid + 1) {
+    if (fabric.topology.PortAt(lid) == kNone) continue;
+    for (NodeId at = 0; at < fabric.topology.switch_count(); ++at) {
+      count += !Arrives(fabric.topology, *fabric.unicast, at, lid);
+    }
+  }
+  return count;
+}
+
+double BusiestByRateOverBound(const Fabric& fabric) {
+  const Topology& topology = fabric.topology;
+  const routing::Tree tree(topology);
+  const auto gbps = [&](PortId link) { return DataGbps(topology.RateOf(link)); };
+  std::vector<double> loads(topology.switch_port_count());
+  for (NodeId from = 0; from < tree.size(); ++from) {
+    const double hosts = tree.hosts(from).size();
+    for (const PortId host : hosts > 0 ? topology.hosts() : std::span<const PortId>()) {
+      for (NodeId at = from; at != tree.SwitchOf(host);) {
+        const PortId link = topology.PortOf(at, fabric.unicast->Get(at, topology.port(host).lid));
+        loads[link] += hosts / gbps(link);
+        at = topology.Neighbour(link);
+      }
+    }
+  }
+  std::map<std::pair<int, NodeId>, std::pair<double, double>> hosts_and_gbps;
+  for (NodeId at = 0; at < tree.size(); ++at) {
+    for (int level = tree.level(at); level < tree.level_count(); ++level) {
+      hosts_and_gbps[{level, tree.Block(level, at)}].first += tree.hosts(at).size();
+    }
+    for (const routing::PortGroup& group : tree.up(at)) {
+      for (const PortId link : group.ports) {
+        hosts_and_gbps[{tree.level(at), tree.Block(tree.level(at), at)}].second += gbps(link);
+      }
+    }
+  }
+  double bound = 0;
+  for (const auto& [block, figures] : hosts_and_gbps) {
+    const auto [inside, uplink_gbps] = figures;
+    if (uplink_gbps == 0) continue;
+    bound = std::max(bound, inside * (topology.hosts().size() - inside) / uplink_gbps);
+  }
+  return std::ranges::max(loads) / bound;
 }
 
 std::vector<bool> HasUpDownPath(const routing::Tree& tree, NodeId to) {

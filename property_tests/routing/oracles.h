@@ -20,9 +20,19 @@ std::string Findings(const Fabric& fabric, Status from);
 // In the CA order.
 uint32_t WorstShift(const Fabric& fabric);
 
-// The entries that differ although the earlier port is still on a shortest path.
+// The entries that differ although the earlier port is still on a shortest up/down
+// path or, at a switch that has no such path, although the earlier route still arrives.
 // Both fabrics must have the same NodeIds and LIDs.
 size_t NeedlessChanges(const Fabric& before, const Fabric& after);
+
+// Whether the routes from every switch to every LID, with every adaptive choice,
+// close a cycle of links on one VL.
+bool AnyRoutesFormACycle(const Fabric& fabric);
+// The pairs of a switch and a LID that do not arrive.
+size_t MissingRoutes(const Fabric& fabric);
+// Between hosts: the most routes for each Gb/s on a link between switches, over the
+// least that the uplinks of each leaf and pod allow.
+double BusiestByRateOverBound(const Fabric& fabric);
 
 // By switch.
 std::vector<bool> HasUpDownPath(const routing::Tree& tree, NodeId to);

@@ -9,6 +9,7 @@
 #include "property_tests/routing/oracles.h"
 #include "src/fabric/generate/failures.h"
 #include "src/fabric/generate/random.h"
+#include "src/fabric/input_error.h"
 #include "src/routing/ftree/ftree.h"
 #include "src/routing/router.h"
 #include "verify/generators/fabrics.h"
@@ -30,6 +31,21 @@ bool NumberedInOrder(const Topology& tree) {
 RC_GTEST_PROP(Router, PassesEveryChecker, ()) {
   const Fabric fabric = Routed(*gen::DegradedFatTree(), {.engine = AnyEngine()});
   RC_ASSERT(Findings(fabric, Status::kFail) == "");
+}
+
+RC_GTEST_PROP(Router, JoinsEverySwitchToEveryLidWithoutACreditLoop, ()) {
+  const Fabric fabric = Routed(*gen::DegradedFatTree(), {.engine = AnyEngine()});
+  RC_ASSERT(!AnyRoutesFormACycle(fabric));
+  RC_ASSERT(MissingRoutes(fabric) == 0U);
+}
+
+RC_GTEST_PROP(Router, MakesGroupsThatAreSafeOnEveryBranch, ()) {
+  const Topology tree = *gen::DegradedFatTree();
+  const Fabric fabric = Routed(tree, {.adaptive = true});
+  RC_ASSERT(*fabric.unicast == Route(tree).tables);
+  RC_ASSERT(!AnyRoutesFormACycle(fabric));
+  RC_ASSERT(Findings(fabric, Status::kFail) == "");
+  RC_ASSERT(Findings(fabric, Status::kWarn).find("route.adaptive-groups") == std::string::npos);
 }
 
 RC_GTEST_PROP(Router, DrawsNoWarningOnAHealthyTree, ()) {
@@ -83,17 +99,41 @@ RC_GTEST_PROP(Previous, AFailedCableChangesOnlyWhatItMust, ()) {
   RC_ASSERT(Findings(after, Status::kFail) == "");
 }
 
-RC_GTEST_PROP(Previous, ARepairEndsTheCongestion, ()) {
-  const Fabric whole = Routed(*gen::HealthyFatTree());
-  const PortId cable = *rc::gen::elementOf(SwitchCables(whole.topology));
-  const Fabric cut = Routed(whole.topology.Unplugged({&cable, 1}), {.previous = &whole});
-  RC_ASSERT(WorstShift(Routed(whole.topology, {.previous = &cut})) == 1U);
+// Without a few of its cables and nodes, hosts included.
+Topology WithSomeFailures(const Topology& whole) {
+  const auto count = [] { return *rc::gen::element(0U, 0U, 1U, 2U); };
+  Random random(*rc::gen::arbitrary<unsigned>());
+  std::vector<NodeId> nodes;
+  for (unsigned left = count(); left > 0; --left)
+    nodes.push_back(random.Below(whole.switch_count()));
+  for (unsigned left = count(); left > 0; --left)
+    nodes.push_back(random.Below(whole.nodes().size()));
+  return WithoutNodes(whole.Unplugged(random.Sample(SwitchCables(whole), count())), nodes);
+}
+
+RC_GTEST_PROP(Previous, AnyFailuresAndRepairsEndWithoutCongestion, ()) {
+  const Topology whole = *gen::HealthyFatTree();
+  Fabric fabric = Routed(whole);
+  for (unsigned steps = *rc::gen::element(1U, 2U, 3U, 4U); steps > 0; --steps) {
+    try {
+      fabric = Routed(WithSomeFailures(whole),
+                      {.previous = *rc::gen::element(1, 1, 1, 0) != 0 ? &fabric : nullptr});
+    } catch (const InputError&) {
+      continue;  // What is left of the tree is none.
+    }
+    RC_ASSERT(!AnyRoutesFormACycle(fabric));
+  }
+  fabric = Routed(whole, {.previous = &fabric});
+  RC_ASSERT(WorstShift(fabric) == 1U);
+  RC_ASSERT(MissingRoutes(fabric) == 0U);
 }
 
 RC_GTEST_PROP(Previous, PassesEveryCheckerWhateverCameBefore, ()) {
   const Fabric unrelated = Routed(*gen::DegradedFatTree());
   const Fabric fabric =
       Routed(*gen::DegradedFatTree(), {.engine = AnyEngine(), .previous = &unrelated});
+  RC_ASSERT(!AnyRoutesFormACycle(fabric));
+  RC_ASSERT(MissingRoutes(fabric) == 0U);
   RC_ASSERT(Findings(fabric, Status::kFail) == "");
 }
 

@@ -16,6 +16,7 @@ ib_library(
     copts = VECTORISED,
     visibility = ["//:reference_users"],
     deps = [
+        "//src/routing/adaptive",
         "//src/routing/balanced",
         "//src/routing/detours",
         "//src/routing/ftree",

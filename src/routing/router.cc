@@ -2,150 +2,104 @@
 
 #include <algorithm>
 #include <cstring>
-#include <numeric>
+#include <optional>
 
-#include "src/fabric/distances/switch_distances.h"
+#include "src/routing/adaptive/groups.h"
 #include "src/routing/balanced/balanced.h"
 #include "src/routing/detours/detours.h"
 #include "src/routing/ftree/ftree.h"
-#include "src/routing/previous/previous.h"
+#include "src/routing/previous/reroute.h"
 #include "src/routing/tree/parallel.h"
 
 namespace ibverify {
 namespace routing {
 namespace {
 
-// Builds the tables in stages: the entries that can stay, those that hosts use, and all the rest.
-class TableBuilder {
+// The earlier order is kept for as long as it suits the tree.
+HostOrder ChooseOrder(const Tree& tree, Engine engine, const Previous* previous) {
+  HostOrder fresh = engine == Engine::kFtree ? PaddedOrder(tree) : BalancedOrder(tree);
+  if (previous == nullptr || previous->ca_order() == fresh.slots) return fresh;
+  std::optional<HostOrder> kept = GivenOrder(tree, previous->ca_order());
+  if (!kept || kept->runs.empty()) return fresh;
+  const bool grew = !previous->new_links().empty() || kept->slots != previous->ca_order();
+  if (!grew) return *std::move(kept);
+  if (!KeepsBlocksTogether(tree, *kept)) return fresh;
+  return engine == Engine::kFtree ? *std::move(kept) : EvenedOrder(tree, *std::move(kept));
+}
+
+// Fills the entries that are on up/down paths.
+class UpDownRouter {
  public:
-  explicit TableBuilder(const Tree& tree)
-      : tree_(tree),
-        topology_(tree.topology()),
-        paths_(tree),
-        distances_(SwitchDistances(topology_)),
-        addresses_(Addresses(tree)),
-        tables_(topology_.switch_count(), topology_.top_lid()) {}
+  UpDownRouter(const UpDownPaths& paths, const Addresses& addresses, const Previous* previous)
+      : paths_(paths),
+        tree_(paths.tree()),
+        addresses_(addresses),
+        previous_(previous),
+        rows_(tree_.size()) {}
 
-  // Fills the gaps with the earlier entries that are still on a shortest path.
-  void Keep(const UnicastTables& earlier) {
-    ForEachIndex(tree_.size(), [&](NodeId at) {
-      const std::span<PortNum> row = tables_.row(at);
-      for (size_t lid = 0; lid < row.size(); ++lid) {
-        const PortNum port = earlier.row(at)[lid];
-        const NodeId to = addresses_[lid].at;
-        if (row[lid] == kNoRoute && to != kNone && Shortest(at, port, to)) row[lid] = port;
-      }
-    });
-  }
-
-  // Each offset into the hosts' LMC ranges is routed as a fabric of its own.
-  void RouteHosts(Engine engine, const HostOrder& order, const Previous* previous) {
+  UnicastTables Route(Engine engine, const HostOrder& order) && {
+    const LoadBounds bounds(tree_);
+    // Each offset into the hosts' LMC ranges is routed as a fabric of its own.
     for (unsigned offset = 0;; ++offset) {
-      const std::vector<uint16_t> lids = LidsOf(order, offset);
-      if (std::ranges::all_of(lids, [](uint16_t lid) { return lid == 0; })) return;
-      const Flows flows(paths_, order, offset);
+      const LidColumns columns(LidsOf(order, offset));
+      if (std::ranges::all_of(columns.lids(), [](Lid lid) { return lid == kNoLid; })) break;
+      const Flows flows(paths_, order, bounds, offset);
       const auto afresh = [&] {
         return engine == Engine::kFtree ? RouteByCounters(paths_, order, offset)
-                                        : RouteByShifts(flows, offset);
+                                        : RouteByShifts(flows);
       };
-      Store(previous == nullptr ? afresh() : Adapt(flows, previous->new_link, Load(lids), afresh),
-            lids);
+      const SlotRoutes routes =
+          previous_ == nullptr ? afresh() : Reroute(flows, *previous_, columns.lids(), afresh);
+      ForEachIndex(tree_.size(), [&](NodeId at) { columns.Write(routes[at], Row(at)); });
     }
-  }
-
-  // Returns whether all hosts that cables join have routes.
-  bool RouteTheRest() {
     ForEachIndex(tree_.size(), [&](NodeId at) { FillGaps(at); });
-    return AddDetours(paths_, addresses_, tables_);
-  }
-
-  UnicastTables TakeTables() { return std::move(tables_); }
-
-  // The best pivot of each part of the fabric.
-  std::vector<NodeId> BestPivots() const {
-    std::vector<NodeId> pivots = Pivots(paths_);
-    std::vector<bool> taken(tree_.size());
-    std::erase_if(pivots, [&](NodeId at) {
-      const NodeId part = tree_.Block(tree_.level_count() - 1, at);
-      const bool later = taken[part];
-      taken[part] = true;
-      return later;
-    });
-    return pivots;
+    return {std::move(rows_), tree_.topology().top_lid()};
   }
 
  private:
-  // A switch without an up/down path takes a plain shortest one, for its own management traffic.
-  bool Shortest(NodeId at, PortNum port, NodeId to) const {
-    if (paths_.reach(at)[to] != kOutOfReach) return paths_.Leads(at, port, to);
-    const PortId id = topology_.PortOf(at, port);
-    return id != kNone && tree_.Far(id) != kNone &&
-           distances_[tree_.Far(id)][to] < distances_[at][to];
+  // A row is made by the thread that first fills it.
+  std::span<PortNum> Row(NodeId at) {
+    rows_[at].resize(addresses_.size(), kNoRoute);
+    return rows_[at];
   }
 
-  // 0 for a slot that has none at this offset.
-  std::vector<uint16_t> LidsOf(const HostOrder& order, unsigned offset) const {
-    std::vector<uint16_t> lids;
+  std::vector<Lid> LidsOf(const HostOrder& order, unsigned offset) const {
+    const Topology& topology = tree_.topology();
+    std::vector<Lid> lids;
     for (const PortId host : order.slots) {
-      const Lid lid = host == kNone ? kNoLid : topology_.port(host).lid + offset;
-      const bool owned = lid != kNoLid && topology_.PortAt(lid) == host;
-      lids.push_back(owned ? Raw(lid) : 0);
+      const Lid lid = host == kNone ? kNoLid : topology.port(host).lid + offset;
+      lids.push_back(lid != kNoLid && topology.PortAt(lid) == host ? lid : kNoLid);
     }
     return lids;
   }
 
-  SlotRoutes Load(std::span<const uint16_t> lids) const {
-    SlotRoutes routes(tree_.size(), lids.size(), kNoRoute);
-    ForEachIndex(tree_.size(), [&](NodeId at) {
-      std::ranges::transform(lids, routes[at].begin(), [&](uint16_t lid) {
-        const bool reached = lid != 0 && paths_.reach(at)[addresses_[lid].at] != kOutOfReach;
-        return reached ? tables_.row(at)[lid] : kNoRoute;
-      });
-    });
-    return routes;
-  }
-
-  // A slot without a LID lands on entry 0, which is then emptied again.
-  void Store(const SlotRoutes& routes, std::span<const uint16_t> lids) {
-    ForEachIndex(tree_.size(), [&](NodeId at) {
-      PortNum* const row = tables_.row(at).data();
-      const PortNum* port = routes[at].data();
-      for (const uint16_t lid : lids) row[lid] = *port++;
-      row[0] = kNoRoute;
-    });
-  }
-
+  // These entries carry no traffic between hosts, or have no choice of port.
   void FillGaps(NodeId at) {
-    std::vector<PortNum> ports = ShortestPorts(topology_, distances_, at);
-    Overlay(paths_.any_port(at), ports);
-    const std::span<PortNum> row = tables_.row(at);
+    const std::span<PortNum> row = Row(at);
+    const PortNum* const any_port = paths_.any_port(at).data();
     for (size_t lid = 0; lid < row.size(); ++lid) {
       if (row[lid] != kNoRoute) {
         const void* gap = std::memchr(&row[lid], kNoRoute, row.size() - lid);
         if (gap == nullptr) return;
         lid = static_cast<const PortNum*>(gap) - row.data();
       }
-      const Address& to = addresses_[lid];
-      if (to.at != kNone) row[lid] = to.at == at ? to.port : ports[to.at];
+      const Address to = addresses_[lid];
+      if (to.at == kNone) continue;
+      PortNum port = to.at == at ? to.port : any_port[to.at];
+      if (previous_ != nullptr && port != kNoRoute) {
+        const PortNum earlier = previous_->Get(at, lid);
+        if (earlier != port && paths_.Leads(at, earlier, to.at)) port = earlier;
+      }
+      row[lid] = port;
     }
   }
 
+  const UpDownPaths& paths_;
   const Tree& tree_;
-  const Topology& topology_;
-  const UpDownPaths paths_;
-  const ByteMatrix distances_;
-  const std::vector<Address> addresses_;
-  UnicastTables tables_;
+  const Addresses& addresses_;
+  const Previous* previous_;
+  std::vector<std::vector<PortNum>> rows_;
 };
-
-uint64_t Differences(const UnicastTables& a, const UnicastTables& b) {
-  uint64_t count = 0;
-  for (NodeId at = 0; at < a.switch_count(); ++at) {
-    count += std::transform_reduce(a.row(at).begin(), a.row(at).end(), b.row(at).begin(), 0U,
-                                   std::plus<>(), std::not_equal_to<>());
-  }
-  return count;
-}
 
 uint32_t CablesWithinALevel(const Tree& tree) {
   uint32_t ends = 0;
@@ -155,41 +109,78 @@ uint32_t CablesWithinALevel(const Tree& tree) {
   return ends / 2;
 }
 
+Routing RouteOnePlane(const Topology& topology, const RouteOptions& options) {
+  const Tree tree(topology, options.roots);
+  const UpDownPaths paths(tree);
+  const Addresses addresses(tree);
+  std::optional<Previous> earlier;
+  const Previous* previous =
+      options.previous == nullptr ? nullptr : &earlier.emplace(*options.previous, tree);
+  HostOrder order = ChooseOrder(tree, options.engine, previous);
+  Routing result{.tables = UpDownRouter(paths, addresses, previous).Route(options.engine, order),
+                 .levels = static_cast<unsigned>(tree.level_count() - tree.leaf_level()),
+                 .unused_cables = CablesWithinALevel(tree)};
+  Detours detours(paths, addresses, result.tables);
+  if (!detours.JoinHosts() && options.roots.empty()) {
+    // Under a single root, every two switches have an up/down path. With a leaf
+    // as that root, the tree hangs upside down and all its top switches stay in use.
+    RouteOptions hanging = options;
+    hanging.roots = detours.BestPivots();
+    Routing hung = RouteOnePlane(topology, hanging);
+    hung.levels = result.levels;
+    hung.hung_from_a_leaf = true;
+    return hung;
+  }
+  result.unreached_switches = detours.JoinSwitches(previous);
+  if (options.adaptive) {
+    result.groups = MakeGroups(paths, addresses, result.tables, detours.turns());
+  }
+  result.ca_order = std::move(order.slots);
+  if (previous != nullptr) result.changed_entries = previous->Differences(result.tables);
+  return result;
+}
+
+// Takes over what `part` says of the switches of one plane. The first plane gives the CA order.
+void AddPlane(const Topology& topology, unsigned plane, Routing part, Routing& whole) {
+  for (NodeId at = 0; at < topology.switch_count(); ++at) {
+    if (topology.PortsOf(at)[0].plane != plane) continue;
+    std::ranges::copy(part.tables.row(at), whole.tables.row(at).begin());
+    if (!part.groups.empty()) whole.groups[at] = std::move(part.groups[at]);
+  }
+  if (whole.ca_order.empty()) whole.ca_order = std::move(part.ca_order);
+  whole.levels = std::max(whole.levels, part.levels);
+  whole.unused_cables += part.unused_cables;
+  whole.hung_from_a_leaf |= part.hung_from_a_leaf;
+  std::ranges::copy(part.unreached_switches, std::back_inserter(whole.unreached_switches));
+}
+
+Routing RouteEachPlane(const Topology& topology, const RouteOptions& options) {
+  Routing whole{.tables = {topology.switch_count(), topology.top_lid()}};
+  if (options.adaptive) whole.groups.resize(topology.switch_count());
+  for (unsigned plane = 1; plane <= topology.plane_count(); ++plane) {
+    RouteOptions of_plane = options;
+    Fabric earlier;
+    if (options.previous != nullptr && options.previous->topology.plane_count() >= plane) {
+      earlier = {.topology = options.previous->topology.OnPlane(plane),
+                 .unicast = options.previous->unicast,
+                 .ca_order = options.previous->ca_order};
+      of_plane.previous = &earlier;
+    }
+    AddPlane(topology, plane, RouteOnePlane(topology.OnPlane(plane), of_plane), whole);
+  }
+  if (options.previous != nullptr) {
+    whole.changed_entries =
+        Previous(*options.previous, SwitchGraph(topology)).Differences(whole.tables);
+  }
+  return whole;
+}
+
 }  // namespace
 }  // namespace routing
 
 Routing Route(const Topology& topology, const RouteOptions& options) {
-  const routing::Tree tree(topology, options.roots);
-  const unsigned levels = tree.level_count() - tree.leaf_level();
-  routing::HostOrder order =
-      options.engine == Engine::kFtree ? PaddedOrder(tree) : BalancedOrder(tree);
-  routing::TableBuilder builder(tree);
-  std::optional<routing::Previous> previous;
-  if (options.previous != nullptr) {
-    previous.emplace(*options.previous, topology);
-    if (previous->ca_order != order.slots)
-      order = GivenOrder(tree, previous->ca_order).value_or(order);
-    builder.Keep(previous->tables);
-  }
-  builder.RouteHosts(options.engine, order, previous ? &*previous : nullptr);
-  // That has emptied the entries of switches without an up/down path.
-  if (previous) builder.Keep(previous->tables);
-  if (!builder.RouteTheRest() && options.roots.empty()) {
-    // Under a single root, every two switches have an up/down path. With a leaf
-    // as that root, the tree hangs upside down and all its top switches stay in use.
-    RouteOptions hanging = options;
-    hanging.roots = builder.BestPivots();
-    Routing result = Route(topology, hanging);
-    result.levels = levels;
-    result.hung_from_a_leaf = true;
-    return result;
-  }
-  Routing result{.tables = builder.TakeTables(),
-                 .ca_order = std::move(order.slots),
-                 .levels = levels,
-                 .unused_cables = routing::CablesWithinALevel(tree)};
-  if (previous) result.changed_entries = routing::Differences(previous->tables, result.tables);
-  return result;
+  return topology.plane_count() == 0 ? routing::RouteOnePlane(topology, options)
+                                     : routing::RouteEachPlane(topology, options);
 }
 
 }  // namespace ibverify

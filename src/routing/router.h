@@ -19,23 +19,30 @@ struct RouteOptions {
   std::vector<NodeId> roots;
   // An earlier state, with its tables, to change as little as balance allows.
   const Fabric* previous = nullptr;
+  // Also makes port groups for adaptive routing. The static tables stay the same.
+  bool adaptive = false;
 };
 
 struct Routing {
   UnicastTables tables;
+  std::vector<AdaptiveGroups> groups;  // By switch, if they were asked for.
   // The order of hosts in which shifts meet the least congestion; kNone is an idle slot.
   std::vector<PortId> ca_order;
   unsigned levels = 0;         // From the leaves up.
   uint32_t unused_cables = 0;  // Those that join two switches of one level.
   // The damage left some hosts no safe route, but for ranking the tree from one leaf.
   bool hung_from_a_leaf = false;
+  // Those for which no safe route to or from some host was found, though cables join them.
+  std::vector<NodeId> unreached_switches;
   uint64_t changed_entries = 0;  // Since `previous`.
 };
 
-// Routes every LID that `topology` has: see AssignLids(). The routes between
-// end ports form no credit loop on one VL; all hosts that cables join get one,
-// unless `roots` rule it out. The result does not depend on the thread count.
-// Throws InputError on a fabric that is no tree.
+// Routes every LID that `topology` has: see PrepareForRouting(). All the routes
+// together, with those to and from switches and every adaptive choice, form no
+// credit loop on one VL. All hosts that cables join get a route, unless `roots`
+// rule it out. Each XDR plane is routed on its own. The result does not depend on
+// the thread count. Throws InputError on a fabric that is no tree.
+// O(switches x LIDs) on a whole tree.
 Routing Route(const Topology& topology, const RouteOptions& options = {});
 
 }  // namespace ibverify

@@ -12,9 +12,9 @@
 #include "src/fabric/generate/wiring.h"
 #include "src/fabric/input_error.h"
 #include "src/routing/balanced/balanced.h"
-#include "src/routing/balanced/link_loads.h"
 #include "src/routing/balanced/shift_pattern.h"
 #include "src/routing/balanced/shift_sweep.h"
+#include "src/routing/balanced/uplink_plan.h"
 #include "src/routing/detours/turns.h"
 #include "src/routing/previous/previous.h"
 #include "src/routing/router.h"
@@ -66,13 +66,17 @@ struct Ranked {
   explicit Ranked(Topology given) : topology(std::move(given)) {}
   explicit Ranked(const PgftShape& shape) : Ranked(AssignLids(Pgft(shape))) {}
 
-  ShiftPattern Pattern() const { return LayShiftPattern(paths, order, UplinkPlan(tree, order), 0); }
+  ShiftPattern Pattern() const { return LayShiftPattern(flows); }
+  uint32_t Mend(uint32_t limit, SlotRoutes& routes) const {
+    return SweepFlows(flows, SurveyEveryFlow(flows, routes), limit, routes).congestion;
+  }
 
   const Topology topology;
   const Tree tree{topology};
   const UpDownPaths paths{tree};
   const HostOrder order = BalancedOrder(tree);
-  const Flows flows{paths, order, 0};
+  const LoadBounds bounds{tree};
+  const Flows flows{paths, order, bounds, 0};
 };
 
 // 4 leaves, then 4 switches above them in two pods, then 4 at the top.
@@ -226,13 +230,13 @@ TEST(HostOrder, IsKeptIfItHasEachSwitchsHostsTogether) {
 
 TEST(Flows, GoOnlyToHostsWithALidAtThatOffset) {
   const Ranked fabric(AssignLids(Pgft({{2, 2}, {1, 1}}), /*lmc=*/1));
-  EXPECT_EQ(Flows(fabric.paths, fabric.order, 1).destination(3), 1);
-  EXPECT_EQ(Flows(fabric.paths, fabric.order, 2).destination(3), kNone);
+  EXPECT_EQ(Flows(fabric.paths, fabric.order, fabric.bounds, 1).destination(3), 1);
+  EXPECT_EQ(Flows(fabric.paths, fabric.order, fabric.bounds, 2).destination(3), kNone);
 }
 
 TEST(Flows, AreEachCountedOnceWhereSeveralTasksShareThem) {
   const Ranked large({{32, 100}, {1, 4}});
-  const std::vector<uint32_t> routes = large.flows.Take(large.Pattern().routes).routes;
+  const std::vector<uint32_t> routes = TakeSurvey(large.flows, large.Pattern().routes).routes;
   EXPECT_EQ(std::accumulate(routes.begin(), routes.end(), 0U), 2 * 3200 * (3200 - 32));
 }
 
@@ -241,38 +245,12 @@ TEST(LoadBounds, ShareTheUplinksOfEachLeafAndPod) {
   const Ranked fabric(PgftShape{{6, 2, 2}, {1, 2, 1}});
   const LoadBounds bounds(fabric.tree);
   const PortId from_leaf = fabric.tree.up(0)[0].ports[0];
-  EXPECT_EQ(bounds.fair_routes[from_leaf], 6 * 18 / 2);
-  EXPECT_EQ(bounds.fair_routes[fabric.topology.port(from_leaf).peer], 6 * 18 / 2);
-  EXPECT_EQ(bounds.fair_routes[fabric.tree.up(4)[0].ports[0]], 12 * 12 / 2);
-  EXPECT_EQ(bounds.congestion, 6);
-  EXPECT_EQ(LoadBounds(Ranked(PgftShape{{4, 3}, {1, 3}}).tree).congestion, 2);
-  EXPECT_EQ(LoadBounds(Ranked(PgftShape{{4, 3}, {1, 4}}).tree).congestion, 1);
-}
-
-TEST(LinkLoads, ChargeSteeplyForFlowsPastTheBoundAndCreditTheRoutesThatAreDue) {
-  const Ranked fabric(PgftShape{{4, 3}, {1, 2}});
-  const LoadBounds bounds(fabric.tree);
-  const PortId link = fabric.tree.up(0)[0].ports[0];
-  std::vector<uint32_t> routes(bounds.fair_routes.size());
-  routes[link] = 4;  // Of a fair 16.
-  LinkLoads loads(fabric.tree, bounds, routes);
-  std::vector<int32_t> costs;
-  for (int flows = 1; flows <= 3; ++flows) {
-    loads.Enter(link);
-    costs.push_back(loads.cost(link));
-  }
-  EXPECT_EQ(costs[0], 0);
-  EXPECT_GT(costs[1], 0);
-  EXPECT_EQ(costs[2], 8 * costs[1]);
-  for (int flows = 1; flows <= 3; ++flows) loads.Leave(link);
-  // Costs must stay within 32 bits, however crowded a link is.
-  for (int flows = 1; flows <= 100; ++flows) loads.Enter(link);
-  EXPECT_EQ(loads.cost(link), 24 * 24 * 24 * costs[1]);
-  for (int flows = 1; flows <= 100; ++flows) loads.Leave(link);
-  loads.Advance(0, 4);
-  EXPECT_EQ(loads.cost(link), -3);
-  for (uint32_t done = 1; done < 4; ++done) loads.Advance(done, 4);
-  EXPECT_EQ(loads.cost(link), -12);
+  EXPECT_EQ(bounds.fair_routes(from_leaf), 6 * 18 / 2);
+  EXPECT_EQ(bounds.fair_routes(fabric.topology.port(from_leaf).peer), 6 * 18 / 2);
+  EXPECT_EQ(bounds.fair_routes(fabric.tree.up(4)[0].ports[0]), 12 * 12 / 2);
+  EXPECT_EQ(bounds.congestion(), 6);
+  EXPECT_EQ(LoadBounds(Ranked(PgftShape{{4, 3}, {1, 3}}).tree).congestion(), 2);
+  EXPECT_EQ(LoadBounds(Ranked(PgftShape{{4, 3}, {1, 4}}).tree).congestion(), 1);
 }
 
 TEST(ShiftPattern, IsWholeOnAHealthyTree) {
@@ -292,17 +270,16 @@ TEST(ShiftPattern, LosesOnlyTheFlowsOfAFailedCable) {
   ShiftPattern pattern = fabric.Pattern();
   EXPECT_TRUE(pattern.has_gaps);
   // From its leaf to one host on each of three others, and from those three to one of its own.
-  EXPECT_EQ(fabric.flows.Take(pattern.routes).broken_count, 6);
-  EXPECT_EQ(MendFlows(fabric.flows, LoadBounds(fabric.tree), kNoLimit, pattern.routes).congestion,
-            2);
-  EXPECT_EQ(fabric.flows.Take(pattern.routes).broken_count, 0);
+  EXPECT_EQ(TakeSurvey(fabric.flows, pattern.routes).broken_count, 6);
+  EXPECT_EQ(fabric.Mend(kNoLimit, pattern.routes), 2);
+  EXPECT_EQ(TakeSurvey(fabric.flows, pattern.routes).broken_count, 0);
 }
 
 TEST(ShiftPattern, TakesParallelCablesDownInTurn) {
   const Ranked fabric(PgftShape{{4, 2}, {1, 1}, {1, 2}});
   SlotRoutes routes(3, 8, kNoRoute);
   routes[2][0] = 2;
-  SpreadDownwardGaps(fabric.paths, fabric.order, routes);
+  SpreadDownwardGaps(fabric.flows, routes);
   EXPECT_THAT(routes[2], ElementsAre(2, 1, 2, 1, 4, 3, 4, 3));
   EXPECT_THAT(routes[0], Each(kNoRoute));
 }
@@ -323,7 +300,7 @@ TEST(UplinkPlan, LeaveTheRemainderOfAnUnevenDealWithoutACable) {
 }
 
 // Routes that all cross the first spine are as congested as can be.
-TEST(MendFlows, MovesOnlyFlowsOverTheLimit) {
+TEST(SweepFlows, MovesOnlyFlowsOverTheLimit) {
   const Ranked fabric(PgftShape{{4, 3}, {1, 4}});
   SlotRoutes crowded(fabric.tree.size(), 12, kNoRoute);
   for (uint32_t slot = 0; slot < 12; ++slot) {
@@ -333,7 +310,7 @@ TEST(MendFlows, MovesOnlyFlowsOverTheLimit) {
   }
   const auto congestion_under = [&](uint32_t limit) {
     SlotRoutes routes = crowded;
-    return MendFlows(fabric.flows, LoadBounds(fabric.tree), limit, routes).congestion;
+    return fabric.Mend(limit, routes);
   };
   EXPECT_EQ(congestion_under(4), 4);
   EXPECT_EQ(congestion_under(3), 3);
@@ -363,31 +340,19 @@ TEST(Turns, AreAllRefusedOnceTheSearchIsSpent) {
   EXPECT_FALSE(Turns(fabric.tree, 0).Request(fabric.tree.groups()[up[0].reverse], up[1]));
 }
 
-TEST(Adapt, SparesFreshRoutesWhereOneDisplacedFlowIsAllThatIsWrong) {
-  const Topology whole = AssignLids(Pgft({{4, 4}, {1, 4}}));
-  const Ranked fabric(whole.Unplugged(std::vector{whole.PortOf(0, 5)}));
-  testing::MockFunction<SlotRoutes()> afresh;
-  EXPECT_CALL(afresh, Call).Times(0);
-  const SlotRoutes routes = Adapt(fabric.flows, std::vector<bool>(whole.switch_port_count()),
-                                  fabric.Pattern().routes, afresh.AsStdFunction());
-  EXPECT_EQ(fabric.flows.Take(routes).broken_count, 0);
-}
-
 TEST(Previous, IsMatchedByGuidWhateverTheLids) {
   const Topology whole = Pgft({{2, 2}, {1, 2}});
   const Topology cut = AssignLids(whole.Unplugged(std::vector{whole.PortOf(0, 3)}));
   const Fabric earlier{.topology = cut, .unicast = Route(cut).tables};
   const Topology now = AssignLids(whole, /*lmc=*/1);
-  const Previous previous(earlier, now);
+  const Previous previous(earlier, SwitchGraph(now));
   for (const PortId host : now.hosts()) {
     const Lid lid = now.port(host).lid;
-    EXPECT_EQ(previous.tables.Get(0, lid), earlier.unicast->Get(0, cut.port(host).lid));
-    EXPECT_EQ(previous.tables.Get(0, lid + 1), kNoRoute);
+    EXPECT_EQ(previous.Get(0, Raw(lid)), earlier.unicast->Get(0, cut.port(host).lid));
+    EXPECT_EQ(previous.Get(0, Raw(lid) + 1), kNoRoute);
   }
   std::vector<std::string> new_links;
-  for (PortId link = 0; link < now.switch_port_count(); ++link) {
-    if (previous.new_link[link]) new_links.push_back(now.PortName(link));
-  }
+  for (const PortId link : previous.new_links()) new_links.push_back(now.PortName(link));
   EXPECT_THAT(new_links, ElementsAre("L1_0 port 3", "L2_0 port 1"));
 }
 

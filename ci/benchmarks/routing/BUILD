@@ -17,3 +17,14 @@ ib_binary(
         "//verify/traffic",
     ],
 )
+
+ib_binary(
+    name = "steps",
+    srcs = ["steps.cc"],
+    tags = ["manual"],
+    deps = [
+        "//src/routing",
+        "//src/routing:prepare",
+        "//verify:check",
+    ],
+)

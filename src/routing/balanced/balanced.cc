@@ -2,57 +2,51 @@
 
 #include "src/routing/balanced/shift_pattern.h"
 #include "src/routing/balanced/shift_sweep.h"
-#include "src/routing/tree/parallel.h"
+#include "src/routing/balanced/uplink_plan.h"
 
 namespace ibverify::routing {
 namespace {
 
-// Polishing sweeps every flow several times. With more flows than this, one step
-// of congestion is not worth that.
-constexpr size_t kFewFlows = 2'000'000;
-constexpr int kMostPolishes = 6;
-
-// The first placement has no second thoughts, and only estimates the load of the
+// The first placement never moves a flow again, and only estimates the load of the
 // pattern. This counts exactly, and moves the flows that meet the worst congestion.
-void Polish(const Flows& flows, const LoadBounds& bounds, uint32_t goal, SlotRoutes& routes) {
-  SweepOutcome best = MendFlows(flows, bounds, kNoLimit, routes);
-  for (int round = 0; round < kMostPolishes && best.congestion > goal; ++round) {
+uint32_t Polish(const Flows& flows, SlotRoutes& routes) {
+  constexpr int kMostRounds = 6;
+  SweepOutcome best = SweepFlows(flows, SurveyEveryFlow(flows, routes), kNoLimit, routes);
+  for (int round = 0; round < kMostRounds && best.congestion > CongestionGoal(flows); ++round) {
     SlotRoutes trial = routes;
-    const SweepOutcome outcome = MendFlows(flows, bounds, best.congestion - 1, trial);
-    if (outcome >= best) return;
+    const SweepOutcome outcome = SweepFlows(
+        flows, SurveyEveryFlow(flows, trial, /*wants_used=*/true), best.congestion - 1, trial);
+    if (outcome >= best) break;
     best = outcome;
     routes = std::move(trial);
   }
-}
-
-void PlaceBroken(const Flows& flows, SlotRoutes& pattern) {
-  const Tree& tree = flows.paths().tree();
-  const Flows::Survey survey = flows.Take(pattern);
-  if (survey.broken_count == 0) return;
-  const LoadBounds bounds(tree);
-  SlotRoutes placed = survey.used;
-  const SweepOutcome estimate = PlaceBrokenFlows(flows, pattern, survey, bounds, placed);
-  const size_t flow_count = flows.order().runs.size() * flows.order().slots.size();
-  const uint32_t goal = bounds.congestion + (flow_count > kFewFlows);
-  if (estimate.congestion > goal) Polish(flows, bounds, goal, placed);
-  ForEachIndex(tree.size(), [&](NodeId at) { Overlay(placed[at], pattern[at]); });
+  return best.congestion;
 }
 
 }  // namespace
 
-HostOrder BalancedOrder(const Tree& tree) {
-  HostOrder order = DenseOrder(tree);
+HostOrder EvenedOrder(const Tree& tree, HostOrder order) {
   const size_t cycle = UplinkPlan(tree, order).cycle();
-  order.slots.resize((order.slots.size() + cycle - 1) / cycle * cycle, kNone);
+  if (order.slots.size() % cycle == 0) return order;
+  order.slots.resize((order.runs.back().end() + cycle - 1) / cycle * cycle, kNone);
   return order;
 }
 
-SlotRoutes RouteByShifts(const Flows& flows, unsigned rotation) {
-  const UplinkPlan planned(flows.paths().tree(), flows.order());
-  ShiftPattern pattern = LayShiftPattern(flows.paths(), flows.order(), planned, rotation);
+HostOrder BalancedOrder(const Tree& tree) { return EvenedOrder(tree, DenseOrder(tree)); }
+
+uint32_t CongestionGoal(const Flows& flows) { return flows.bounds().congestion() + flows.many(); }
+
+uint32_t PlaceBrokenFlows(const Flows& flows, Survey survey, SlotRoutes& routes) {
+  const uint32_t estimate = SweepFlows(flows, std::move(survey), kNoLimit, routes).congestion;
+  return estimate > CongestionGoal(flows) ? Polish(flows, routes) : estimate;
+}
+
+SlotRoutes RouteByShifts(const Flows& flows) {
+  ShiftPattern pattern = LayShiftPattern(flows);
   if (pattern.has_gaps) {
-    PlaceBroken(flows, pattern.routes);
-    SpreadDownwardGaps(flows.paths(), flows.order(), pattern.routes);
+    PlaceBrokenFlows(flows, TakeSurvey(flows, pattern.routes, {.wants_used = true}),
+                     pattern.routes);
+    SpreadDownwardGaps(flows, pattern.routes);
   }
   return std::move(pattern.routes);
 }

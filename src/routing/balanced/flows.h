@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "src/routing/balanced/load_bounds.h"
 #include "src/routing/tree/host_order.h"
 #include "src/routing/tree/ranking.h"
 #include "src/routing/tree/up_down_paths.h"
@@ -29,32 +30,24 @@ class Path {
   std::array<PortId, size_t{2} * kMaxHeight> links_;
 };
 
-// One bit for each row and slot.
-class SlotBits {
- public:
-  static constexpr uint32_t kWordBits = 64;
-
-  SlotBits(size_t rows, size_t slots)
-      : stride_((slots + kWordBits - 1) / kWordBits), words_(rows * stride_) {}
-
-  bool Test(size_t row, uint32_t slot) const {
-    return words_[row * stride_ + slot / kWordBits] >> slot % kWordBits & 1;
-  }
-  uint64_t& Word(size_t row, uint32_t slot) { return words_[row * stride_ + slot / kWordBits]; }
-
- private:
-  size_t stride_;
-  std::vector<uint64_t> words_;
-};
-
 // The flows among the hosts of an order.
 class Flows {
  public:
   // Only slots whose host has more than `lid_offset` LIDs are destinations.
-  Flows(const UpDownPaths& paths, const HostOrder& order, unsigned lid_offset);
+  Flows(const UpDownPaths& paths, const HostOrder& order, const LoadBounds& bounds,
+        unsigned lid_offset);
 
+  const Tree& tree() const { return tree_; }
   const UpDownPaths& paths() const { return paths_; }
   const HostOrder& order() const { return order_; }
+  const LoadBounds& bounds() const { return bounds_; }
+  unsigned lid_offset() const { return lid_offset_; }
+  uint32_t slots() const { return destinations_.size(); }
+  // The runs of the switches that have hosts.
+  std::span<const Run> sources() const { return sources_; }
+  // Whether there are so many flows that a step of congestion is not worth another sweep of all.
+  bool many() const { return sources_.size() * slots() > 2'000'000; }
+
   // The switch of a slot, or kNone if nothing is sent to it.
   NodeId destination(uint32_t slot) const { return destinations_[slot]; }
   bool Exists(NodeId from, uint32_t slot) const {
@@ -75,32 +68,15 @@ class Flows {
     return true;
   }
 
-  struct Survey {
-    SlotBits broken;               // By switch: flows that meet a gap.
-    SlotRoutes used;               // The entries that unbroken flows use.
-    std::vector<uint32_t> routes;  // By link: the host pairs of unbroken flows.
-    size_t broken_count = 0;
-  };
-  // O(flows).
-  Survey Take(const SlotRoutes& routes) const;
-
  private:
-  size_t SurveyStrip(const SlotRoutes& routes, uint32_t first, Survey& survey,
-                     std::vector<uint32_t>& carried) const;
-
   const UpDownPaths& paths_;
   const Tree& tree_;
   const HostOrder& order_;
+  const LoadBounds& bounds_;
+  unsigned lid_offset_;
+  std::vector<Run> sources_;
   std::vector<NodeId> destinations_;
   std::vector<PortId> first_port_;
-};
-
-// What no routing can beat: the hosts of a leaf or a pod share its uplinks.
-struct LoadBounds {
-  explicit LoadBounds(const Tree& tree);
-
-  std::vector<uint32_t> fair_routes;  // By link.
-  uint32_t congestion = 1;
 };
 
 }  // namespace ibverify::routing

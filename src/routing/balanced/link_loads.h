@@ -11,19 +11,22 @@
 
 namespace ibverify::routing {
 
-// A link's cost has two parts, both in routes. Crowding is steep in the
-// congestion above the lower bound. Its lead is how far it is ahead of the pace
-// that would end the sweep at its fair share of routes.
+// A link's cost has two parts, both in routes weighed by its rate. Crowding rises
+// steeply with the flows above the lower bound of congestion. Surplus is what it
+// has been given beyond a steady supply that would end the sweep at its fair share.
 class LinkLoads {
  public:
+  // A sweep supplies the links in this many equal steps.
+  static constexpr uint32_t kSteps = 64;
+
   // `routes` are those that each link has from the start.
   LinkLoads(const Tree& tree, const LoadBounds& bounds, std::span<const uint32_t> routes);
 
   int32_t cost(PortId link) const { return links_[link].cost; }
   NodeId far(PortId link) const { return links_[link].far; }
 
-  // A lead that does no harm, as it is small beside the load of the busiest link.
-  int32_t grace() const { return grace_; }
+  // A surplus that does no harm, as it is small beside the load of the busiest link.
+  int32_t tolerance() const { return tolerance_; }
 
   // What one more flow on the path would meet.
   uint32_t Congestion(const Path& path) const {
@@ -42,9 +45,9 @@ class LinkLoads {
     Link& link = links_[id];
     link.cost -= CrowdingStep(link.flows--);
   }
-  void AddRoutes(PortId link, int32_t routes) { links_[link].cost += routes; }
-  // Moves the pace on from `done` to `done` + 1 of `steps`.
-  void Advance(uint32_t done, uint32_t steps);
+  void AddRoutes(PortId link, int32_t routes) { links_[link].cost += Weighed(link, routes); }
+  // Credits each link with what one step, below kSteps, should give it. O(links off their share).
+  void Supply(uint32_t step);
 
  private:
   // Eight bytes, to keep all links of a large tree in the cache. A subnet has under 2^16 switches.
@@ -53,18 +56,26 @@ class LinkLoads {
     uint16_t flows = 0;
     uint16_t far = 0;
   };
+  // What would bring a link to its fair share.
+  struct Room {
+    PortId link;
+    int64_t routes;
+  };
 
+  int64_t Weighed(PortId link, int64_t routes) const {
+    return routes * bounds_.weight(link) / LoadBounds::kUnitWeight;
+  }
   int32_t Crowding(int32_t flows) const;
   int32_t CrowdingStep(uint16_t flows) const {
     return steps_[std::min<size_t>(flows, steps_.size() - 1)];
   }
 
+  const LoadBounds& bounds_;
   std::vector<Link> links_;
-  std::vector<int32_t> room_;  // The routes that would bring each link to its fair share.
+  std::vector<Room> rooms_;
   std::vector<int32_t> steps_;
-  int32_t unavoidable_;
   int32_t flow_routes_ = 1;  // Of the largest flow.
-  int32_t grace_ = 0;
+  int32_t tolerance_ = 0;
 };
 
 }  // namespace ibverify::routing

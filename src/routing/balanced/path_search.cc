@@ -1,101 +1,115 @@
 #include "src/routing/balanced/path_search.h"
 
+#include "src/routing/tree/parallel.h"
+
 namespace ibverify::routing {
 namespace {
 
 constexpr int64_t kNever = INT64_MAX;
-constexpr int32_t kNoArrival = INT32_MAX;
 // The links to try before a tolerable path will do, and before any will.
 constexpr int kEffort = 32;
 constexpr int kUtmostEffort = 4096;
 
 }  // namespace
 
-PathSearch::PathSearch(const Flows& flows, const LinkLoads& loads, const SlotRoutes& routes)
-    : flows_(flows),
-      tree_(flows.paths().tree()),
-      loads_(loads),
-      routes_(routes),
-      grace_(loads.grace()),
-      near_tie_(grace_ / 4),
-      switches_(tree_.size()),
-      reach_by_destination_(tree_.size()),
-      arrivals_(tree_.size(), kNoArrival),
-      starts_(kMaxPortNum) {
-  const UpDownPaths& paths = flows.paths();
-  links_.reserve(tree_.topology().switch_port_count());  // The switches point into it.
+SearchTables::SearchTables(const Flows& flows)
+    : switches_(flows.tree().size()),
+      row_of_(switches_.size()),
+      reach_(flows.sources().size(), switches_.size()) {
+  const Tree& tree = flows.tree();
+  const Topology& topology = tree.topology();
+  links_.reserve(topology.switch_port_count());  // The switches point into it.
   const auto keep = [&](std::span<const PortGroup> groups) {
     const size_t first = links_.size();
-    for (const PortGroup& group : groups)
-      links_.insert(links_.end(), group.ports.begin(), group.ports.end());
+    for (const PortGroup& group : groups) {
+      for (const PortId port : group.ports) {
+        links_.push_back({port, topology.port(port).peer, static_cast<uint16_t>(group.far),
+                          static_cast<uint16_t>(tree.Plane(group.far))});
+      }
+    }
     return std::span(links_).subspan(first);
   };
-  for (NodeId at = 0; at < tree_.size(); ++at) {
-    Switch& here = switches_[at];
-    here.up = keep(tree_.up(at));
-    here.down = keep(tree_.down(at));
-    for (const Run& run : flows.order().runs) {
-      here.one_way_down &= Climbs(paths.reach(at)[run.at]) || paths.choices(at)[run.at] < 2;
+  for (NodeId at = 0; at < tree.size(); ++at)
+    switches_[at] = {keep(tree.up(at)), keep(tree.down(at))};
+  for (uint32_t row = 0; const Run& source : flows.sources()) row_of_[source.at] = row++;
+  ForEachIndex(tree.size(), [&](NodeId at) {
+    const Reach* const reach = flows.paths().reach(at).data();
+    const uint8_t* const choices = flows.paths().choices(at).data();
+    uint8_t* cell = &reach_[0][at];
+    bool choice = false;
+    for (const size_t stride = tree.size(); const Run& source : flows.sources()) {
+      choice |= !Climbs(reach[source.at]) && choices[source.at] > 1;
+      *cell = reach[source.at];
+      cell += stride;
     }
-  }
-  for (const PortId link : links_) reverses_.push_back(tree_.topology().port(link).peer);
-  for (const Run& run : flows.order().runs) reach_by_destination_[run.at] = paths.Towards(run.at);
+    switches_[at].one_way_down = !choice;
+  });
 }
+
+PathSearch::PathSearch(const Flows& flows, const SearchTables& tables, const LinkLoads& loads,
+                       const SlotRoutes& routes)
+    : flows_(flows),
+      tables_(tables),
+      loads_(loads),
+      routes_(routes),
+      tolerance_(loads.tolerance()),
+      near_tie_(tolerance_ / 4),
+      turns_(flows.tree().size()),
+      arrivals_(flows.tree().size()) {}
 
 const Path& PathSearch::Find(NodeId from, uint32_t slot, PortNum usual, uint32_t tolerable) {
   slot_ = slot;
   to_ = flows_.destination(slot);
-  reach_ = reach_by_destination_[to_].data();
+  reach_ = tables_.Towards(to_);
   tolerable_ = tolerable;
   effort_ = kEffort;
   settled_ = false;
   best_cost_ = kNever;
-  PriceArrivals();
-  ListStarts(from, usual == kNoRoute ? kNone : flows_.Link(from, usual));
-  for (const PortId link : switches_[to_].up) arrivals_[tree_.Plane(loads_.far(link))] = kNoArrival;
-  while (start_count_ > 0) {
-    // The index rides in the low byte, which keeps the loop free of branches.
-    int64_t cheapest = kNever;
-    for (size_t i = 0; i < start_count_; ++i)
-      cheapest = std::min<int64_t>(cheapest, starts_[i].cost * 256 + i);
-    start_ = std::exchange(starts_[cheapest & 0xFF], starts_[start_count_ - 1]);
-    --start_count_;
+  const std::span<const SearchTables::Link> links =
+      Climbs(reach_[from]) ? tables_[from].up : tables_[from].down;
+  for (int64_t cheapest = ListStarts(links, from, usual); cheapest != kNever;) {
+    const SearchTables::Link& link = links[cheapest & 0xFF];
+    start_ = {cheapest >> 8, arrivals_[link.plane]};
     if (Done()) break;
     path_.clear();
-    path_.push_back(start_.link);
-    Extend(loads_.far(start_.link), start_.cost);
+    path_.push_back(link.id);
+    Extend(link.far, start_.cost);
     if (Done()) break;
+    starts_[cheapest & 0xFF] = kNever;
+    cheapest = kNever;
+    for (size_t i = 0; i < links.size(); ++i) cheapest = std::min(cheapest, starts_[i]);
   }
   return best_;
 }
 
-void PathSearch::PriceArrivals() {
-  for (const PortId& link : switches_[to_].up) {
-    int32_t& arrival = arrivals_[tree_.Plane(loads_.far(link))];
-    arrival = std::min(arrival, loads_.cost(reverses_[&link - links_.data()]));
+// Prices each first link with the cheapest last link of its plane, and returns
+// the least. A price has its index in the low byte, which keeps the loops free of branches.
+int64_t PathSearch::ListStarts(std::span<const SearchTables::Link> links, NodeId from,
+                               PortNum usual) {
+  constexpr int32_t kNoArrival = INT32_MAX;
+  int32_t* const arrivals = arrivals_.data();
+  for (const SearchTables::Link& link : links) arrivals[link.plane] = kNoArrival;
+  for (const SearchTables::Link& link : tables_[to_].up) {
+    arrivals[link.plane] = std::min(arrivals[link.plane], loads_.cost(link.reverse));
   }
-}
-
-void PathSearch::ListStarts(NodeId from, PortId usual) {
-  size_t count = 0;
-  const auto offer = [&](PortId link, bool leads) {
-    const int32_t known = arrivals_[tree_.Plane(loads_.far(link))];
-    const int32_t arrival = known == kNoArrival ? 0 : known;
-    starts_[count] = {int64_t{loads_.cost(link)} + arrival - (link == usual ? near_tie_ : 0),
-                      arrival, link};
-    count += leads;
-  };
-  const Reach here = reach_[from];
-  if (routes_[from][slot_] != kNoRoute) {
-    offer(flows_.Link(from, routes_[from][slot_]), true);
-  } else if (Climbs(here)) {
-    for (const PortId link : switches_[from].up)
-      offer(link, LeadsUp(here, reach_[loads_.far(link)]));
-  } else {
-    for (const PortId link : switches_[from].down)
-      offer(link, LeadsDown(here, reach_[loads_.far(link)]));
+  const PortId favoured = flows_.Link(from, usual);
+  const PortNum set = routes_[from][slot_];
+  const Reach* const reach = reach_;
+  const Reach climbs = Climbs(reach[from]);
+  const Reach nearer = reach[from] - 2;
+  int64_t cheapest = kNever;
+  for (size_t i = 0; i < links.size(); ++i) {
+    const SearchTables::Link& link = links[i];
+    int32_t& arrival = arrivals[link.plane];
+    arrival = arrival == kNoArrival ? 0 : arrival;
+    const int64_t cost =
+        int64_t{loads_.cost(link.id)} + arrival - (link.id == favoured ? near_tie_ : 0);
+    const bool leads =
+        set != kNoRoute ? link.id == flows_.Link(from, set) : (reach[link.far] | climbs) == nearer;
+    starts_[i] = leads ? cost * 256 + static_cast<int64_t>(i) : kNever;
+    cheapest = std::min(cheapest, starts_[i]);
   }
-  start_count_ = count;
+  return cheapest;
 }
 
 void PathSearch::Extend(NodeId at, int64_t cost) {
@@ -105,23 +119,22 @@ void PathSearch::Extend(NodeId at, int64_t cost) {
     settled_ = cost > start_.cost && loads_.Congestion(best_) <= tolerable_;
     return;
   }
-  Switch& here = switches_[at];
+  const SearchTables::Switch& here = tables_[at];
   const bool climbs = Climbs(reach_[at]);
   const PortNum set =
       !climbs && here.one_way_down ? flows_.paths().any_port(at)[to_] : routes_[at][slot_];
-  if (set != kNoRoute) return Take(flows_.Link(at, set), cost);
-  const std::span<const PortId> links = climbs ? here.up : here.down;
+  if (set != kNoRoute) return Take(flows_.Link(at, set), loads_.far(flows_.Link(at, set)), cost);
+  const std::span<const SearchTables::Link> links = climbs ? here.up : here.down;
   for (size_t tried = 0; tried < links.size() && !Done(); ++tried) {
-    if (++here.turn >= links.size()) here.turn = 0;
-    const PortId link = links[here.turn];
-    const Reach far = reach_[loads_.far(link)];
-    if (climbs ? LeadsUp(reach_[at], far) : LeadsDown(reach_[at], far)) Take(link, cost);
+    if (++turns_[at] >= links.size()) turns_[at] = 0;
+    const SearchTables::Link& link = links[turns_[at]];
+    if ((reach_[link.far] | climbs) == reach_[at] - 2) Take(link.id, link.far, cost);
   }
 }
 
-void PathSearch::Take(PortId link, int64_t cost) {
-  const NodeId far = loads_.far(link);
-  cost += far == to_ ? loads_.cost(link) - start_.arrival : std::max(0, loads_.cost(link) - grace_);
+void PathSearch::Take(PortId link, NodeId far, int64_t cost) {
+  cost +=
+      far == to_ ? loads_.cost(link) - start_.arrival : std::max(0, loads_.cost(link) - tolerance_);
   if (--effort_ < -kUtmostEffort && best_cost_ != kNever) settled_ = true;
   if (cost >= best_cost_) return;
   path_.push_back(link);

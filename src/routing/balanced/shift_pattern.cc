@@ -1,45 +1,86 @@
 #include "src/routing/balanced/shift_pattern.h"
 
 #include <algorithm>
-#include <array>
 #include <atomic>
+#include <cstring>
 
+#include "src/routing/balanced/uplink_plan.h"
 #include "src/routing/tree/parallel.h"
 
 namespace ibverify::routing {
 namespace {
 
+// The uplink of each slot at one level, which repeats after `period` slots.
+struct Assignment {
+  explicit Assignment(std::vector<uint16_t> given, size_t step) : uplinks(std::move(given)) {
+    constexpr size_t kMostTries = 256;
+    for (period = step; period < std::min(uplinks.size(), kMostTries * step); period += step) {
+      if (std::equal(uplinks.begin() + period, uplinks.end(), uplinks.begin())) return;
+    }
+    period = uplinks.size();
+  }
+
+  std::vector<uint16_t> uplinks;
+  size_t period = 0;
+};
+
+void LayUplinks(std::span<const PortNum> ports, const Assignment& assigned,
+                std::span<PortNum> row) {
+  for (size_t slot = 0; slot < assigned.period; ++slot) row[slot] = ports[assigned.uplinks[slot]];
+  for (size_t laid = assigned.period; laid < row.size(); laid *= 2) {
+    std::memcpy(&row[laid], row.data(), std::min(laid, row.size() - laid));
+  }
+}
+
 // Fills one switch's row, but for downward entries that have a choice. Returns
 // whether it left any gap.
-bool LayRow(const UpDownPaths& paths, const HostOrder& order, NodeId at,
-            std::span<const UplinkPlan::Uplink> planned, std::span<const uint16_t> assigned,
-            std::span<PortNum> row) {
-  const Tree& tree = paths.tree();
-  const PortId first_port = tree.topology().node(at).first_port;
+bool LayRow(const Flows& flows, NodeId at, std::span<const UplinkPlan::Uplink> planned,
+            const Assignment& assigned, std::span<PortNum> row) {
+  const UpDownPaths& paths = flows.paths();
+  const Tree& tree = flows.tree();
   size_t uplinks = 0;
   for (const PortGroup& group : tree.up(at)) uplinks += group.ports.size();
   std::vector<PortNum> ports(planned.size());
   std::ranges::transform(planned, ports.begin(), &UplinkPlan::Uplink::port);
   bool gaps = uplinks > 0 && std::ranges::count(ports, kNoRoute) > 0;
+  LayUplinks(ports, assigned, row);
   const std::span<const Reach> reach = paths.reach(at);
   const std::span<const uint8_t> choices = paths.choices(at);
-  if (uplinks > 0) {
-    std::ranges::transform(assigned, row.begin(),
-                           [port = ports.data()](uint16_t i) { return port[i]; });
-  }
-  for (const Run& run : order.runs) {
+  const std::span<const PortNum> any_port = paths.any_port(at);
+  for (const Run& run : flows.order().runs) {
     const std::span<PortNum> entries = row.subspan(run.first, run.size);
     const NodeId to = run.at;
     if (!Climbs(reach[to]) || reach[to] == kOutOfReach) {
-      std::ranges::fill(entries, choices[to] == 1 ? paths.any_port(at)[to] : kNoRoute);
+      std::ranges::fill(entries, choices[to] == 1 ? any_port[to] : kNoRoute);
       gaps |= choices[to] > 1;
     } else if (choices[to] != uplinks) {
       gaps = true;
       for (PortNum& port : entries) {
-        if (port != kNoRoute && !LeadsUp(reach[to], paths.reach(tree.Far(first_port + port))[to])) {
-          port = kNoRoute;
-        }
+        if (port == kNoRoute) continue;
+        if (!LeadsUp(reach[to], paths.reach(tree.Far(flows.Link(at, port)))[to])) port = kNoRoute;
       }
+    }
+  }
+  return gaps;
+}
+
+// Routes come down the way that the destination's own uplinks lead up. Returns
+// whether that leaves any gap.
+bool LayWaysDown(const Flows& flows, const Run& run, const UplinkPlan& plan,
+                 std::span<const Assignment> assigned, SlotRoutes& routes) {
+  const UpDownPaths& paths = flows.paths();
+  const Topology& topology = flows.tree().topology();
+  bool gaps = false;
+  for (uint32_t slot = run.first; slot < run.end(); ++slot) {
+    for (NodeId at = run.at;;) {
+      const auto [parent, port] = plan.of(at)[assigned[flows.tree().level(at)].uplinks[slot]];
+      if (parent == kNone || Climbs(paths.reach(parent)[run.at])) break;
+      const PortNum back =
+          port == kNoRoute ? kNoRoute : topology.port(topology.PortsOf(at)[port].peer).number;
+      const bool leads = paths.Leads(parent, back, run.at);
+      routes[parent][slot] = leads ? back : kNoRoute;
+      gaps |= !leads;
+      at = parent;
     }
   }
   return gaps;
@@ -47,41 +88,38 @@ bool LayRow(const UpDownPaths& paths, const HostOrder& order, NodeId at,
 
 }  // namespace
 
-ShiftPattern LayShiftPattern(const UpDownPaths& paths, const HostOrder& order,
-                             const UplinkPlan& planned, unsigned rotation) {
-  const Tree& tree = paths.tree();
-  const Topology& topology = tree.topology();
-  const std::vector<std::vector<uint16_t>> assigned = planned.Assign(order.slots.size(), rotation);
-  SlotRoutes routes(tree.size(), order.slots.size(), kNoRoute);
-  std::atomic<bool> gaps = false;
+ShiftPattern LayShiftPattern(const Flows& flows) {
+  const Tree& tree = flows.tree();
+  const UplinkPlan plan(tree, flows.order());
+  std::vector<Assignment> assigned;
+  for (std::vector<uint16_t>& uplinks : plan.Assign(flows.slots(), flows.lid_offset())) {
+    const size_t step = plan.of(tree.switches(assigned.size()).front()).size();
+    assigned.emplace_back(std::move(uplinks), step);
+  }
+  SlotRoutes routes(tree.size(), flows.slots());
+  std::atomic<bool> gaps = !flows.bounds().slow_links().empty();
   ForEachIndex(tree.size(), [&](NodeId at) {
-    if (LayRow(paths, order, at, planned.of(at), assigned[tree.level(at)], routes[at])) gaps = true;
+    if (LayRow(flows, at, plan.of(at), assigned[tree.level(at)], routes[at])) gaps = true;
   });
-  // Routes come down the way that the destination's own planned lead up.
-  for (const Run& run : order.runs) {
-    for (uint32_t slot = run.first; slot < run.end(); ++slot) {
-      for (NodeId at = run.at;;) {
-        const UplinkPlan::Uplink uplink = planned.of(at)[assigned[tree.level(at)][slot]];
-        if (uplink.parent == kNone || Climbs(paths.reach(uplink.parent)[run.at])) break;
-        const PortNum back = uplink.port == kNoRoute
-                                 ? kNoRoute
-                                 : topology.port(topology.PortsOf(at)[uplink.port].peer).number;
-        const bool leads = paths.Leads(uplink.parent, back, run.at);
-        routes[uplink.parent][slot] = leads ? back : kNoRoute;
-        if (!leads) gaps = true;
-        at = uplink.parent;
-      }
+  ForEachIndex(flows.order().runs.size(), [&](size_t run) {
+    if (LayWaysDown(flows, flows.order().runs[run], plan, assigned, routes)) gaps = true;
+  });
+  for (const PortId link : flows.bounds().slow_links()) {
+    const PortNum slow = tree.topology().port(link).number;
+    for (PortNum& port : routes[tree.topology().port(link).node]) {
+      port = port == slow ? kNoRoute : port;
     }
   }
   return {std::move(routes), gaps};
 }
 
-void SpreadDownwardGaps(const UpDownPaths& paths, const HostOrder& order, SlotRoutes& routes) {
-  const Tree& tree = paths.tree();
+void SpreadDownwardGaps(const Flows& flows, SlotRoutes& routes) {
+  const UpDownPaths& paths = flows.paths();
+  const Tree& tree = flows.tree();
   ForEachIndex(tree.size(), [&](NodeId at) {
     size_t turn = 0;
     std::vector<PortNum> ports;
-    for (const Run& run : order.runs) {
+    for (const Run& run : flows.order().runs) {
       if (Climbs(paths.reach(at)[run.at]) || paths.choices(at)[run.at] < 2) continue;
       ports.clear();
       for (const PortGroup& group : tree.down(at)) {

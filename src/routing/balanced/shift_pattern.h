@@ -1,22 +1,20 @@
 // Lays the contention-free routes of the undamaged tree over the real one.
 #pragma once
 
-#include "src/routing/balanced/uplink_plan.h"
-#include "src/routing/tree/up_down_paths.h"
+#include "src/routing/balanced/flows.h"
 
 namespace ibverify::routing {
 
 struct ShiftPattern {
-  // kNoRoute wherever the pattern's port is missing or on no shortest up/down path.
+  // kNoRoute wherever the pattern's port is missing, slow, or on no shortest up/down path.
   SlotRoutes routes;
-  bool has_gaps = false;
+  bool has_gaps = false;  // If not, no flow is broken.
 };
 
-// O(switches x slots).
-ShiftPattern LayShiftPattern(const UpDownPaths& paths, const HostOrder& order,
-                             const UplinkPlan& planned, unsigned rotation);
+// Each LID offset moves all destinations on by one uplink. O(switches x slots).
+ShiftPattern LayShiftPattern(const Flows& flows);
 
 // Fills the downward gaps that are left, taking parallel cables in turn.
-void SpreadDownwardGaps(const UpDownPaths& paths, const HostOrder& order, SlotRoutes& routes);
+void SpreadDownwardGaps(const Flows& flows, SlotRoutes& routes);
 
 }  // namespace ibverify::routing

@@ -1,127 +1,235 @@
 #include "src/routing/balanced/shift_sweep.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "src/routing/balanced/path_search.h"
+#include "src/routing/tree/parallel.h"
 
 namespace ibverify::routing {
 namespace {
 
+constexpr uint32_t kWindow = SlotBits::kWordBits;
+
+// What the sweeps of one set of routes share.
+struct Job {
+  const Flows& flows;
+  const Survey& survey;
+  const SearchTables& tables;
+  const SlotRoutes& usual;  // Has the first port that wins a near tie.
+  SlotRoutes& routes;
+  uint32_t limit;
+};
+
+uint32_t LongestRun(const Flows& flows) {
+  return std::ranges::max(flows.sources(), {}, &Run::size).size;
+}
+
 class Sweep {
  public:
-  Sweep(const Flows& flows, LinkLoads& loads, SlotRoutes& routes)
-      : flows_(flows), tree_(flows.paths().tree()), loads_(loads), routes_(routes) {
-    size_t longest = 0;
-    for (const Run& run : flows.order().runs) {
-      if (!tree_.hosts(run.at).empty()) sources_.push_back(run);
-      longest = std::max<size_t>(longest, run.size);
-    }
-    ending_.resize(longest + 1);
-  }
+  // A sweep that goes backwards meets each flow in its last shift, not its first.
+  Sweep(const Job& job, LinkLoads loads, bool backwards)
+      : job_(job),
+        flows_(job.flows),
+        tree_(job.flows.tree()),
+        backwards_(backwards),
+        loads_(std::move(loads)),
+        search_(flows_, job.tables, loads_, job.routes),
+        leaving_(std::bit_ceil(LongestRun(flows_) + 1)) {}
 
-  // Calls `visit(source, slot)` in the first shift of each flow that is `wanted(switch, slot)`.
-  template <class Wanted, class Visit>
-  SweepOutcome ForEachFlow(Wanted wanted, Visit visit) {
-    constexpr uint32_t kPaceSteps = 64;
-    const uint32_t slots = flows_.order().slots.size();
-    std::vector<std::pair<const Run*, uint32_t>> starting(sources_.size() + 1);
-    for (uint32_t shift = 1, step = 0; shift < slots; ++shift) {
-      std::rotate(ending_.begin(), ending_.begin() + 1, ending_.end());
-      for (const PortId link : ending_.front()) loads_.Leave(link);
-      ending_.front().clear();
-      while (step * slots < shift * kPaceSteps) loads_.Advance(step++, kPaceSteps);
-      size_t count = 0;
-      for (const Run& source : sources_) {
-        const uint32_t slot = source.end() - 1 + shift;
-        starting[count] = {&source, slot < slots ? slot : slot - slots};
-        count += wanted(source.at, starting[count].second);
+  // Sweeps the shifts from `first` to below `end`, in its own direction. Flows that
+  // start in shift `placed_from` or later have their paths already.
+  void Cover(uint32_t first, uint32_t end, uint32_t placed_from = UINT32_MAX) {
+    for (uint32_t done = 0; done < end - first; done += kWindow) {
+      const uint32_t count = std::min(kWindow, end - first - done);
+      const uint32_t lowest = backwards_ ? end - done - count : first + done;
+      ListFlows(lowest, count);
+      for (uint32_t step = 0; step < count; ++step) {
+        const uint32_t i = backwards_ ? count - 1 - step : step;
+        BeginShift(lowest + i, placed_from);
+        for (const Run* source : met_[i]) {
+          const bool placed = backwards_ && lowest + i + 1 - source->size >= placed_from;
+          Visit(*source, SlotMet(*source, lowest + i), placed);
+        }
+        met_[i].clear();
       }
-      for (size_t i = 0; i < count; ++i) visit(*starting[i].first, starting[i].second);
     }
-    return outcome_;
   }
 
-  uint32_t congestion() const { return outcome_.congestion; }
+  SweepOutcome outcome() const { return outcome_; }
+
+ private:
+  uint32_t SlotMet(const Run& source, uint32_t shift) const {
+    const uint32_t slot = (backwards_ ? source.first : source.end() - 1) + shift;
+    return slot < flows_.slots() ? slot : slot - flows_.slots();
+  }
+
+  // Lists the sources of the flows that are met in each of `count` shifts.
+  void ListFlows(uint32_t lowest, uint32_t count) {
+    const SlotBits& wanted = job_.survey.broken_or_displaced;
+    for (const Run& source : flows_.sources()) {
+      const uint32_t slot = SlotMet(source, lowest);
+      const uint32_t until_wrap = flows_.slots() - slot;
+      uint64_t bits = wanted.From(source.at, slot);
+      if (until_wrap < kWindow) bits |= wanted.From(source.at, 0) << until_wrap;
+      for (bits &= UINT64_MAX >> (kWindow - count); bits != 0; bits &= bits - 1) {
+        met_[std::countr_zero(bits)].push_back(&source);
+      }
+    }
+  }
+
+  void BeginShift(uint32_t shift, uint32_t placed_from) {
+    std::vector<PortId>& leaving = leaving_[++clock_ & (leaving_.size() - 1)];
+    for (const PortId link : leaving) loads_.Leave(link);
+    leaving.clear();
+    if (shift >= placed_from) return;
+    const auto steps_before = [&](uint32_t next) {
+      return ((next - 1) * LinkLoads::kSteps + flows_.slots() - 2) / (flows_.slots() - 1);
+    };
+    for (uint32_t step = steps_before(shift); step < steps_before(shift + 1); ++step) {
+      loads_.Supply(step);
+    }
+  }
+
+  void Visit(const Run& source, uint32_t slot, bool placed) {
+    const NodeId at = source.at;
+    bool counted = placed || !job_.survey.broken.Test(at, slot);
+    Path followed;
+    const Path* path = &followed;
+    if (!counted || !flows_.Follow(job_.routes, at, slot, followed)) {
+      path = &search_.Find(at, slot, job_.usual[at][slot], outcome_.congestion);
+    }
+    // An entry above the leaves also steers other flows, which are already counted.
+    if (job_.limit != kNoLimit && loads_.Congestion(*path) > job_.limit &&
+        tree_.level(at) <= tree_.leaf_level()) {
+      followed.assign(*path);
+      const PortNum entry = std::exchange(job_.routes[at][slot], kNoRoute);
+      path = &search_.Find(at, slot, kNoRoute, job_.limit);
+      job_.routes[at][slot] = entry;
+      if (loads_.Congestion(*path) >= loads_.Congestion(followed)) {
+        path = &followed;
+      } else if (std::exchange(counted, false)) {
+        const int32_t hosts = tree_.hosts(at).size();
+        for (const PortId link : followed) loads_.AddRoutes(link, -hosts);
+      }
+    }
+    if (!counted) Place(at, slot, *path);
+    Occupy(source, *path);
+  }
+
+  void Place(NodeId at, uint32_t slot, const Path& path) {
+    const int32_t hosts = tree_.hosts(at).size();
+    for (const PortId link : path) {
+      if (!flows_.many() || !job_.tables.IsForced(at, flows_.destination(slot))) {
+        job_.routes[at][slot] = link - flows_.Link(at, 0);
+      }
+      loads_.AddRoutes(link, hosts);
+      at = loads_.far(link);
+    }
+  }
 
   // Counts a flow on its links until its run of shifts ends.
   void Occupy(const Run& source, const Path& path) {
+    std::vector<PortId>& leaving = leaving_[(clock_ + source.size) & (leaving_.size() - 1)];
     uint32_t worst = 0;
     for (const PortId link : path) {
       worst = std::max(worst, loads_.Enter(link));
-      ending_[source.size].push_back(link);
+      leaving.push_back(link);
     }
     if (worst > outcome_.congestion) outcome_ = {worst, 0};
     outcome_.worst_flows += worst == outcome_.congestion;
   }
 
-  void Place(const Run& source, uint32_t slot, const Path& path) {
-    const int32_t hosts = tree_.hosts(source.at).size();
-    for (NodeId at = source.at; const PortId link : path) {
-      routes_[at][slot] = link - flows_.Link(at, 0);
-      loads_.AddRoutes(link, hosts);
-      at = loads_.far(link);
-    }
-    Occupy(source, path);
-  }
-
- private:
+  const Job& job_;
   const Flows& flows_;
   const Tree& tree_;
-  LinkLoads& loads_;
-  SlotRoutes& routes_;
-  std::vector<Run> sources_;
-  std::vector<std::vector<PortId>> ending_;  // By the shifts left.
+  const bool backwards_;
+  LinkLoads loads_;
+  PathSearch search_;
+  std::array<std::vector<const Run*>, kWindow> met_;
+  uint32_t clock_ = 0;
+  std::vector<std::vector<PortId>> leaving_;  // A ring, by the clock at which flows leave them.
   SweepOutcome outcome_;
 };
 
-}  // namespace
-
-SweepOutcome PlaceBrokenFlows(const Flows& flows, const SlotRoutes& pattern,
-                              const Flows::Survey& survey, const LoadBounds& bounds,
-                              SlotRoutes& routes) {
-  LinkLoads loads(flows.paths().tree(), bounds, survey.routes);
-  const uint32_t shifts = flows.order().slots.size() - 1;
-  for (PortId link = 0; link < survey.routes.size(); ++link) {
-    for (uint32_t counted = 0; counted < survey.routes[link]; counted += shifts) loads.Enter(link);
-  }
-  PathSearch search(flows, loads, routes);
-  Sweep sweep(flows, loads, routes);
-  return sweep.ForEachFlow(
-      [&](NodeId from, uint32_t slot) { return survey.broken.Test(from, slot); },
-      [&](const Run& source, uint32_t slot) {
-        const PortNum usual = pattern[source.at][slot];
-        sweep.Place(source, slot, search.Find(source.at, slot, usual, sweep.congestion()));
-      });
-}
-
-SweepOutcome MendFlows(const Flows& flows, const LoadBounds& bounds, uint32_t limit,
-                       SlotRoutes& routes) {
-  const Tree& tree = flows.paths().tree();
-  const Flows::Survey survey = flows.Take(routes);
-  LinkLoads loads(tree, bounds, survey.routes);
-  PathSearch search(flows, loads, routes);
-  Sweep sweep(flows, loads, routes);
-  const auto mend = [&](const Run& source, uint32_t slot) {
-    Path path;
-    bool counted = !survey.broken.Test(source.at, slot);
-    if (!flows.Follow(routes, source.at, slot, path)) {
-      path.assign(search.Find(source.at, slot, kNoRoute, sweep.congestion()));
-    }
-    // An entry above the leaves also steers other flows, which are already counted.
-    if (loads.Congestion(path) > limit && tree.level(source.at) <= tree.leaf_level()) {
-      const PortNum entry = std::exchange(routes[source.at][slot], kNoRoute);
-      const Path& other = search.Find(source.at, slot, kNoRoute, limit);
-      routes[source.at][slot] = entry;
-      if (loads.Congestion(other) < loads.Congestion(path)) {
-        const int32_t hosts = std::exchange(counted, false) ? tree.hosts(source.at).size() : 0;
-        for (const PortId link : path) loads.AddRoutes(link, -hosts);
-        path.assign(other);
+// Two flows whose shifts are further apart than this share no entry that has a
+// choice of ports. It is the most slots that send up through one switch.
+uint32_t WidestSharing(const Flows& flows, const SearchTables& tables) {
+  const Tree& tree = flows.tree();
+  std::vector<std::pair<uint32_t, uint32_t>> senders(tree.size(), {flows.slots(), 0});
+  for (const Run& source : flows.sources()) senders[source.at] = {source.first, source.end()};
+  uint32_t widest = 0;
+  for (int level = 0; level < tree.level_count(); ++level) {
+    for (const NodeId at : tree.switches(level)) {
+      if (!tables[at].one_way_down) return flows.slots();
+      const auto [first, end] = senders[at];
+      for (const PortGroup& group : tree.up(at)) {
+        auto& [parent_first, parent_end] = senders[group.far];
+        parent_first = std::min(parent_first, first);
+        parent_end = std::max(parent_end, end);
+        if (first < end && tree.Carries(group.far)) widest = std::max(widest, end - first);
       }
     }
-    counted ? sweep.Occupy(source, path) : sweep.Place(source, slot, path);
-  };
-  return sweep.ForEachFlow([&](NodeId from, uint32_t slot) { return flows.Exists(from, slot); },
-                           mend);
+  }
+  return widest;
+}
+
+// Sweeps a few shifts from the middle, and then outwards in both directions at
+// once. The two sweeps do not meet, so the result is the same on one thread.
+SweepOutcome SweepBothWays(const Job& job, const LinkLoads& loads, uint32_t sharing) {
+  const uint32_t slots = job.flows.slots();
+  const uint32_t middle = slots / 2;
+  // Flows that are met this many shifts apart never share a shift.
+  const uint32_t overlap = 2 * LongestRun(job.flows);
+  Sweep forwards(job, loads, /*backwards=*/false);
+  Sweep backwards(job, loads, /*backwards=*/true);
+  forwards.Cover(middle, middle + sharing + overlap);
+  ForEachIndex(2, [&](size_t half) {
+    if (half == 0) forwards.Cover(middle + sharing + overlap, slots);
+    if (half == 1) backwards.Cover(1, middle + overlap, middle);
+  });
+  const auto [better, worse] = std::minmax({forwards.outcome(), backwards.outcome()});
+  return {worse.congestion,
+          worse.worst_flows + (better.congestion == worse.congestion ? better.worst_flows : 0)};
+}
+
+LinkLoads LoadsAtTheStart(const Flows& flows, const Survey& survey) {
+  LinkLoads loads(flows.tree(), flows.bounds(), survey.routes);
+  const uint32_t shifts = flows.slots() - 1;
+  for (PortId link = 0; link < survey.routes.size(); ++link) {
+    for (uint32_t counted = 0; counted < survey.pattern_routes[link]; counted += shifts) {
+      loads.Enter(link);
+    }
+  }
+  return loads;
+}
+
+}  // namespace
+
+SweepOutcome SweepFlows(const Flows& flows, Survey survey, uint32_t limit, SlotRoutes& routes) {
+  if (survey.broken_count + survey.displaced_count == 0) return {};
+  const SearchTables tables(flows);
+  const Job job{flows, survey, tables, routes, survey.used ? *survey.used : routes, limit};
+  const LinkLoads loads = LoadsAtTheStart(flows, survey);
+  const bool may_split = flows.many() && survey.used && limit == kNoLimit;
+  const uint32_t sharing = may_split ? WidestSharing(flows, tables) : flows.slots();
+  SweepOutcome outcome;
+  if (sharing < flows.slots() / 8) {
+    outcome = SweepBothWays(job, loads, sharing);
+  } else {
+    Sweep sweep(job, loads, /*backwards=*/false);
+    sweep.Cover(1, flows.slots());
+    outcome = sweep.outcome();
+  }
+  if (survey.used) {
+    ForEachIndex(flows.tree().size(), [&](NodeId at) { Overlay(job.routes[at], routes[at]); });
+  }
+  return outcome;
+}
+
+Survey SurveyEveryFlow(const Flows& flows, const SlotRoutes& routes, bool wants_used) {
+  const SlotBits all(flows.tree().size(), flows.slots(), true);
+  return TakeSurvey(flows, routes, {&all, wants_used});
 }
 
 }  // namespace ibverify::routing

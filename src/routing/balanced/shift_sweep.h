@@ -7,9 +7,11 @@
 
 #include <cstdint>
 
-#include "src/routing/balanced/flows.h"
+#include "src/routing/balanced/survey.h"
 
 namespace ibverify::routing {
+
+inline constexpr uint32_t kNoLimit = UINT32_MAX;
 
 struct SweepOutcome {
   uint32_t congestion = 0;   // The most flows on one link in one shift.
@@ -18,19 +20,18 @@ struct SweepOutcome {
   auto operator<=>(const SweepOutcome&) const = default;
 };
 
-// Places the broken flows of a pattern in the gaps of `routes`, which starts as
-// the survey's `used`. The other flows are taken to fill their links in every
-// shift.
-SweepOutcome PlaceBrokenFlows(const Flows& flows, const SlotRoutes& pattern,
-                              const Flows::Survey& survey, const LoadBounds& bounds,
-                              SlotRoutes& routes);
+// Finds paths for the survey's broken flows, and writes them into `routes`, which
+// it was taken of. They follow the entries that are there; if the survey has `used`
+// entries, only those. Any other entry to change is the first of a flow that would
+// meet congestion above `limit` and can do better. Where there are many flows, an
+// entry that has only one port to choose from may stay a gap.
+//
+// Only broken and displaced flows are swept, which sets the cost. The others are
+// taken to fill their links in every shift, so the congestion is an estimate unless
+// all are displaced. It is 0 if there was nothing to sweep.
+SweepOutcome SweepFlows(const Flows& flows, Survey survey, uint32_t limit, SlotRoutes& routes);
 
-inline constexpr uint32_t kNoLimit = UINT32_MAX;
-
-// Sweeps all flows of any routes, and fills the gaps that they meet. The only
-// other entries to change are the first of flows that would meet congestion
-// above `limit` and can do better.
-SweepOutcome MendFlows(const Flows& flows, const LoadBounds& bounds, uint32_t limit,
-                       SlotRoutes& routes);
+// Surveys `routes` with every flow counted as displaced, for a sweep that is exact.
+Survey SurveyEveryFlow(const Flows& flows, const SlotRoutes& routes, bool wants_used = false);
 
 }  // namespace ibverify::routing

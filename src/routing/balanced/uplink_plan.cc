@@ -26,8 +26,11 @@ class ParentPositions {
     std::vector<bool> is_parent(tree.size());
     for (const NodeId at : tree.switches(level)) {
       for (const PortGroup& group : tree.up(at)) {
-        clusters_.Join(at, group.far);
-        is_parent[group.far] = true;
+        if (tree.Carries(group.far)) {
+          clusters_.Join(at, group.far);
+          is_parent[group.far] = true;
+        }
+        if (!tree.Carries(at)) break;
       }
     }
     std::map<std::pair<NodeId, NodeId>, uint32_t> taken;
@@ -58,6 +61,7 @@ std::map<NodeId, std::vector<PlannedCable>> FullSets(const Tree& tree, int level
   for (const NodeId at : tree.switches(level)) {
     auto& by_position = widths[tree.Plane(at)];
     for (const PortGroup& group : tree.up(at)) {
+      if (!tree.Carries(at) || !tree.Carries(group.far)) continue;
       by_position[positions.PositionOf(group.far)].push_back(group.ports.size());
     }
   }

@@ -7,11 +7,11 @@
 
 namespace ibverify::routing {
 
-// Destinations are assigned out to the lanes of a level in turn. Uplink i of every
+// Destinations are assigned to the uplinks of a level in turn. Uplink i of every
 // switch in a plane leads into the same plane above, so all routes to one
 // destination meet, and consecutive destinations never share a cable until the
-// lanes are used up. Where the hosts do not divide evenly among the cables, the
-// remainder get lanes that lead nowhere, and are placed one flow at a time.
+// uplinks are used up. Where the hosts do not divide evenly among the cables, the
+// remainder get uplinks that lead nowhere, and are placed one flow at a time.
 class UplinkPlan {
  public:
   struct Uplink {
@@ -25,12 +25,12 @@ class UplinkPlan {
   std::span<const Uplink> of(NodeId at) const { return uplinks_[at]; }
   // For each level, the uplink of each slot, after moving all on by `rotation`.
   std::vector<std::vector<uint16_t>> Assign(size_t slots, unsigned rotation) const;
-  // The deal repeats after this many slots. If that divides the slots, it also
+  // The assignment repeats after this many slots. If that divides the slots, it also
   // holds for shifts that wrap around.
   uint32_t cycle() const { return cycle_; }
 
  private:
-  // A uplink is the `turn`-th of the `share` lanes that lead to its parent.
+  // A uplink is the `turn`-th of the `share` uplinks that lead to its parent.
   struct Share {
     uint32_t turn;
     uint32_t share;

@@ -8,6 +8,7 @@ ib_library(
     copts = VECTORISED,
     visibility = ["//src/routing:parts"],
     deps = [
+        "//src/routing/previous",
         "//src/routing/tree",
     ],
 )

@@ -1,213 +1,229 @@
 #include "src/routing/detours/detours.h"
 
 #include <algorithm>
+#include <array>
+#include <map>
 
-#include "src/routing/detours/turns.h"
+#include "src/routing/detours/turns_taken.h"
+#include "src/routing/tree/parallel.h"
 
 namespace ibverify::routing {
 namespace {
 
-using Kind = Address::Kind;
-using SwitchLists = std::vector<std::vector<NodeId>>;
-
-// Grows the routes to one LID at a time outwards from the switches that have one.
-class Detours {
- public:
-  Detours(const UpDownPaths& paths, const UnicastTables& tables)
-      : paths_(paths),
-        tree_(paths.tree()),
-        tables_(tables),
-        pivots_(Pivots(paths)),
-        turns_(tree_),
-        group_of_(tree_.topology().switch_port_count()),
-        exits_(Raw(tables.top()) + 1U) {
-    for (const PortGroup& group : tree_.groups()) {
-      for (const PortId port : group.ports) group_of_[port] = &group;
+// For each switch, a port that leads towards the pivot of its part: on an up/down
+// path if it has one. A packet that follows these meets a switch with an up/down
+// path to any destination that the pivot has one to. It turns there, above the pivot.
+std::vector<PortNum> PortsTowards(const UpDownPaths& paths, std::span<const NodeId> pivots) {
+  const Tree& tree = paths.tree();
+  std::vector<NodeId> pivot_of(tree.size());
+  for (const NodeId pivot : pivots) pivot_of[tree.Part(pivot)] = pivot;
+  std::vector<PortNum> ports(tree.size());
+  std::vector<NodeId> queue;
+  std::vector<bool> queued(tree.size());
+  for (NodeId at = 0; at < tree.size(); ++at) {
+    const NodeId pivot = pivot_of[tree.Part(at)];
+    ports[at] = paths.any_port(at)[pivot];
+    queued[at] = paths.reach(at)[pivot] != kOutOfReach;
+    if (queued[at]) queue.push_back(at);
+  }
+  for (size_t i = 0; i < queue.size() && queue.size() < tree.size(); ++i) {
+    for (const PortGroup& group : tree.groups(queue[i])) {
+      if (queued[group.far] || tree.level(group.far) == tree.level(group.near)) continue;
+      queued[group.far] = true;
+      queue.push_back(group.far);
+      ports[group.far] = tree.topology().port(tree.groups()[group.reverse].ports[0]).number;
     }
   }
-
-  // Returns whether it finds a way for every source.
-  bool Serve(Lid lid, NodeId to, const std::vector<NodeId>& sources) {
-    Begin(lid, to);
-    waiting_ = sources;
-    for (bool hope = true; Waiting() && hope;) hope = Spread() || AddTurn();
-    for (const PortGroup* settled : exits_[Raw(lid)]) next_[settled->near] = nullptr;
-    for (NodeId at : sources) {
-      while (const PortGroup* group = std::exchange(next_[at], nullptr)) {
-        exits_[Raw(lid)].push_back(group);
-        at = group->far;
-      }
-    }
-    return waiting_.empty();
-  }
-
-  void WriteTo(UnicastTables& tables) const {
-    for (unsigned lid = 0; lid < exits_.size(); ++lid) {
-      for (const PortGroup* group : exits_[lid]) {
-        const PortId port = group->ports[lid % group->ports.size()];
-        tables.row(group->near)[lid] = tree_.topology().port(port).number;
-      }
-    }
-  }
-
- private:
-  void Begin(Lid lid, NodeId to) {
-    if (std::exchange(to_, to) != to) reach_ = paths_.Towards(to);
-    lid_ = lid;
-    next_.assign(tree_.size(), nullptr);
-    for (const PortGroup* settled : exits_[Raw(lid)]) next_[settled->near] = settled;
-    routed_.resize(tree_.size());
-    unrouted_.clear();
-    for (NodeId at = 0; at < tree_.size(); ++at) {
-      routed_[at] = reach_[at] != kOutOfReach || next_[at] != nullptr;
-      if (!routed_[at]) unrouted_.push_back(at);
-    }
-  }
-
-  bool Waiting() {
-    std::erase_if(waiting_, [&](NodeId at) { return routed_[at]; });
-    std::erase_if(unrouted_, [&](NodeId at) { return routed_[at]; });
-    return !waiting_.empty();
-  }
-
-  // Of a routed switch other than the destination's.
-  const PortGroup& Exit(NodeId at) const {
-    if (next_[at] != nullptr) return *next_[at];
-    return *group_of_[tree_.topology().PortOf(at, tables_.Get(at, lid_))];
-  }
-
-  bool Joins(const PortGroup& group) const {
-    return routed_[group.far] && tree_.level(group.near) != tree_.level(group.far);
-  }
-
-  // One more hop, by the turns permitted so far.
-  bool Spread() {
-    for (const NodeId at : unrouted_) {
-      const std::span<const PortGroup> groups = tree_.groups(at);
-      for (size_t i = 0; i < groups.size() && next_[at] == nullptr; ++i) {
-        const PortGroup& group = groups[(i + Raw(lid_)) % groups.size()];
-        if (Joins(group) && turns_.Permitted(group, Exit(group.far))) next_[at] = &group;
-      }
-    }
-    bool grew = false;
-    for (const NodeId at : unrouted_) grew |= routed_[at] = next_[at] != nullptr;
-    return grew;
-  }
-
-  // Prefers a turn that a waiting switch can climb to, and a pivot that is in use already.
-  bool AddTurn() {
-    std::vector<bool> helps(tree_.size());
-    for (std::vector<NodeId> stack = waiting_; !stack.empty();) {
-      const NodeId at = stack.back();
-      stack.pop_back();
-      if (helps[at]) continue;
-      helps[at] = true;
-      for (const PortGroup& group : tree_.up(at)) stack.push_back(group.far);
-    }
-    for (const bool helping : {true, false}) {
-      for (const bool in_use : {true, false}) {
-        for (const NodeId pivot : pivots_) {
-          if (!routed_[pivot] || pivot == to_ || turns_.InUse(pivot) != in_use) continue;
-          for (const PortGroup& up : tree_.up(pivot)) {
-            if (routed_[up.far] || helps[up.far] != helping) continue;
-            if (turns_.Request(tree_.groups()[up.reverse], Exit(pivot))) return true;
-          }
-        }
-      }
-    }
-    return false;
-  }
-
-  const UpDownPaths& paths_;
-  const Tree& tree_;
-  const UnicastTables& tables_;
-  const std::vector<NodeId> pivots_;
-  Turns turns_;
-  std::vector<const PortGroup*> group_of_;
-  std::vector<std::vector<const PortGroup*>> exits_;  // By LID.
-
-  Lid lid_ = kNoLid;
-  NodeId to_ = kNone;
-  std::vector<Reach> reach_;
-  std::vector<uint8_t> routed_;
-  std::vector<const PortGroup*> next_;
-  std::vector<NodeId> unrouted_;
-  std::vector<NodeId> waiting_;
-};
-
-// For each switch with an end port, those with one that have no up/down path to it.
-SwitchLists Stranded(const UpDownPaths& paths, std::span<const Address> addresses) {
-  std::vector<NodeId> inhabited;
-  for (const Address& address : addresses) {
-    if (address.kind >= Kind::kAggregationNode) inhabited.push_back(address.at);
-  }
-  std::ranges::sort(inhabited);
-  inhabited.erase(std::unique(inhabited.begin(), inhabited.end()), inhabited.end());
-  SwitchLists stranded(paths.tree().size());
-  for (const NodeId from : inhabited) {
-    for (const NodeId to : inhabited) {
-      if (paths.reach(from)[to] == kOutOfReach) stranded[to].push_back(from);
-    }
-  }
-  return stranded;
-}
-
-struct Request {
-  Lid lid;
-  NodeId to;
-  std::vector<NodeId> sources;
-};
-
-// The connected pairs that have `hosts` hosts at their two ends.
-std::vector<Request> Requests(const Tree& tree, std::span<const Address> addresses,
-                              const SwitchLists& stranded, int hosts) {
-  const int top = tree.level_count() - 1;
-  std::vector<Request> requests;
-  for (unsigned lid = 0; lid < addresses.size(); ++lid) {
-    const Address& to = addresses[lid];
-    if (to.kind < Kind::kAggregationNode) continue;
-    Request request{static_cast<Lid>(lid), to.at};
-    for (const NodeId from : stranded[to.at]) {
-      if (!tree.hosts(from).empty() + (to.kind == Kind::kHost) == hosts &&
-          tree.Block(top, from) == tree.Block(top, to.at)) {
-        request.sources.push_back(from);
-      }
-    }
-    if (!request.sources.empty()) requests.push_back(std::move(request));
-  }
-  return requests;
+  return ports;
 }
 
 }  // namespace
 
-std::vector<NodeId> Pivots(const UpDownPaths& paths) {
-  std::vector<std::pair<ptrdiff_t, int>> demerit;
-  std::vector<NodeId> pivots;
-  for (NodeId at = 0; at < paths.tree().size(); ++at) {
-    demerit.emplace_back(std::ranges::count_if(paths.Towards(at), Climbs), paths.tree().level(at));
-    pivots.push_back(at);
+Detours::Detours(const UpDownPaths& paths, const Addresses& addresses, UnicastTables& tables)
+    : paths_(paths),
+      tree_(paths.tree()),
+      addresses_(addresses),
+      tables_(tables),
+      pivots_(Pivots(paths)),
+      turns_(tree_) {}
+
+std::vector<NodeId> Detours::BestPivots() const {
+  std::vector<NodeId> best;
+  std::vector<bool> taken(tree_.size());
+  for (const NodeId at : pivots_) {
+    if (!taken[tree_.Part(at)]) best.push_back(at);
+    taken[tree_.Part(at)] = true;
   }
-  std::ranges::stable_sort(pivots, {}, [&](NodeId at) { return demerit[at]; });
-  return pivots;
+  return best;
 }
 
-bool AddDetours(const UpDownPaths& paths, std::span<const Address> addresses,
-                UnicastTables& tables) {
-  const SwitchLists stranded = Stranded(paths, addresses);
-  for (unsigned lid = 0; lid < addresses.size(); ++lid) {
-    if (addresses[lid].kind < Kind::kAggregationNode) continue;
-    for (const NodeId from : stranded[addresses[lid].at]) tables.row(from)[lid] = kNoRoute;
-  }
-  const std::vector<Request> between_hosts = Requests(paths.tree(), addresses, stranded, 2);
-  const std::vector<Request> others = Requests(paths.tree(), addresses, stranded, 1);
-  if (between_hosts.empty() && others.empty()) return true;
-  Detours detours(paths, tables);
+bool Detours::JoinHosts() {
+  RouteGrower grower(paths_, addresses_, pivots_, RouteGrower::Traffic::kData, turns_, tables_);
   bool complete = true;
-  for (const Request& request : between_hosts)
-    complete &= detours.Serve(request.lid, request.to, request.sources);
-  for (const Request& request : others) detours.Serve(request.lid, request.to, request.sources);
-  detours.WriteTo(tables);
+  std::vector<NodeId> sources;
+  for (NodeId to = 0; to < tree_.size(); ++to) {
+    if (tree_.hosts(to).empty()) continue;
+    sources.clear();
+    for (const NodeId at : grower.Stranded(to)) {
+      if (!tree_.hosts(at).empty()) sources.push_back(at);
+    }
+    if (sources.empty()) continue;
+    for (const uint16_t lid : addresses_.LidsAt(to)) {
+      if (!addresses_[lid].host) continue;
+      complete &= grower.Grow(lid, sources).empty();
+      for (const NodeId at : grower.Stranded(to)) {
+        const PortNum port = tables_.row(at)[lid];
+        if (port != kNoRoute) host_detours_.emplace_back(at, lid, port);
+      }
+    }
+  }
   return complete;
+}
+
+// The lowest switches, but one of each pod before a second, as those are much alike.
+// Those with hosts come first, unless hosts already turn at the best pivot.
+std::vector<NodeId> Detours::PivotsToTry() const {
+  constexpr size_t kMostTried = 12;
+  std::vector<std::pair<int, NodeId>> ranked;
+  std::map<std::pair<int, NodeId>, int> of_pod;
+  for (const NodeId at : pivots_) {
+    if (!tree_.down(at).empty() && tree_.level(at) != tree_.leaf_level()) continue;
+    const int above = std::min(tree_.level(at) + 1, tree_.level_count() - 1);
+    const bool preferred = host_detours_.empty() ? tree_.Carries(at) : turns_.InUse(at);
+    ranked.emplace_back(2 * of_pod[{above, tree_.Block(above, at)}]++ + !preferred, at);
+  }
+  std::ranges::stable_sort(ranked, {}, &std::pair<int, NodeId>::first);
+  std::vector<NodeId> tried;
+  for (const auto& [rank, at] : ranked) {
+    if (tried.size() < kMostTried) tried.push_back(at);
+  }
+  return tried;
+}
+
+// Each attempt is made only if those before it leave gaps, and the best one stands.
+std::vector<NodeId> Detours::JoinSwitches(const Previous* previous) {
+  const std::vector<NodeId> to_try = PivotsToTry();
+  std::vector<std::pair<Plan, NodeId>> attempts;
+  if (previous != nullptr && !previous->much_changed()) {
+    attempts.emplace_back(Plan::kKeepEarlier, to_try.front());
+  }
+  for (const Plan plan : {Plan::kThroughPivot, Plan::kHostsFirst}) {
+    for (const NodeId pivot : to_try) attempts.emplace_back(plan, pivot);
+  }
+  const Turns of_hosts = turns_;
+  const std::vector<NodeId> by_merit = pivots_;
+  int64_t steps = 0;
+  const auto attempt = [&](size_t index) {
+    turns_ = of_hosts;
+    pivots_ = by_merit;
+    const auto pivot = std::ranges::find(pivots_, attempts[index].second);
+    std::rotate(pivots_.begin(), pivot, pivot + 1);
+    std::optional<Gaps> gaps = Try(attempts[index].first, previous);
+    steps += of_hosts.steps_left() - turns_.steps_left() + int64_t{tree_.size()} * tree_.size();
+    return gaps;
+  };
+  std::optional<std::pair<size_t, Gaps>> best;
+  size_t last = 0;
+  for (size_t index = 0; index < attempts.size() && (!best || steps < Turns::kSearchSteps);
+       ++index) {
+    std::optional<Gaps> gaps = attempt(last = index);
+    if (!gaps) continue;
+    if (gaps->count() == Gaps().count()) return {};
+    if (!best || gaps->count() < best->second.count()) best.emplace(index, *std::move(gaps));
+  }
+  if (best->first != last) attempt(best->first);
+  return best->second.switches;
+}
+
+// Empty if the earlier detours are to be kept, but are not safe together.
+std::optional<Detours::Gaps> Detours::Try(Plan plan, const Previous* previous) {
+  Propose(plan, previous);
+  const TurnsTaken taken(paths_, addresses_, tables_);
+  std::vector<Turn> open = taken.Open(turns_);
+  if (plan == Plan::kKeepEarlier) {
+    if (!turns_.RequestAll(open)) return std::nullopt;
+  } else {
+    std::vector<bool> above_a_pivot(tree_.size());
+    for (const NodeId pivot : BestPivots()) {
+      for (NodeId at = 0; at < tree_.size(); ++at) {
+        if (!Climbs(paths_.reach(at)[pivot])) above_a_pivot[at] = true;
+      }
+    }
+    std::ranges::stable_partition(open,
+                                  [&](const Turn& turn) { return above_a_pivot[turn.out->near]; });
+    turns_.RequestEach(open);
+  }
+  return Complete(taken.UnsoundLids(turns_), plan == Plan::kHostsFirst);
+}
+
+// Gives each entry that is on no up/down path a port to try, or none.
+void Detours::Propose(Plan plan, const Previous* previous) {
+  std::vector<NodeId> pivot_of(tree_.size());
+  const std::vector<NodeId> pivots = BestPivots();
+  for (const NodeId pivot : pivots) pivot_of[tree_.Part(pivot)] = pivot;
+  const std::vector<PortNum> towards_pivot = PortsTowards(paths_, pivots);
+  ForEachIndex(tree_.size(), [&](NodeId at) {
+    const PortNum usual = plan == Plan::kThroughPivot ? towards_pivot[at] : kNoRoute;
+    // What each earlier port becomes.
+    std::array<PortNum, 256> ports{};
+    ports.fill(usual);
+    for (unsigned port = 1; previous != nullptr && port <= tree_.topology().node(at).port_count;
+         ++port) {
+      const PortGroup* group = tree_.GroupAt(at, port);
+      if (group == nullptr || tree_.level(group->far) == tree_.level(at)) continue;
+      if (plan == Plan::kKeepEarlier ||
+          (plan == Plan::kThroughPivot && paths_.Leads(at, port, pivot_of[tree_.Part(at)]))) {
+        ports[port] = port;
+      }
+    }
+    PortNum* const row = tables_.row(at).data();
+    const NodeId part = tree_.Part(at);
+    paths_.ForEachOutOfReach(at, [&](NodeId to) {
+      if (tree_.Part(to) != part) return;
+      for (const uint16_t lid : addresses_.LidsAt(to)) {
+        row[lid] = previous == nullptr ? usual : ports[previous->Get(at, lid)];
+      }
+    });
+  });
+  for (const auto& [at, lid, port] : host_detours_) tables_.row(at)[lid] = port;
+}
+
+// Mends the routes to the LIDs that `lids` marks.
+Detours::Gaps Detours::Complete(std::span<const uint8_t> lids, bool hosts_first) {
+  RouteGrower grower(paths_, addresses_, pivots_, RouteGrower::Traffic::kManagement, turns_,
+                     tables_);
+  const auto for_each_lid = [&](const auto& visit) {
+    for (NodeId to = 0; to < tree_.size(); ++to) {
+      for (const uint16_t lid : addresses_.LidsAt(to)) {
+        if (lids[lid] != 0) visit(to, lid);
+      }
+    }
+  };
+  const auto with_a_host = [&](NodeId at, uint16_t lid) {
+    return addresses_[lid].host || !tree_.hosts(at).empty();
+  };
+  if (hosts_first) {
+    for_each_lid([&](NodeId to, uint16_t lid) {
+      std::vector<NodeId> sources;
+      for (const NodeId at : grower.Stranded(to)) {
+        if (with_a_host(at, lid)) sources.push_back(at);
+      }
+      grower.Grow(lid, sources);
+    });
+  }
+  Gaps gaps;
+  std::vector<bool> cut_off(tree_.size());
+  for_each_lid([&](NodeId to, uint16_t lid) {
+    grower.Prune(lid);
+    for (const NodeId at : grower.Grow(lid, grower.Stranded(to))) {
+      ++(with_a_host(at, lid) ? gaps.with_hosts : gaps.others);
+      if (with_a_host(at, lid)) cut_off[addresses_[lid].host ? at : to] = true;
+    }
+  });
+  for (NodeId at = 0; at < tree_.size(); ++at) {
+    if (cut_off[at]) gaps.switches.push_back(at);
+  }
+  return gaps;
 }
 
 }  // namespace ibverify::routing

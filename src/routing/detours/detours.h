@@ -1,21 +1,57 @@
-// Routes between end ports that no up/down path joins: hosts on two different
-// spines, or on leaves whose damage has left them no spine in common.
+// Routes that no up/down path gives. Hosts need them on two different spines, or on
+// leaves that have no spine left in common. Switches need them on any tree: no
+// up/down path joins two spines.
 #pragma once
 
-#include "src/fabric/unicast_tables.h"
-#include "src/routing/tree/addresses.h"
-#include "src/routing/tree/up_down_paths.h"
+#include <optional>
+#include <tuple>
+#include <vector>
+
+#include "src/routing/detours/route_grower.h"
+#include "src/routing/previous/previous.h"
 
 namespace ibverify::routing {
 
-// The switches to turn at, best first: low ones, with the most switches above them.
-std::vector<NodeId> Pivots(const UpDownPaths& paths);
+// All the detours together, with every up/down path, close no credit loop on one VL.
+class Detours {
+ public:
+  // `tables` must have every entry that is on an up/down path, and no other.
+  Detours(const UpDownPaths& paths, const Addresses& addresses, UnicastTables& tables);
 
-// `tables` must have every entry that is on an up/down path. Of the others,
-// this replaces those that end ports would use, by detours that close no credit
-// loop or else by kNoRoute. Hosts are served before aggregation nodes, which
-// get no detours to each other. Returns whether all hosts that cables join have routes.
-bool AddDetours(const UpDownPaths& paths, std::span<const Address> addresses,
-                UnicastTables& tables);
+  // Call this first. Returns whether all hosts that cables join have routes.
+  bool JoinHosts();
+
+  // Adds the routes to and from switches and aggregation nodes, keeping those of
+  // `previous`, which may be null, where they are still safe. Returns the switches
+  // that are left without a route to or from some host. O(switches x stranded LIDs).
+  std::vector<NodeId> JoinSwitches(const Previous* previous);
+
+  // The best pivot of each part of the fabric.
+  std::vector<NodeId> BestPivots() const;
+  Turns& turns() { return turns_; }
+
+ private:
+  enum class Plan : uint8_t { kKeepEarlier, kThroughPivot, kHostsFirst };
+  struct Gaps {
+    size_t with_hosts = 0;  // Entries that a host needs to reach a switch, or to be reached.
+    size_t others = 0;
+    std::vector<NodeId> switches;
+
+    auto count() const { return std::pair(with_hosts, others); }
+  };
+
+  std::vector<NodeId> PivotsToTry() const;
+  std::optional<Gaps> Try(Plan plan, const Previous* previous);
+  void Propose(Plan plan, const Previous* previous);
+  Gaps Complete(std::span<const uint8_t> lids, bool hosts_first);
+
+  const UpDownPaths& paths_;
+  const Tree& tree_;
+  const Addresses& addresses_;
+  UnicastTables& tables_;
+  std::vector<NodeId> pivots_;
+  Turns turns_;
+  std::vector<std::tuple<NodeId, uint16_t, PortNum>> host_detours_;
+};
 
 }  // namespace ibverify::routing

@@ -1,94 +1,103 @@
 #include "src/routing/previous/previous.h"
 
 #include <algorithm>
-#include <optional>
+#include <atomic>
+#include <numeric>
 
 #include "src/fabric/distances/switch_distances.h"
-#include "src/routing/balanced/shift_sweep.h"
 #include "src/routing/tree/parallel.h"
 
 namespace ibverify::routing {
 namespace {
 
+// The port of `other` with the GUID of `port`. Most keep their LID, which spares a search.
+PortId SamePort(const Port& port, const Topology& other) {
+  const PortId guess = other.PortAt(port.lid);
+  return guess != kNone && other.port(guess).guid == port.guid ? guess : other.FindPort(port.guid);
+}
+
 // For each LID, the one that the same port had at the same offset; else kNoLid.
-std::vector<Lid> EarlierLids(const Topology& earlier, const Topology& topology) {
+std::vector<Lid> EarlierLids(const Fabric& earlier, const Topology& topology) {
   std::vector<Lid> lids(Raw(topology.top_lid()) + 1U, kNoLid);
   for (unsigned lid = 1; lid < lids.size(); ++lid) {
     const PortId now = topology.PortAt(static_cast<Lid>(lid));
-    const PortId then = now == kNone ? kNone : earlier.FindPort(topology.port(now).guid);
+    const PortId then = now == kNone ? kNone : SamePort(topology.port(now), earlier.topology);
     if (then == kNone) continue;
+    const Port& was = earlier.topology.port(then);
     const unsigned offset = lid - Raw(topology.port(now).lid);
-    if (offset < earlier.port(then).lid_count()) lids[lid] = earlier.port(then).lid + offset;
+    if (offset < was.lid_count() && was.lid + offset <= earlier.unicast->top()) {
+      lids[lid] = was.lid + offset;
+    }
   }
   return lids;
 }
 
-// Moves onto the new links the flows that fresh routes would put there.
-void UseNewLinks(const Flows& flows, const std::vector<bool>& new_link, const SlotRoutes& fresh,
-                 SlotRoutes& routes) {
-  const Tree& tree = flows.paths().tree();
-  for (const Run& source : flows.order().runs) {
-    for (uint32_t slot = 0; slot < flows.order().slots.size(); ++slot) {
-      Path path;
-      if (!flows.Exists(source.at, slot) || !flows.Follow(fresh, source.at, slot, path)) continue;
-      if (std::ranges::none_of(path, [&](PortId link) { return new_link[link]; })) continue;
-      for (NodeId at = source.at; const PortId link : path) {
-        routes[at][slot] = fresh[at][slot];
-        at = tree.Far(link);
-      }
-    }
-  }
-}
-
 }  // namespace
 
-Previous::Previous(const Fabric& earlier, const Topology& topology)
-    : tables(topology.switch_count(), topology.top_lid()), new_link(topology.switch_port_count()) {
+Previous::Previous(const Fabric& earlier, const SwitchGraph& graph)
+    : lids_(EarlierLids(earlier, graph.topology())),
+      empty_table_(Raw(earlier.unicast->top()) + 1U, kNoRoute) {
+  // More than the cables of the largest switch.
+  constexpr size_t kManyCables = 150;
   const Topology& before = earlier.topology;
-  const std::vector<Lid> lids = EarlierLids(before, topology);
-  ForEachIndex(topology.switch_count(), [&](NodeId at) {
+  const Topology& topology = graph.topology();
+  size_t kept_links = 0;
+  for (NodeId at = 0; at < graph.size(); ++at) {
     const NodeId then = before.FindNode(topology.node(at).guid);
-    if (!before.IsSwitch(then)) return;
-    std::ranges::transform(lids, tables.row(at).begin(), [&](Lid lid) {
-      return lid == kNoLid ? kNoRoute : earlier.unicast->Get(then, lid);
-    });
-  });
-  for (const PortId host : earlier.ca_order) {
-    ca_order.push_back(host == kNone ? kNone : topology.FindPort(before.port(host).guid));
+    tables_.push_back(before.IsSwitch(then) ? earlier.unicast->row(then) : empty_table_);
+    kept_links += CompareLinks(before, then, graph, at);
   }
-  for (PortId link = 0; link < new_link.size(); ++link) {
-    const NodeId far = SwitchBehind(topology, link);
-    if (far == kNone) continue;
-    const NodeId then = before.FindNode(topology.port(link).guid);
-    const PortId port =
-        before.IsSwitch(then) ? before.PortOf(then, topology.port(link).number) : kNone;
-    const NodeId was = port == kNone ? kNone : SwitchBehind(before, port);
-    new_link[link] = was == kNone || before.node(was).guid != topology.node(far).guid;
+  size_t earlier_links = 0;
+  for (PortId port = 0; port < before.switch_port_count(); ++port) {
+    earlier_links += SwitchBehind(before, port) != kNone;
+  }
+  much_changed_ = earlier_links - kept_links + new_links_.size() > 2 * kManyCables;
+  for (const PortId host : earlier.ca_order) {
+    ca_order_.push_back(host == kNone ? kNone : SamePort(before.port(host), topology));
   }
 }
 
-SlotRoutes Adapt(const Flows& flows, const std::vector<bool>& new_link, SlotRoutes kept,
-                 const std::function<SlotRoutes()>& afresh) {
-  const LoadBounds bounds(flows.paths().tree());
-  std::optional<SlotRoutes> fresh;
-  if (std::ranges::count(new_link, true) > 0) {
-    fresh = afresh();
-    UseNewLinks(flows, new_link, *fresh, kept);
+size_t Previous::CompareLinks(const Topology& before, NodeId then, const SwitchGraph& graph,
+                              NodeId at) {
+  const Topology& topology = graph.topology();
+  size_t kept = 0;
+  for (const PortGroup& group : graph.groups(at)) {
+    for (const PortId link : group.ports) {
+      const Port& port = topology.port(link);
+      const PortId was = before.IsSwitch(then) ? before.PortOf(then, port.number) : kNone;
+      if (was == kNone || SwitchBehind(before, was) == kNone ||
+          before.port(before.port(was).peer).guid != topology.port(port.peer).guid) {
+        new_links_.push_back(link);
+        continue;
+      }
+      ++kept;
+      if (before.RateOf(was) == topology.RateOf(link)) continue;
+      const double earlier_gbps = DataGbps(before.RateOf(was));
+      const double gbps = DataGbps(topology.RateOf(link));
+      if (earlier_gbps == 0 || gbps == 0 || gbps == earlier_gbps) continue;
+      (gbps > earlier_gbps ? new_links_ : slowed_links_).push_back(link);
+    }
   }
-  SlotRoutes mended = kept;
-  const uint32_t congestion = MendFlows(flows, bounds, kNoLimit, mended).congestion;
-  // Any one displaced flow costs a 2, so less is not worth a change.
-  uint32_t limit = std::max(bounds.congestion, 2U);
-  if (congestion <= limit) return mended;
+  return kept;
+}
 
-  if (!fresh) fresh = afresh();
-  limit = std::max(limit, MendFlows(flows, bounds, kNoLimit, *fresh).congestion);
-  if (congestion <= limit) return mended;
+LidColumns Previous::Columns(std::span<const Lid> lids) const {
+  std::vector<Lid> earlier;
+  for (const Lid lid : lids) earlier.push_back(lids_[Raw(lid)]);
+  return LidColumns(std::move(earlier));
+}
 
-  // Starting afresh changes so much that it must gain more than one step.
-  const uint32_t relieved = MendFlows(flows, bounds, limit, kept).congestion;
-  if (std::min(relieved, congestion) > limit + 1) return *std::move(fresh);
-  return relieved < congestion ? std::move(kept) : std::move(mended);
+uint64_t Previous::Differences(const UnicastTables& tables) const {
+  const LidColumns columns(lids_);
+  std::atomic<uint64_t> count = 0;
+  ForEachIndex(tables_.size(), [&](NodeId at) {
+    std::vector<PortNum> earlier(lids_.size());
+    columns.Read(tables_[at], earlier);
+    if (std::equal(earlier.begin(), earlier.end(), tables.row(at).begin())) return;
+    count += std::transform_reduce(earlier.begin(), earlier.end(), tables.row(at).begin(), 0U,
+                                   std::plus<>(), std::not_equal_to<>());
+  });
+  return count;
 }
 
 }  // namespace ibverify::routing

@@ -30,6 +30,48 @@ HostOrder Order(const Tree& tree, size_t leaf_slots) {
   return order;
 }
 
+// How many hosts could return between two of one switch. 0 for hosts of two switches.
+uint32_t PortsBetween(const Tree& tree, PortId host, PortId later_host) {
+  if (tree.SwitchOf(host) != tree.SwitchOf(later_host)) return 0;
+  uint32_t count = 0;
+  const PortId end = tree.topology().port(later_host).peer;
+  for (PortId port = tree.topology().port(host).peer + 1; port < end; ++port) {
+    count += tree.Far(port) == kNone;
+  }
+  return count;
+}
+
+// Makes `slots` hold each host of `dense` once, and nothing else. Returns whether there is room.
+bool PlaceHosts(const Tree& tree, const HostOrder& dense, std::vector<PortId>& slots) {
+  constexpr uint32_t kUnplaced = kNone - 1;
+  std::vector<uint32_t> slot_of(tree.topology().ports().size(), kNone);
+  for (const PortId host : dense.slots) slot_of[host] = kUnplaced;
+  for (uint32_t slot = 0; slot < slots.size(); ++slot) {
+    PortId& host = slots[slot];
+    if (host == kNone || slot_of[host] != kUnplaced) host = kNone;
+    if (host != kNone) slot_of[host] = slot;
+  }
+  for (PortId before = kNone; const PortId host : dense.slots) {
+    if (slot_of[host] == kUnplaced) {
+      const uint32_t first = before == kNone ? 0 : slot_of[before] + 1;
+      uint32_t end = first;
+      while (end < slots.size() && slots[end] == kNone) ++end;
+      if (first == end) return false;
+      const NodeId at = tree.SwitchOf(host);
+      uint32_t slot = first;
+      if (before != kNone && tree.SwitchOf(before) == at) {
+        slot += PortsBetween(tree, before, host);
+      } else if (end < slots.size() && tree.SwitchOf(slots[end]) == at) {
+        slot = end - 1 - PortsBetween(tree, host, slots[end]);
+      }
+      slot_of[host] = slot >= first && slot < end ? slot : first;
+      slots[slot_of[host]] = host;
+    }
+    before = host;
+  }
+  return true;
+}
+
 }  // namespace
 
 void Overlay(std::span<const PortNum> entries, std::span<PortNum> onto) {
@@ -51,24 +93,31 @@ HostOrder PaddedOrder(const Tree& tree) {
 std::optional<HostOrder> GivenOrder(const Tree& tree, std::vector<PortId> slots) {
   constexpr size_t kMostSlotsPerHost = 8;
   if (slots.size() > kMostSlotsPerHost * tree.topology().hosts().size()) return std::nullopt;
+  const HostOrder dense = DenseOrder(tree);
+  if (!PlaceHosts(tree, dense, slots)) return std::nullopt;
   HostOrder order{std::move(slots), {}};
-  std::vector<PortId> placed;
   for (uint32_t slot = 0; slot < order.slots.size(); ++slot) {
-    PortId& host = order.slots[slot];
-    const NodeId at = host == kNone ? kNone : tree.SwitchOf(host);
-    if (at == kNone || std::ranges::count(tree.hosts(at), host) == 0) {
-      host = kNone;
-      continue;
-    }
+    if (order.slots[slot] == kNone) continue;
+    const NodeId at = tree.SwitchOf(order.slots[slot]);
     if (order.runs.empty() || order.runs.back().at != at) order.runs.push_back({at, slot, 0});
     order.runs.back().size = slot + 1 - order.runs.back().first;
-    placed.push_back(host);
   }
-  HostOrder dense = DenseOrder(tree);
-  std::ranges::sort(placed);
-  std::ranges::sort(dense.slots);
-  if (placed != dense.slots || order.runs.size() != dense.runs.size()) return std::nullopt;
+  if (order.runs.size() != dense.runs.size()) return std::nullopt;
   return order;
+}
+
+bool KeepsBlocksTogether(const Tree& tree, const HostOrder& order) {
+  for (int level = 0; level < tree.level_count(); ++level) {
+    std::vector<bool> seen(tree.size());
+    NodeId last = kNone;
+    for (const Run& run : order.runs) {
+      const NodeId block = tree.Block(level, run.at);
+      if (tree.level(run.at) > tree.leaf_level() || std::exchange(last, block) == block) continue;
+      if (seen[block]) return false;
+      seen[block] = true;
+    }
+  }
+  return true;
 }
 
 }  // namespace ibverify::routing

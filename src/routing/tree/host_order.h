@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "src/fabric/distances/byte_matrix.h"
+#include "src/routing/tree/byte_rows.h"
 #include "src/routing/tree/tree.h"
 
 namespace ibverify::routing {
@@ -26,7 +26,7 @@ struct HostOrder {
 
 // The port by which each switch (row) forwards to each slot (column). A host's
 // own switch, and one without an up/down path to it, has kNoRoute.
-using SlotRoutes = ByteMatrix;
+using SlotRoutes = ByteRows;
 
 // Copies all of `entries` but its gaps.
 void Overlay(std::span<const PortNum> entries, std::span<PortNum> onto);
@@ -37,7 +37,12 @@ HostOrder DenseOrder(const Tree& tree);
 // Likewise, but every leaf gets as many slots as the fullest.
 HostOrder PaddedOrder(const Tree& tree);
 
-// Empty unless `slots` has every host, and those of each switch together, and not mostly gaps.
+// An earlier order, in which hosts that have gone leave idle slots and new hosts
+// take the idle slots beside their neighbours. Empty if a new host finds none, if
+// a switch's hosts are apart, or if it is mostly idle. O(hosts x ports).
 std::optional<HostOrder> GivenOrder(const Tree& tree, std::vector<PortId> slots);
+
+// Whether the leaves of each pod, and of each larger block, follow one another.
+bool KeepsBlocksTogether(const Tree& tree, const HostOrder& order);
 
 }  // namespace ibverify::routing

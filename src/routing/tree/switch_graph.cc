@@ -35,7 +35,11 @@ SwitchGraph::SwitchGraph(const Topology& topology)
   first_group_.push_back(groups_.size());
   // The groups that lead to a switch come in the order in which it lists their reverses.
   std::vector<uint32_t> next = first_group_;
-  for (PortGroup& group : groups_) group.reverse = next[group.far]++;
+  group_of_.resize(far_.size());
+  for (PortGroup& group : groups_) {
+    group.reverse = next[group.far]++;
+    for (const PortId port : group.ports) group_of_[port] = &group;
+  }
 }
 
 NodeId SwitchGraph::SwitchOf(PortId port) const {

@@ -37,6 +37,11 @@ class SwitchGraph {
 
   // The switch behind a port of a switch, or kNone.
   NodeId Far(PortId port) const { return far_[port]; }
+  // The group of a switch's port, or null if it leads to no switch. `number` may be any at all.
+  const PortGroup* GroupAt(NodeId at, PortNum number) const {
+    const PortId port = topology_.PortOf(at, number);
+    return port == kNone ? nullptr : group_of_[port];
+  }
   // The switch that delivers packets to a port, which for port 0 is its own; or kNone.
   NodeId SwitchOf(PortId port) const;
 
@@ -45,6 +50,7 @@ class SwitchGraph {
   std::vector<NodeId> far_;
   std::vector<PortId> ports_;
   std::vector<PortGroup> groups_;
+  std::vector<const PortGroup*> group_of_;
   std::vector<uint32_t> first_group_;
   std::vector<std::vector<PortId>> hosts_;
 };

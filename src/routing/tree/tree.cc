@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <set>
 
 #include "src/fabric/joined_sets.h"
 #include "src/routing/tree/ranking.h"
@@ -37,6 +38,7 @@ Tree::Tree(const Topology& topology, std::span<const NodeId> roots)
   }
   leaf_level_ = std::ranges::max_element(hosts_by_level) - hosts_by_level.begin();
   FindBlocks();
+  FindCarriers();
   FindPlanes();
 }
 
@@ -52,12 +54,37 @@ void Tree::FindBlocks() {
   }
 }
 
+void Tree::FindCarriers() {
+  carries_.resize(size());
+  std::vector<NodeId> leaves;
+  for (const NodeId at : switches(leaf_level_)) {
+    carries_[at] = !hosts(at).empty();
+    if (carries_[at]) leaves.push_back(at);
+  }
+  const auto blocks_at = [&](int level) {
+    std::set<NodeId> blocks;
+    for (const NodeId at : leaves) blocks.insert(Block(level, at));
+    return blocks.size();
+  };
+  const size_t parts = blocks_at(level_count() - 1);
+  for (int level = leaf_level_; blocks_at(level) > parts; ++level) {
+    for (const NodeId at : switches(level)) {
+      if (!carries_[at]) continue;
+      for (const PortGroup& group : up(at)) carries_[group.far] = true;
+    }
+  }
+}
+
+// A switch that carries nothing must not join planes. It is in that of its first parent.
 void Tree::FindPlanes() {
   JoinedSets joined(size());
   planes_.resize(size());
   for (int level = level_count() - 1; level >= 0; --level) {
     for (const NodeId at : switches(level)) {
-      for (const PortGroup& group : up(at)) joined.Join(at, group.far);
+      for (const PortGroup& group : up(at)) {
+        if (Carries(group.far)) joined.Join(at, group.far);
+        if (!Carries(at)) break;
+      }
     }
     NameByLowest(joined, switches(level), planes_);
   }

@@ -25,12 +25,18 @@ class Tree : public SwitchGraph {
 
   // Names the switches that the levels up to `level` join to `at`: its leaf, its pod, and so on.
   NodeId Block(int level, NodeId at) const { return blocks_[level][at]; }
+  // Names the switches that cables join to `at`.
+  NodeId Part(NodeId at) const { return blocks_.back()[at]; }
+  // Whether routes between leaves can cross the switch. They cannot cross an
+  // empty leaf, a switch that hangs below the others, or a level that joins nothing new.
+  bool Carries(NodeId at) const { return carries_[at]; }
   // Names the switches that its own level and those above join to `at`. A route
   // that climbs into a plane comes down out of the same one.
   NodeId Plane(NodeId at) const { return planes_[at]; }
 
  private:
   void FindBlocks();
+  void FindCarriers();
   void FindPlanes();
 
   std::vector<int> levels_;
@@ -39,6 +45,7 @@ class Tree : public SwitchGraph {
   std::vector<std::vector<PortGroup>> up_;
   std::vector<std::vector<PortGroup>> down_;
   std::vector<std::vector<NodeId>> blocks_;
+  std::vector<bool> carries_;
   std::vector<NodeId> planes_;
 };
 

@@ -3,11 +3,13 @@
 #include <algorithm>
 
 #include "src/routing/tree/parallel.h"
+#include "src/routing/tree/vectorised.h"
 
 namespace ibverify::routing {
 namespace {
 
-std::vector<Reach> Nearest(const ByteMatrix& reach, std::span<const PortGroup> groups) {
+IB_WIDE_VECTORS std::vector<Reach> Nearest(const ByteRows& reach,
+                                           std::span<const PortGroup> groups) {
   const size_t count = reach[0].size();
   std::vector<Reach> nearest(count, kOutOfReach);
   Reach* const out = nearest.data();
@@ -16,6 +18,17 @@ std::vector<Reach> Nearest(const ByteMatrix& reach, std::span<const PortGroup> g
     for (size_t to = 0; to < count; ++to) out[to] = std::min(out[to], far[to]);
   }
   return nearest;
+}
+
+// Counts a group's cables, and offers its first port, for each destination that it leads to.
+IB_WIDE_VECTORS void Offer(std::span<const Reach> far, Reach up, const Reach* wanted, PortNum port,
+                           uint8_t cables, uint8_t* __restrict choices, PortNum* __restrict ports) {
+  for (size_t to = 0; to < far.size(); ++to) {
+    const bool leads = Reach(far[to] | up) == wanted[to];
+    const PortNum offered = leads ? port : kNoRoute;
+    choices[to] += leads ? cables : uint8_t{0};
+    ports[to] = offered < ports[to] ? offered : ports[to];
+  }
 }
 
 }  // namespace
@@ -63,17 +76,9 @@ void UpDownPaths::FindPorts(NodeId from) {
     std::ranges::transform(reach_[from], wanted.begin(), [up](Reach here) -> Reach {
       return Climbs(here) == up && here != 0 ? here - 2 : kNoSwitchHasIt;
     });
-    const Reach* const next = wanted.data();
     for (const PortGroup& group : up ? tree_.up(from) : tree_.down(from)) {
-      const Reach* const far = reach_[group.far].data();
-      const uint8_t cables = group.ports.size();
       const PortNum port = tree_.topology().port(group.ports[0]).number;
-      for (size_t to = 0; to < count; ++to) {
-        const bool leads = Reach(far[to] | up) == next[to];
-        const PortNum offered = leads ? port : kNoRoute;
-        choices[to] += leads ? cables : uint8_t{0};
-        ports[to] = offered < ports[to] ? offered : ports[to];
-      }
+      Offer(reach_[group.far], up, wanted.data(), port, group.ports.size(), choices, ports);
     }
   }
 }

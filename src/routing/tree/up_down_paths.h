@@ -2,7 +2,7 @@
 // them cannot form a credit loop.
 #pragma once
 
-#include "src/fabric/distances/byte_matrix.h"
+#include "src/routing/tree/byte_rows.h"
 #include "src/routing/tree/tree.h"
 
 namespace ibverify::routing {
@@ -24,6 +24,7 @@ constexpr bool LeadsDown(Reach here, Reach child) {
 
 class UpDownPaths {
  public:
+  // O(switches x cables), in whole rows at a time.
   explicit UpDownPaths(const Tree& tree);
 
   const Tree& tree() const { return tree_; }
@@ -36,6 +37,14 @@ class UpDownPaths {
 
   // Whether a port of `from` is on a path. It may be any number at all.
   bool Leads(NodeId from, PortNum port, NodeId to) const;
+  // Calls `visit(to)` for each switch that no up/down path joins to `at`, in either direction.
+  template <class Visit>
+  void ForEachOutOfReach(NodeId at, Visit visit) const {
+    const std::span<const Reach> row = reach_[at];
+    for (NodeId to = 0; to < row.size(); ++to) {
+      if (row[to] == kOutOfReach) visit(to);
+    }
+  }
   // The reach of every switch towards one.
   std::vector<Reach> Towards(NodeId to) const;
 
@@ -45,9 +54,9 @@ class UpDownPaths {
   void FindPorts(NodeId from);
 
   const Tree& tree_;
-  ByteMatrix reach_;
-  ByteMatrix choices_;
-  ByteMatrix any_port_;
+  ByteRows reach_;
+  ByteRows choices_;
+  ByteRows any_port_;
 };
 
 }  // namespace ibverify::routing

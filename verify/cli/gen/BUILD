@@ -6,6 +6,7 @@ ib_library(
     visibility = ["//verify/cli:__pkg__"],
     deps = [
         "//src/fabric/generate",
+        "//src/fabric/generate:damage",
         "//src/formats/input",
         "//src/formats/write:ibnetdiscover",
         "//verify/cli:claim_outputs",

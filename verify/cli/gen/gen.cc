@@ -1,9 +1,8 @@
 #include <algorithm>
-#include <cmath>
 #include <ostream>
 
 #include "src/fabric/generate/assign_lids.h"
-#include "src/fabric/generate/failures.h"
+#include "src/fabric/generate/damage.h"
 #include "src/fabric/generate/shapes.h"
 #include "src/fabric/input_error.h"
 #include "src/formats/input/scanner.h"
@@ -121,56 +120,43 @@ Topology MakeShape(const Arguments& arguments) {
   return shape.make(sizes, arguments);
 }
 
-NodeId NodeNamed(const Topology& topology, std::string_view name) {
-  const auto found = std::ranges::find(topology.nodes(), name, &Node::description);
-  if (found == topology.nodes().end()) throw InputError(fmt::format("no node is named {}", name));
-  return found - topology.nodes().begin();
-}
-
-PortId CableNamed(const Topology& topology, std::string_view text) {
+Damage::Cable ParseCable(std::string_view text) {
   Scanner scanner(text);
   std::string_view name;
   unsigned number = 0;
   if (!scanner.UntilLast(":", name) || !scanner.Decimal(number) || !scanner.AtEnd()) {
     throw InputError(fmt::format("--cut takes NODE:PORT, not '{}'", text));
   }
-  const PortId port = topology.PortOf(NodeNamed(topology, name), number);
-  if (port == kNone || !topology.port(port).cabled()) {
-    throw InputError(fmt::format("{} has no cable on port {}", name, number));
-  }
-  return port;
+  return {std::string(name), number};
 }
 
-size_t CablesToFail(const Arguments& arguments, size_t cables) {
-  std::string text = arguments.Text("--fail-cables").value_or("0");
-  if (!text.ends_with('%')) return arguments.Whole("--fail-cables").value_or(0);
+Damage::Cables ParseCables(const Arguments& arguments, const std::string& option) {
+  std::string text = arguments.Text(option).value_or("0");
+  if (!text.ends_with('%')) return size_t{arguments.Whole(option).value_or(0)};
   text.pop_back();
   Arguments share;
-  share.Add("--fail-cables", text);
-  const double percent = *share.Real("--fail-cables");
-  if (!(percent >= 0 && percent <= 100)) throw InputError("--fail-cables takes 0% to 100%");
-  return std::llround(percent * cables / 100);
+  share.Add(option, text);
+  const double percent = *share.Real(option);
+  if (!(percent >= 0 && percent <= 100)) throw InputError(option + " takes 0% to 100%");
+  return Damage::Percent{percent};
 }
 
-Topology Damaged(Topology topology, const Arguments& arguments) {
-  std::vector<PortId> cut;
-  for (const std::string& text : arguments.All("--cut")) cut.push_back(CableNamed(topology, text));
-  std::vector<NodeId> removed;
-  for (const std::string& name : arguments.All("--remove")) {
-    removed.push_back(NodeNamed(topology, name));
-  }
-  if (!cut.empty() || !removed.empty()) topology = WithoutNodes(topology.Unplugged(cut), removed);
-  const uint64_t seed = arguments.Whole("--seed").value_or(1);
-  topology = FailSwitches(topology, arguments.Whole("--fail-switches").value_or(0), seed);
-  const size_t cables = CablesToFail(arguments, SwitchCables(topology).size());
-  return cables == 0 ? topology : WithoutNodes(FailCables(topology, cables, seed), {});
+Damage ParseDamage(const Arguments& arguments) {
+  Damage damage{.removed = arguments.All("--remove"),
+                .failed_switches = arguments.Whole("--fail-switches").value_or(0),
+                .failed_cables = ParseCables(arguments, "--fail-cables"),
+                .half_rate_cables = ParseCables(arguments, "--half-rate"),
+                .quarter_rate_cables = ParseCables(arguments, "--quarter-rate"),
+                .seed = arguments.Whole("--seed").value_or(1)};
+  for (const std::string& text : arguments.All("--cut")) damage.cut.push_back(ParseCable(text));
+  return damage;
 }
 
 int Run(const Arguments& arguments, Console& console) {
   // LIDs come before the damage, so that all variants of a shape agree on them.
   const Topology whole =
       AssignLids(MakeShape(arguments), arguments.Whole("--lmc", kMaxLmc).value_or(0));
-  const std::string text = IbnetdiscoverText(Damaged(whole, arguments));
+  const std::string text = IbnetdiscoverText(Damaged(whole, ParseDamage(arguments)));
   WriteOutput(arguments.Text("--output").value_or("-"), text, console);
   return kExitHolds;
 }
@@ -196,6 +182,8 @@ Command GenCommand() {
               {"--lmc", "N", "Give each host port 2^N LIDs (default 0)"},
               {"--fail-cables", "N|N%", "Leave out random switch-to-switch cables"},
               {"--fail-switches", "N", "Leave out random switches, of those without hosts if any"},
+              {"--half-rate", "N|N%", "Run random switch-to-switch cables at half their width"},
+              {"--quarter-rate", "N|N%", "Run others at a quarter of their width"},
               {"--seed", "N", "Seed of the random failures (default 1)"},
               {.name = "--cut", .value = "NODE:PORT", .help = "Leave out a cable", .repeats = true},
               {.name = "--remove", .value = "NODE", .help = "Leave out a node", .repeats = true},

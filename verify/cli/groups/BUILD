@@ -8,9 +8,9 @@ ib_library(
     deps = [
         "//src/formats/multicast",
         "//src/formats/write:opensm_dumps",
-        "//src/multicast",
-        "//verify/cli/trace:port_finder",
+        "//src/multicast/replay",
         "//verify/evidence",
+        "//verify/trace:port_finder",
     ],
 )
 

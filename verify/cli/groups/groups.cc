@@ -1,7 +1,6 @@
 #include "verify/cli/groups/groups.h"
 
 #include <array>
-#include <map>
 
 #include "src/fabric/input_error.h"
 #include "src/formats/input/scanner.h"
@@ -9,15 +8,16 @@
 #include "src/formats/multicast/mft_dump.h"
 #include "src/formats/multicast/opensm_log.h"
 #include "src/formats/write/opensm_dumps.h"
-#include "src/multicast/multicast_manager.h"
-#include "verify/cli/trace/port_finder.h"
+#include "src/multicast/replay/group_replay.h"
 #include "verify/evidence/result.h"
+#include "verify/trace/port_finder.h"
 
 namespace ibverify {
 namespace {
 
 struct MadLog {
   std::string text;
+  size_t mads = 0;
 };
 
 constexpr std::array<std::pair<std::string_view, JoinState>, 4> kStates{
@@ -26,12 +26,10 @@ constexpr std::array<std::pair<std::string_view, JoinState>, 4> kStates{
      {"send-only-non-member", kSendOnlyNonMember},
      {"send-only", kSendOnlyFullMember}}};
 
-class Replay {
+// Reads a file of joins and leaves into a replay.
+class ScriptReader {
  public:
-  explicit Replay(const Fabric& fabric)
-      : topology_(fabric.topology),
-        ports_(topology_),
-        manager_(topology_, *fabric.unicast, {.distribution = {.switches_start_empty = true}}) {}
+  ScriptReader(const Topology& topology, GroupReplay& replay) : ports_(topology), replay_(replay) {}
 
   void Read(LineReader& lines) {
     for (std::string_view line; lines.Next(line);) {
@@ -41,19 +39,6 @@ class Replay {
         lines.Fail(error.what());
       }
     }
-  }
-
-  std::string Finish(Evidence& evidence) {
-    Send();
-    MulticastTables tables;
-    for (const auto& [key, masks] : switch_tables_) tables.SetBlock(key.first, key.second, masks);
-    evidence.Attach(std::move(tables));
-    evidence.Attach(std::move(log_));
-    const size_t groups = evidence.Attach(manager_.groups().membership()).groups.size();
-    return fmt::format("{} and {} left {} on {}, and took {} in {}", Count(joins_, "join"),
-                       Count(leaves_, "leave"), Count(groups, "group"),
-                       Count(kMlidCount - manager_.groups().free_mlids(), "MLID"),
-                       Count(mads_, "MAD"), Count(updates_, "update"));
   }
 
  private:
@@ -66,13 +51,9 @@ class Replay {
     } else if (scan.Take("leave")) {
       const JoinRequest request = TakeGroupAndPort(scan);
       if (!AtEnd(scan)) throw InputError("expected 'leave MGID PORT'");
-      if (!manager_.groups().Leave(request.mgid, request.port)) {
-        throw InputError(fmt::format("{} is no member of {}", topology_.PortName(request.port),
-                                     Name(request.mgid)));
-      }
-      ++leaves_;
+      replay_.Leave(request.mgid, request.port);
     } else if (scan.Take("send") && AtEnd(scan)) {
-      Send();
+      replay_.Send();
     } else {
       throw InputError("expected 'join MGID PORT', 'leave MGID PORT' or 'send'");
     }
@@ -110,38 +91,23 @@ class Replay {
   void Join(Scanner scan) {
     JoinRequest request = TakeGroupAndPort(scan);
     for (std::string_view word; !AtEnd(scan) && scan.Word(word);) TakeJoinOption(word, request);
-    request.pkey = IpoibPkeyOf(request.mgid).value_or(request.pkey);
-    const JoinStatus status = manager_.groups().Join(request);
-    if (status == JoinStatus::kNoFreeMlid) {
-      throw InputError(fmt::format("all {} are taken", Count(kMlidCount, "MLID")));
-    }
-    if (status != JoinStatus::kJoined) throw InputError("a non-member cannot create a group");
-    ++joins_;
+    replay_.Join(request);
   }
 
-  // Plays switches that accept every Set.
-  void Send() {
-    MftDistributor& distributor = manager_.distributor();
-    for (bool first = true; const auto request = distributor.Next(); first = false) {
-      if (first) log_.text += fmt::format("# update {}\n", ++updates_);
-      const MftSmp smp = DecodeMftSmp(request->mad);
-      switch_tables_[{request->to, smp.address}] = smp.masks;
-      log_.text += FormatMftSet(topology_.node(request->to).guid, smp.address);
-      distributor.OnResponse(request->to, request->mad);
-      ++mads_;
-    }
-  }
-
-  const Topology& topology_;
   PortFinder ports_;
-  MulticastManager manager_;
-  std::map<std::pair<NodeId, BlockAddress>, MftBlock> switch_tables_;
-  MadLog log_;
-  uint64_t joins_ = 0;
-  uint64_t leaves_ = 0;
-  uint64_t mads_ = 0;
-  uint64_t updates_ = 0;
+  GroupReplay& replay_;
 };
+
+MadLog LogOf(const GroupReplay& replay, const Topology& topology) {
+  MadLog log;
+  for (size_t number = 1; const std::vector<GroupReplay::Set>& update : replay.updates()) {
+    log.text += fmt::format("# update {}\n", number++);
+    for (const auto& [to, address] : update)
+      log.text += FormatMftSet(topology.node(to).guid, address);
+    log.mads += update.size();
+  }
+  return log;
+}
 
 }  // namespace
 
@@ -154,9 +120,17 @@ Option GroupsOption() {
 std::vector<std::string> ReplayGroups(const Arguments& arguments, Evidence& evidence) {
   const std::optional<std::string> path = arguments.Text("--groups");
   if (!path) return {};
-  Replay replay(*evidence.fabric);
-  ReadTextFile(*path, [&](LineReader& lines) { replay.Read(lines); });
-  return {replay.Finish(evidence)};
+  const Topology& topology = evidence.fabric->topology;
+  GroupReplay replay(topology, *evidence.fabric->unicast);
+  ReadTextFile(*path, [&](LineReader& lines) { ScriptReader(topology, replay).Read(lines); });
+  replay.Send();
+  evidence.Attach(replay.SwitchTables());
+  const size_t mads = evidence.Attach(LogOf(replay, topology)).mads;
+  const size_t groups = evidence.Attach(replay.membership()).groups.size();
+  return {fmt::format("{} and {} left {} on {}, and took {} in {}", Count(replay.joins(), "join"),
+                      Count(replay.leaves(), "leave"), Count(groups, "group"),
+                      Count(replay.mlids_in_use(), "MLID"), Count(mads, "MAD"),
+                      Count(replay.updates().size(), "update"))};
 }
 
 void ClaimGroupFiles(const std::filesystem::path& folder, bool replays, bool renews,

@@ -2,16 +2,14 @@ load("//ci:rules.bzl", "ib_library", "ib_test")
 
 ib_library(
     name = "route",
-    srcs = [
-        "roots.cc",
-        "roots.h",
-        "route.cc",
-    ],
+    srcs = ["route.cc"],
     visibility = ["//verify/cli:__pkg__"],
     deps = [
-        "//src/fabric/generate",
+        "//src/formats/roots",
         "//src/formats/write:opensm_dumps",
+        "//src/formats/write/far",
         "//src/routing",
+        "//src/routing:prepare",
         "//verify/cli:load",
         "//verify/cli/groups",
     ],

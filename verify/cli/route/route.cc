@@ -1,8 +1,9 @@
 #include <algorithm>
 
-#include "src/fabric/generate/assign_lids.h"
-#include "src/fabric/input_error.h"
+#include "src/formats/roots/roots.h"
+#include "src/formats/write/far/far.h"
 #include "src/formats/write/opensm_dumps.h"
+#include "src/routing/prepare.h"
 #include "src/routing/router.h"
 #include "verify/check.h"
 #include "verify/cli/conclude/conclude.h"
@@ -10,69 +11,43 @@
 #include "verify/cli/load.h"
 #include "verify/cli/options/area_options.h"
 #include "verify/cli/progress.h"
-#include "verify/cli/route/roots.h"
 
 namespace ibverify {
 namespace {
 
-// Before a subnet manager has run, no link is Active yet. After, one that is
-// not is at fault, and routes avoid it.
-Topology AsTheSmLeavesIt(const Topology& topology) {
-  if (std::ranges::count(topology.ports(), PortState::kActive, &Port::state) > 0) return topology;
-  return topology.Edited([](std::span<Node>, std::span<Port> ports) {
-    for (Port& port : ports) {
-      if (port.cabled() && port.state > PortState::kDown) port.state = PortState::kActive;
-    }
-  });
-}
-
-// --lmc also settles the LMC of a dump that has LIDs but does not record it.
-Topology WithLmc(const Topology& topology, unsigned lmc) {
-  return topology.Edited([&](std::span<Node>, std::span<Port> ports) {
-    for (const PortId host : topology.hosts()) {
-      Port& port = ports[host];
-      if (port.lid == kNoLid) continue;
-      bool fits = port.lmc_known ? port.lmc == lmc : Raw(port.lid) % (1U << lmc) == 0;
-      for (unsigned offset = 1; offset < 1U << lmc && !port.lmc_known; ++offset) {
-        fits &= topology.PortAt(port.lid + offset) == kNone;
-      }
-      if (!fits) {
-        throw InputError(fmt::format("--lmc {} does not fit the LIDs that the topology has: {}",
-                                     lmc, topology.LidName(port.lid)));
-      }
-      port.lmc = lmc;
-      port.lmc_known = true;
-    }
-  });
-}
-
-Topology Addressed(Topology topology, const Fabric* previous, const Arguments& arguments) {
-  if (previous != nullptr) topology = InheritLids(topology, previous->topology);
-  unsigned lmc = 0;
-  for (const PortId host : topology.hosts()) lmc = std::max<unsigned>(lmc, topology.port(host).lmc);
-  if (arguments.Has("--lmc")) {
-    lmc = *arguments.Whole("--lmc", kMaxLmc);
-    topology = WithLmc(topology, lmc);
+std::string UnreachedNote(const Topology& topology, std::span<const NodeId> switches) {
+  constexpr size_t kMostNamed = 10;
+  std::string note =
+      "found no route between some hosts and these switches that is safe from "
+      "credit loops: ";
+  for (size_t i = 0; i < std::min(switches.size(), kMostNamed); ++i) {
+    note += (i == 0 ? "" : ", ") + topology.NodeName(switches[i]);
   }
-  return AssignLids(topology, lmc);
+  if (switches.size() > kMostNamed)
+    note += fmt::format(" and {} more", switches.size() - kMostNamed);
+  return note;
 }
 
 // Replaces all that `fabric` says of routes. Returns notes for the reader.
 std::vector<std::string> Reroute(Fabric& fabric, const Arguments& arguments, Console& console) {
   const std::string engine = arguments.Text("--engine").value_or("balanced");
-  RouteOptions options{.engine = engine == "ftree" ? Engine::kFtree : Engine::kBalanced};
+  RouteOptions options{.engine = engine == "ftree" ? Engine::kFtree : Engine::kBalanced,
+                       .adaptive = arguments.Has("--adaptive")};
+  PrepareOptions prepare{.lmc = arguments.Whole("--lmc", kMaxLmc)};
   Evidence previous;
   if (arguments.Has("--previous")) {
     previous = LoadEvidence(arguments.All("--previous"), arguments, console);
     options.previous = &RequireRoutes(previous);
+    prepare.previous = &options.previous->topology;
   }
   const Progress progress(console, "routing");
-  fabric = {.topology = Addressed(AsTheSmLeavesIt(fabric.topology), options.previous, arguments)};
+  fabric = {.topology = PrepareForRouting(fabric.topology, prepare)};
   Roots roots;
   if (const auto path = arguments.Text("--roots")) roots = ReadRoots(*path, fabric.topology);
   options.roots = roots.switches;
   Routing routing = Route(fabric.topology, options);
   fabric.unicast = std::move(routing.tables);
+  fabric.groups = std::move(routing.groups);
   fabric.ca_order = std::move(routing.ca_order);
 
   std::vector<std::string> notes{fmt::format("routed a tree of {} with the {} engine",
@@ -80,6 +55,9 @@ std::vector<std::string> Reroute(Fabric& fabric, const Arguments& arguments, Con
   if (routing.hung_from_a_leaf) {
     notes.emplace_back(
         "the tree is so damaged that it was ranked from one leaf, to join all hosts safely");
+  }
+  if (!routing.unreached_switches.empty()) {
+    notes.push_back(UnreachedNote(fabric.topology, routing.unreached_switches));
   }
   if (roots.absent > 0) notes.push_back("not in the fabric: " + Count(roots.absent, "root"));
   if (routing.unused_cables > 0) {
@@ -104,6 +82,8 @@ int Run(const Arguments& arguments, Console& console) {
     const bool renews =
         std::filesystem::equivalent(*folder, arguments.Text("--previous").value_or(""), missing);
     ClaimOpenSmDumps(*folder, renews, console.outputs);
+    console.outputs.Claim(std::filesystem::path(*folder) / kFarFileName,
+                          AsDump(HoldsOurDumps(*folder), renews));
     ClaimGroupFiles(*folder, arguments.Has("--groups"), renews, console.outputs);
   }
   Evidence given = LoadEvidence(arguments.All("TOPOLOGY"), arguments, console);
@@ -127,6 +107,10 @@ int Run(const Arguments& arguments, Console& console) {
   } else if (folder) {
     const Progress progress(console, "writing");
     WriteOpenSmDumps(*evidence.fabric, *folder, console.outputs);
+    if (arguments.Has("--adaptive")) {
+      WriteFar(*evidence.fabric,
+               console.outputs.Open(std::filesystem::path(*folder) / kFarFileName));
+    }
     WriteGroupFiles(evidence, *folder, console.outputs);
     outcome.evidence_paths = {*folder};
     outcome.notes.push_back("wrote the tables to " + *folder);
@@ -156,6 +140,8 @@ Command RouteCommand() {
                .value = "NAME",
                .help = "balanced (the default) also suits damaged trees; ftree is like OpenSM's",
                .choices = {"balanced", "ftree"}},
+              {"--adaptive", "",
+               "Also make port groups for adaptive routing, and judge every branch"},
               {"--roots", "FILE", "The GUIDs of the top switches, one a line"},
               {"--lmc", "N", "The hosts' LMC, where the topology does not give it"},
               GroupsOption(),

@@ -1,4 +1,4 @@
-#include "verify/cli/route/roots.h"
+#include "src/formats/roots/roots.h"
 
 #include "src/fabric/input_error.h"
 #include "src/formats/input/read_documents.h"

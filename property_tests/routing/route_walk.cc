@@ -1,4 +1,4 @@
-#include "src/fabric/route_walk.h"
+#include "property_tests/routing/route_walk.h"
 
 #include <algorithm>
 

@@ -1,0 +1,37 @@
+// A table of bytes with a row for each switch.
+#pragma once
+
+#include <cstdint>
+#include <cstdlib>
+#include <memory>
+#include <span>
+
+namespace ibverify::routing {
+
+// The router walks these tables by column as well as by row. A large one lies on
+// huge pages, which spares it most page faults and TLB misses.
+class ByteRows {
+ public:
+  // The cells have no value yet.
+  ByteRows(size_t rows, size_t columns);
+  ByteRows(size_t rows, size_t columns, uint8_t value);
+  ByteRows(const ByteRows& other);
+  ByteRows(ByteRows&&) = default;
+  ByteRows& operator=(ByteRows&&) = default;
+
+  std::span<uint8_t> operator[](size_t row) { return {cells_.get() + row * columns_, columns_}; }
+  std::span<const uint8_t> operator[](size_t row) const {
+    return {cells_.get() + row * columns_, columns_};
+  }
+
+ private:
+  struct Free {
+    void operator()(uint8_t* cells) const { std::free(cells); }
+  };
+
+  size_t rows_;
+  size_t columns_;
+  std::unique_ptr<uint8_t, Free> cells_;
+};
+
+}  // namespace ibverify::routing

@@ -1,4 +1,5 @@
 load("//ci:rules.bzl", "ib_library", "ib_test")
+load(":embed.bzl", "embedded_text")
 
 ib_library(
     name = "html",
@@ -7,65 +8,127 @@ ib_library(
         "charts.h",
         "drawing.cc",
         "drawing.h",
+        "embedded.h",
+        "fabric_section.cc",
+        "fabric_section.h",
+        "figures.cc",
+        "figures.h",
         "findings.cc",
         "findings.h",
-        "layout.cc",
+        "labels.cc",
+        "labels.h",
         "page.cc",
         "provenance.cc",
         "provenance.h",
-        "requirements.cc",
         "trends.cc",
         "trends.h",
+        ":script_text",
+        ":style_text",
     ],
-    hdrs = [
-        "layout.h",
-        "page.h",
-        "requirements.h",
+    hdrs = ["page.h"],
+    visibility = [
+        "//hw_tests:__subpackages__",
+        "//verify:__subpackages__",
     ],
-    visibility = ["//visibility:public"],
     deps = [
-        ":embedded",
-        "//third_party/cmark",
+        ":fabric_data",
+        ":fabric_view",
+        "//third_party:absl",
+        "//third_party:nettle",
         "//verify/perf:samples",
         "//verify/report:markup",
         "//verify/report:terminal",
+        "//verify/report/reference",
+        "//verify/routing/survey",
     ],
 )
 
 ib_library(
-    name = "embedded",
-    srcs = ["embedded.cc"],
-    hdrs = ["embedded.h"],
+    name = "fabric_view",
+    srcs = [
+        "label_text.cc",
+        "layout.cc",
+        "link_heat.cc",
+        "placed_findings.cc",
+    ],
+    hdrs = [
+        "fabric_view.h",
+        "geometry.h",
+        "label_text.h",
+        "layout.h",
+        "link_heat.h",
+        "placed_findings.h",
+    ],
+    deps = [
+        "//verify/forwarding/pods",
+        "//verify/report",
+    ],
 )
 
-genrule(
-    name = "embed",
+ib_library(
+    name = "fabric_data",
+    srcs = [
+        "fabric_data.cc",
+        "packed_tables.cc",
+        "packed_tables.h",
+    ],
+    hdrs = ["fabric_data.h"],
+    # The JSON library is slow to optimise.
+    copts = ["-O1"],
+    deps = [
+        ":fabric_view",
+        "//third_party:absl",
+        "//third_party:isal",
+        "//third_party:json",
+        "//third_party:tbb",
+    ],
+)
+
+embedded_text(
+    name = "style_text",
+    # do not sort
     srcs = [
         "style.css",
-        "//docs:requirements.md",
+        "fabric.css",
     ],
-    outs = ["embedded.cc"],
-    cmd = """
-        embed() { printf 'const std::string_view ibverify::%s = R"file(%s\\n)file";\\n' "$$1" "$$(cat "$$2")"; }
-        {
-          echo '#include "verify/report/html/embedded.h"'
-          embed kStyleSheet $(location style.css)
-          embed kRequirementsMarkdown $(location //docs:requirements.md)
-        } >$@
-    """,
+    constant = "kStyleSheet",
+)
+
+embedded_text(
+    name = "script_text",
+    # Each uses those before it.
+    # do not sort
+    srcs = [
+        "script/elements.js",
+        "script/fabric.js",
+        "script/routes.js",
+        "script/view.js",
+        "script/labels.js",
+        "script/search.js",
+        "script/panel.js",
+        "script/explorer.js",
+    ],
+    constant = "kScript",
 )
 
 ib_test(
     name = "html_test",
     srcs = ["html_test.cc"],
-    data = [
-        "//docs:requirements.md",
-        "//examples:healthy",
+    deps = [
+        ":fabric_view",
+        ":html",
+        "//src/fabric/generate",
     ],
+)
+
+ib_test(
+    name = "browser_test",
+    srcs = ["browser_test.cc"],
+    data = ["browser_test.js"],
     deps = [
         ":html",
-        "//hw_tests/process",
         "//src/fabric/generate",
-        "//verify/cli:testing",
+        "//src/process",
+        "//verify/cli:scratch",
     ],
 )

@@ -8,8 +8,7 @@
 namespace ibverify {
 namespace {
 
-constexpr double kLeft = 56;
-constexpr double kRight = 520;
+constexpr double kLaneHeight = 20;
 constexpr double kTop = 12;
 constexpr double kBottom = 190;
 constexpr double kLetterWidth = 6.7;
@@ -33,15 +32,22 @@ double TickStep(double most) {
   return 10 * power;
 }
 
+struct Extent {
+  double left = 56;
+  double right = 520;
+  double lanes = 0;  // The height left free between the plot and the labels of its rows.
+};
+
 // Axes from zero, with a slot for each row.
 class Frame {
  public:
-  Frame(Element parent, const Table& table, size_t series, double least_top)
+  Frame(Element parent, const Table& table, size_t series, double least_top, Extent extent = {})
       : svg(parent.Add("svg", "chart")
-                .Set("viewBox", "0 0 540 230")
+                .Set("viewBox", fmt::format("0 0 {} {}", extent.right + 20, 230 + extent.lanes))
                 .Set("role", "img")
                 .Set("aria-label", table.name)),
-        slot((kRight - kLeft) / std::max<size_t>(1, table.rows.size())) {
+        left(extent.left),
+        slot((extent.right - left) / std::max<size_t>(1, table.rows.size())) {
     double most = least_top;
     size_t longest = 0;
     for (const Table::Row& row : table.rows) {
@@ -53,20 +59,26 @@ class Frame {
     const int ticks = std::ceil(most / step);
     top_ = ticks * step;
     for (int tick = 0; tick <= ticks; ++tick) {
-      svg.Add("path", "grid").Set("d", fmt::format("M{} {:.0f}H{}", kLeft, Y(tick * step), kRight));
-      svg.Add("text", "tick", Figure(tick * step)).Set("x", kLeft - 6).Set("y", Y(tick * step) + 4);
+      svg.Add("path", "grid")
+          .Set("d", fmt::format("M{} {:.0f}H{}", left, Y(tick * step), extent.right));
+      svg.Add("text", "tick", Figure(tick * step)).Set("x", left - 6).Set("y", Y(tick * step) + 4);
     }
     const size_t every = std::ceil((kLetterWidth * longest + 10) / slot);
     for (size_t row = 0; row < table.rows.size(); row += every) {
-      svg.Add("text", "", table.rows[row].label).Set("x", X(row)).Set("y", kBottom + 16);
+      svg.Add("text", "", table.rows[row].label)
+          .Set("x", X(row))
+          .Set("y", kBottom + extent.lanes + 16);
     }
-    svg.Add("text", "", Heading(table, 0)).Set("x", (kLeft + kRight) / 2).Set("y", kBottom + 34);
+    svg.Add("text", "", Heading(table, 0))
+        .Set("x", (left + extent.right) / 2)
+        .Set("y", kBottom + extent.lanes + 34);
   }
 
-  double X(size_t row) const { return kLeft + (row + 0.5) * slot; }
+  double X(size_t row) const { return left + (row + 0.5) * slot; }
   double Y(double value) const { return kBottom - (kBottom - kTop) * value / top_; }
 
   const Element svg;
+  const double left;
   const double slot;
 
  private:
@@ -77,6 +89,32 @@ void AddTooltip(Element shape, const Table& table, size_t row, size_t column) {
   shape.Add("title", "",
             fmt::format("{} {}: {} {}", table.rows[row].label, Heading(table, 0),
                         Figure(table.rows[row].values[column]), Heading(table, column + 1)));
+}
+
+// A tick for each row with an event, the taller the more events there were.
+void DrawLane(const Frame& frame, const Table& table, size_t column) {
+  const double floor = kBottom + 4 + kLaneHeight * column;
+  frame.svg.Add("text", "tick", Heading(table, column + 1))
+      .Set("x", frame.left - 6)
+      .Set("y", floor - 3);
+  frame.svg.Add("path", "grid")
+      .Set("d", fmt::format("M{} {}h{:.0f}", frame.left, floor, frame.slot * table.rows.size()));
+  double most = 0;
+  for (const Table::Row& row : table.rows) most = std::fmax(most, ValueAt(row, column));
+  const Element lane =
+      frame.svg.Add("g", Heading(table, column + 1).starts_with("fatal") ? "fail" : "warn");
+  const double width = std::clamp(frame.slot - 1, 2.0, 12.0);
+  for (size_t row = 0; row < table.rows.size(); ++row) {
+    const double events = ValueAt(table.rows[row], column);
+    if (!(events > 0)) continue;
+    const double height = 5 + (kLaneHeight - 9) * events / most;
+    AddTooltip(lane.Add("rect", "event")
+                   .Set("x", frame.X(row) - width / 2)
+                   .Set("y", floor - height)
+                   .Set("width", width)
+                   .Set("height", height),
+               table, row, column);
+  }
 }
 
 }  // namespace
@@ -104,7 +142,7 @@ void DrawCurves(Element parent, const Table& table) {
   const Frame frame(parent, table, series, /*least_top=*/1e-6);
   const Element caption = parent.Add("figcaption");
   for (size_t column = 0; column < series; ++column) {
-    const std::string_view style = column == 0 ? "series0" : "series1";
+    const std::string style = fmt::format("series{}", column % 4);
     const Element group = frame.svg.Add("g", style);
     std::string points;
     for (size_t row = 0; row < table.rows.size(); ++row) {
@@ -117,6 +155,31 @@ void DrawCurves(Element parent, const Table& table) {
     group.Add("polyline").Set("points", points);
     caption.Add("span", fmt::format("key {}", style), Heading(table, column + 1));
   }
+}
+
+void DrawTimeline(Element parent, const Table& table) {
+  const size_t lanes = std::max<size_t>(2, table.columns.size()) - 2;
+  const Frame frame(parent, table, 1, /*least_top=*/1e-9,
+                    {.left = 104, .right = 1100, .lanes = lanes * kLaneHeight + 4});
+  const Element area = frame.svg.Add("path", "area");
+  std::string outline = fmt::format("M{} {}", frame.left, kBottom);
+  for (size_t row = 0; row < table.rows.size(); ++row) {
+    const double value = ValueAt(table.rows[row], 0);
+    outline +=
+        fmt::format("V{:.1f}H{:.1f}", frame.Y(std::fmax(value, 0)), frame.X(row) + frame.slot / 2);
+    if (std::isnan(value)) continue;
+    AddTooltip(frame.svg.Add("rect", "span")
+                   .Set("x", frame.X(row) - frame.slot / 2)
+                   .Set("y", kTop)
+                   .Set("width", frame.slot)
+                   .Set("height", kBottom - kTop),
+               table, row, 0);
+  }
+  area.Set("d", fmt::format("{}V{}", outline, kBottom));
+  for (size_t lane = 1; lane <= lanes; ++lane) DrawLane(frame, table, lane);
+  const Element caption = parent.Add("figcaption");
+  caption.Add("span", "key series0", Heading(table, 1));
+  if (lanes > 0) caption.Add("span", "key warn", "events: a taller tick is more of them");
 }
 
 void DrawSparkline(Element parent, std::span<const double> values) {

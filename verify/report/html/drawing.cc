@@ -1,180 +1,135 @@
 #include "verify/report/html/drawing.h"
 
-#include <unicode/utf8.h>
-
-#include <algorithm>
-#include <cmath>
+#include <array>
 #include <map>
 #include <set>
 
-#include "verify/report/html/layout.h"
-#include "verify/report/printable.h"
+#include "verify/report/html/labels.h"
 
 namespace ibverify {
 namespace {
 
 constexpr size_t kMaxSingleCables = 1500;
-constexpr size_t kMaxHostDots = 256;
+constexpr size_t kMaxTitledHosts = 256;
 constexpr size_t kMaxMarksPerEntry = 300;
+constexpr size_t kMaxPlacesPerMark = 100;
 constexpr size_t kMaxProminentPerEntry = 5;
 constexpr size_t kMaxLoopsPerEntry = 3;
-constexpr size_t kMaxNames = 64;
-constexpr size_t kMaxNameBytes = 20;
-constexpr double kLetterWidth = 6.7;  // Of the style sheet's monospace labels.
-constexpr double kLabelHeight = 14;
 
-Point operator+(Point a, Point b) { return {a.x + b.x, a.y + b.y}; }
-Point operator-(Point a, Point b) { return {a.x - b.x, a.y - b.y}; }
-Point operator*(double scale, Point a) { return {scale * a.x, scale * a.y}; }
-Point Sideways(Point a) { return {a.y, -a.x}; }
-Point Unit(Point a) { return (1 / std::max(1e-9, std::hypot(a.x, a.y))) * a; }
-std::string Text(Point a) { return fmt::format("{} {}", std::lround(a.x), std::lround(a.y)); }
+// The hottest colour among the cables between each two switches, or each two blocks.
+using HeatByPair = std::map<std::pair<uint32_t, uint32_t>, unsigned>;
 
-// Keeps both ends, as that is where similar names differ.
-std::string Shortened(const std::string& name) {
-  std::string text = Printable(name);
-  if (text.size() <= kMaxNameBytes) return text;
-  size_t head = kMaxNameBytes / 2;
-  size_t tail = text.size() - head + 1;
-  while (U8_IS_TRAIL(text[head])) --head;
-  while (U8_IS_TRAIL(text[tail])) ++tail;
-  return text.substr(0, head) + "…" + text.substr(tail);
+void Warm(HeatByPair& pairs, uint32_t a, uint32_t b, unsigned colour) {
+  unsigned& hottest = pairs[std::minmax(a, b)];
+  hottest = std::max(hottest, colour);
 }
 
-bool IsLoop(const Entry& entry, const Witness& witness) {
-  return entry.id.ends_with("loop-free") && witness.places.size() > 1;
+bool IsLoop(const PlacedFinding& finding) {
+  return !finding.waived && finding.entry->id.ends_with("loop-free") && finding.ports.size() > 1;
 }
 
 class Drawing {
  public:
-  Drawing(Element figure, const Topology& topology)
-      : topology_(topology),
-        layout_(LayOut(topology)),
-        svg_(figure.Add("svg", "fabric")
-                 .Set("viewBox", fmt::format("0 0 {} {:.0f}", Layout::kWidth, layout_.height))
-                 .Set("role", "img")
-                 .Set("aria-label", "The switches and cables of the fabric")) {
-    PlaceHosts();
-  }
+  Drawing(Element world, const FabricView& view)
+      : world_(world), topology_(view.fabric.topology), layout_(view.layout), heat_(view.heat) {}
 
   bool bundled() const { return bundled_; }
-  bool shows_hosts() const { return topology_.hosts().size() <= kMaxHostDots; }
   const std::set<std::string_view>& kinds() const { return kinds_; }
   size_t unmarked() const { return unmarked_; }
+  // The ports of the findings that stand out, worst first.
+  std::vector<PortId> prominent() const { return {prominent_.rbegin(), prominent_.rend()}; }
 
   void DrawCables() {
-    std::set<std::pair<NodeId, NodeId>> pairs;
+    HeatByPair pairs;
     for (PortId port = 0; port < topology_.switch_port_count(); ++port) {
       const NodeId at = topology_.port(port).node;
       const NodeId other = topology_.Neighbour(port);
-      if (other < at) pairs.emplace(at, other);
+      if (other < at) Warm(pairs, at, other, heat_.ColourOf(port));
     }
     bundled_ = pairs.size() > kMaxSingleCables && !layout_.blocks.empty();
     if (bundled_) return DrawBundles(pairs);
-    std::string path;
-    for (const auto& [at, other] : pairs)
-      path += Cable(layout_.switches[at], layout_.switches[other]);
-    svg_.Add("path", "cable")
-        .Set("d", path)
-        .Set("stroke-width", std::clamp(12 / std::sqrt(pairs.size() + 1.0), 0.1, 1.2));
+    std::array<std::string, LinkHeat::kColours> paths;
+    for (const auto& [ends, colour] : pairs) {
+      paths[colour] += Cable(layout_.switches[ends.first], layout_.switches[ends.second]);
+    }
+    const Element group = world_.Add("g", "cables");
+    group.Set("stroke-width", std::clamp(9 / std::sqrt(pairs.size() + 1.0), 0.1, 1.2));
+    for (unsigned colour = 0; colour < paths.size(); ++colour) {
+      if (!paths[colour].empty()) group.Add("path", HeatClass(colour)).Set("d", paths[colour]);
+    }
   }
 
-  void DrawNodes() {
-    if (shows_hosts()) DrawHosts();
-    const Element group =
-        svg_.Add("g", topology_.switch_count() > kMaxNames ? "switch many" : "switch");
+  // A host is a line of no length with round ends, so that thousands make one path.
+  void DrawHosts() {
+    const Element cables = world_.Add("path", "host-cables");
+    const Element group = world_.Add("g", "hosts");
+    const size_t count = topology_.hosts().size();
+    std::string cable_path;
+    std::string dots;
+    for (const PortId host : topology_.hosts()) {
+      const std::optional at = layout_.PointOf(topology_, host);
+      if (!at) continue;
+      const Point to_switch = layout_.switches[topology_.Neighbour(host)] - *at;
+      cable_path += fmt::format("M{}l{}", PathText(*at), PathText(to_switch));
+      const std::string dot = fmt::format("M{}h0", PathText(*at));
+      if (count > kMaxTitledHosts) {
+        dots += dot;
+      } else {
+        group.Add("path").Set("d", dot).Add("title", "", topology_.PortName(host));
+      }
+    }
+    if (!dots.empty()) group.Add("path").Set("d", dots);
+    cables.Set("d", cable_path).Set("stroke-width", std::clamp(layout_.host_step / 6, 0.1, 0.7));
+  }
+
+  void DrawSwitches() {
+    const Element group = world_.Add("g", layout_.switch_size < 10 ? "switches many" : "switches");
     const double size = layout_.switch_size;
     for (NodeId at = 0; at < topology_.switch_count(); ++at) {
-      const Point centre = layout_.switches[at];
-      group.Add("rect")
-          .Set("x", centre.x - size / 2)
-          .Set("y", centre.y - size / 2)
-          .Set("width", size)
-          .Set("height", size)
+      unsigned colour = 0;
+      for (const Port& port : topology_.PortsOf(at)) {
+        colour = std::max(colour, heat_.ColourOf(topology_.PortOf(at, port.number)));
+      }
+      const Point corner = layout_.switches[at] - Point{size / 2, size / 2};
+      group.Add("rect", HeatClass(colour))
+          .Set("x", Precise(corner.x))
+          .Set("y", Precise(corner.y))
+          .Set("width", Precise(size))
+          .Set("height", Precise(size))
           .Add("title", "", topology_.NodeName(at));
     }
   }
 
-  // The worst findings go on top, and they alone get rings and names.
-  void Mark(const Entry& entry) {
-    for (size_t i = 0; i < std::min(entry.waived.size(), kMaxMarksPerEntry); ++i) {
-      Mark(entry.waived[i].witness, Name(Status::kWarn), /*prominent=*/false);
-    }
-    for (size_t i = entry.witnesses.size(); i-- > 0;) {
-      const Witness& witness = entry.witnesses[i];
-      if (witness.places.empty()) continue;
-      const bool loop = IsLoop(entry, witness);
-      if (i < (loop ? kMaxLoopsPerEntry : kMaxMarksPerEntry)) {
-        Mark(witness, loop ? "loop" : Name(entry.status), i < kMaxProminentPerEntry);
-      } else {
+  // The worst findings go on top, and they alone get large rings and names.
+  void DrawMarks(std::span<const PlacedFinding> findings) {
+    const Element marks = world_.Add("g", "marks");
+    for (size_t index = findings.size(); index-- > 0;) {
+      const PlacedFinding& finding = findings[index];
+      if (finding.status() == Status::kPass) continue;
+      if (finding.rank >= (IsLoop(finding) ? kMaxLoopsPerEntry : kMaxMarksPerEntry)) {
         ++unmarked_;
+      } else {
+        Mark(marks, finding, index);
       }
-    }
-  }
-
-  // Names the marked nodes, the last marked first, and all switches if they are few.
-  void DrawNames() {
-    std::set<NodeId> named;
-    for (auto mark = marked_.rbegin(); mark != marked_.rend() && labels_.size() < kMaxNames / 4;
-         ++mark) {
-      if (named.insert(mark->node).second) DrawName(mark->node, mark->at, "name marked");
-    }
-    if (topology_.switch_count() > kMaxNames) return;
-    for (NodeId at = 0; at < topology_.switch_count(); ++at) {
-      const bool fits =
-          kLetterWidth * Shortened(topology_.node(at).description).size() < layout_.pitch;
-      if (fits && !named.contains(at)) DrawName(at, layout_.switches[at], "name");
     }
   }
 
  private:
-  struct Marked {
-    NodeId node;
-    Point at;
-  };
-  struct Plate {
-    Point centre;
-    double width;
-  };
-
-  void PlaceHosts() {
-    for (NodeId at = 0; at < topology_.switch_count(); ++at) {
-      std::vector<PortId> ends;
-      for (const Port& port : topology_.PortsOf(at)) {
-        if (port.cabled() && !topology_.IsSwitch(topology_.port(port.peer).node))
-          ends.push_back(port.peer);
-      }
-      const Point outward = layout_.outward[at];
-      const double step = std::min(12.0, 0.8 * layout_.pitch / std::max<size_t>(1, ends.size()));
-      for (size_t i = 0; i < ends.size(); ++i) {
-        end_ports_[ends[i]] = layout_.switches[at] + (layout_.switch_size / 2 + 26) * outward +
-                              (i - (ends.size() - 1) / 2.0) * step * Sideways(outward);
-      }
-    }
-  }
-
-  void DrawHosts() {
-    const Element group = svg_.Add("g", "host");
-    const Element stubs = group.Add("path", "cable");
-    std::string path;
-    for (const PortId host : topology_.hosts()) {
-      const std::optional at = PointOf(host);
-      if (!at) continue;
-      path += fmt::format("M{}L{}", Text(*at), Text(layout_.switches[topology_.Neighbour(host)]));
-      Circle(group, *at, 3).Add("title", "", topology_.PortName(host));
-    }
-    stubs.Set("d", path);
+  static std::string Precise(double value) { return fmt::format("{}", Rounded(value)); }
+  std::string HeatClass(unsigned colour) const {
+    return heat_.known() ? fmt::format("heat{}", colour) : "";
   }
 
   // One band from each block to each block that it is cabled to.
-  void DrawBundles(const std::set<std::pair<NodeId, NodeId>>& pairs) {
-    std::set<std::pair<uint32_t, uint32_t>> bundles;
-    for (const auto& [at, other] : pairs)
-      bundles.insert(std::minmax(layout_.block_of[at], layout_.block_of[other]));
-    const Element group = svg_.Add("g", "bundle");
-    for (const auto& [first, second] : bundles) {
-      const Block& upper = layout_.blocks[first];
-      const Block& lower = layout_.blocks[second];
+  void DrawBundles(const HeatByPair& pairs) {
+    HeatByPair bundles;
+    for (const auto& [ends, colour] : pairs) {
+      Warm(bundles, layout_.block_of[ends.first], layout_.block_of[ends.second], colour);
+    }
+    const Element group = world_.Add("g", "bundles");
+    for (const auto& [blocks, colour] : bundles) {
+      const Block& upper = layout_.blocks[blocks.first];
+      const Block& lower = layout_.blocks[blocks.second];
       if (upper.corner.y == lower.corner.y) continue;
       // Drawn at its full width, the top level's bands would merge into one wash.
       const double width = std::min(upper.width, lower.width);
@@ -183,8 +138,9 @@ class Drawing {
                      std::max(upper.corner.x, upper.corner.x + upper.width - width));
       const Point top{left, upper.corner.y + upper.height + 2};
       const Point bottom = lower.corner - Point{0, 2};
-      group.Add("path").Set("d", fmt::format("M{}h{:.0f}L{}L{}z", Text(top), width,
-                                             Text(bottom + Point{lower.width, 0}), Text(bottom)));
+      group.Add("path", HeatClass(colour))
+          .Set("d", fmt::format("M{}h{}L{}L{}z", PathText(top), Rounded(width),
+                                PathText(bottom + Point{lower.width, 0}), PathText(bottom)));
     }
   }
 
@@ -196,8 +152,8 @@ class Drawing {
   }
 
   std::string Cable(Point from, Point to) const {
-    if (from.y != to.y) return fmt::format("M{}L{}", Text(from), Text(to));
-    return fmt::format("M{}Q{} {}", Text(from), Text(Bend(from, to)), Text(to));
+    if (from.y != to.y) return fmt::format("M{}L{}", PathText(from), PathText(to));
+    return fmt::format("M{}Q{} {}", PathText(from), PathText(Bend(from, to)), PathText(to));
   }
 
   // Bowed to its left, so that the two directions of a cable both show.
@@ -206,79 +162,46 @@ class Drawing {
     const Point bend = Bend(from, to) + 14 * Sideways(along);
     const Point tip = 0.25 * (from + to) + 0.5 * bend + 7 * along;
     const Point base = tip - 14 * along;
-    group.Add("path").Set("d", fmt::format("M{}Q{} {}", Text(from), Text(bend), Text(to)));
+    group.Add("path").Set("d",
+                          fmt::format("M{}Q{} {}", PathText(from), PathText(bend), PathText(to)));
     group.Add("path", "head")
-        .Set("d", fmt::format("M{}L{}L{}z", Text(tip), Text(base + 5.5 * Sideways(along)),
-                              Text(base - 5.5 * Sideways(along))));
+        .Set("d", fmt::format("M{}L{}L{}z", PathText(tip), PathText(base + 5.5 * Sideways(along)),
+                              PathText(base - 5.5 * Sideways(along))));
   }
 
-  static Element Circle(Element parent, Point at, double radius) {
-    return parent.Add("circle").Set("cx", at.x).Set("cy", at.y).Set("r", radius);
-  }
-
-  std::optional<Point> PointOf(PortId port) const {
-    if (port == kNone) return std::nullopt;
-    if (port < topology_.switch_port_count()) return layout_.switches[topology_.port(port).node];
-    const auto found = end_ports_.find(port);
-    return found == end_ports_.end() ? std::nullopt : std::optional(found->second);
-  }
-
-  PortId PortAt(const Place& place) const {
-    const NodeId node = topology_.FindNode(place.node);
-    if (node == kNone) return kNone;
-    if (place.port != 0 || topology_.IsSwitch(node)) return topology_.PortOf(node, place.port);
-    const auto ports = topology_.PortsOf(node);
-    return topology_.PortOf(node, std::ranges::find_if(ports, &Port::cabled) - ports.begin());
-  }
-
-  void Mark(const Witness& witness, std::string_view kind, bool prominent) {
-    const Element group = svg_.Add("g", fmt::format("mark {}{}", kind, prominent ? "" : " minor"));
-    group.Add("title", "", witness.text);
-    for (const Place& place : witness.places) {
-      const PortId port = PortAt(place);
-      const std::optional at = PointOf(port);
+  void Mark(Element marks, const PlacedFinding& finding, size_t index) {
+    const bool loop = IsLoop(finding);
+    const bool prominent = !finding.waived && finding.rank < kMaxProminentPerEntry;
+    const std::string_view kind = loop ? "loop" : Name(finding.status());
+    const Element group = marks.Add("g", fmt::format("mark {}{}", kind, prominent ? "" : " minor"));
+    group.Set("data-finding", std::to_string(index)).Add("title", "", finding.witness->text);
+    const size_t shown = std::min(finding.ports.size(), loop ? SIZE_MAX : kMaxPlacesPerMark);
+    for (size_t i = shown; i-- > 0;) {
+      const PortId port = finding.ports[i];
+      const std::optional at = layout_.PointOf(topology_, port);
       if (!at) continue;
-      if (const std::optional far = PointOf(topology_.port(port).peer); far && kind == "loop") {
+      const std::optional far = layout_.PointOf(topology_, topology_.port(port).peer);
+      if (far && loop) {
         DrawArrow(group, *at, *far);
       } else if (far) {
         group.Add("path").Set("d", Cable(*at, *far));
       }
-      const double size = port < topology_.switch_port_count() ? layout_.switch_size : 4;
-      Circle(group, *at, prominent ? 0.7 * size + 3 : 0.55 * size);
-      if (prominent) marked_.push_back({topology_.port(port).node, *at});
+      const bool on_switch = port < topology_.switch_port_count();
+      const double size = on_switch ? layout_.switch_size : 4;
+      group.Add("circle", on_switch ? "" : "end")
+          .Set("cx", Precise(at->x))
+          .Set("cy", Precise(at->y))
+          .Set("r", prominent ? 0.7 * size + 3 : 0.55 * size);
+      if (prominent) prominent_.push_back(port);
       kinds_.insert(kind);
     }
   }
 
-  // On the side away from its hosts, or else the other; never over another name.
-  void DrawName(NodeId node, Point at, std::string_view css_class) {
-    const std::string name = Shortened(topology_.NodeName(node));
-    const double width = kLetterWidth * name.size();
-    const double clearance = 0.7 * layout_.switch_size + 13;
-    const Point outward = topology_.IsSwitch(node) ? layout_.outward[node] : Point{0, -1};
-    const Point offset{outward.x * (clearance + width / 2), outward.y * clearance};
-    for (Point centre : {at - offset, at + offset}) {
-      centre.x = std::clamp(centre.x, width / 2, Layout::kWidth - width / 2);
-      const auto overlaps = [&](const Plate& other) {
-        return std::abs(other.centre.y - centre.y) < kLabelHeight &&
-               std::abs(other.centre.x - centre.x) < (other.width + width) / 2;
-      };
-      if (std::ranges::any_of(labels_, overlaps)) continue;
-      labels_.push_back({centre, width});
-      const Element label = svg_.Add("g", css_class);
-      label.Add("path").Set(
-          "d", fmt::format("M{}h{:.0f}", Text(centre - Point{width / 2 - 3, 0}), width - 6));
-      label.Add("text", "", name).Set("x", centre.x).Set("y", centre.y + 4);
-      return;
-    }
-  }
-
+  const Element world_;
   const Topology& topology_;
-  const Layout layout_;
-  const Element svg_;
-  std::map<PortId, Point> end_ports_;
-  std::vector<Marked> marked_;
-  std::vector<Plate> labels_;
+  const Layout& layout_;
+  const LinkHeat& heat_;
+  std::vector<PortId> prominent_;
   std::set<std::string_view> kinds_;
   bool bundled_ = false;
   size_t unmarked_ = 0;
@@ -286,33 +209,57 @@ class Drawing {
 
 void AddLegend(Element caption, const Drawing& drawing) {
   caption.Add("span", "key switch", "switch");
-  if (drawing.shows_hosts()) caption.Add("span", "key host", "host");
-  if (drawing.bundled())
-    caption.Add("span", "key bundle", "the cables between two groups of switches");
+  caption.Add("span", "key host", "host");
+  if (drawing.bundled()) caption.Add("span", "key bundle", "cables between two groups of switches");
   if (drawing.kinds().contains("fail")) caption.Add("span", "key fail", "fault");
   if (drawing.kinds().contains("warn")) caption.Add("span", "key warn", "warning");
-  if (drawing.kinds().contains("loop"))
+  if (drawing.kinds().contains("loop")) {
     caption.Add("span", "key loop", "loop, in the direction of its traffic");
-  caption.Add("span", "", "Point at a switch or a mark to name it.");
-  if (drawing.unmarked() > 0)
+  }
+  caption.Add("span", "hint", "Point at a switch or a mark to name it.");
+  if (drawing.unmarked() > 0) {
     caption.Add("span", "", "Not marked: " + Count(drawing.unmarked(), "more finding") + ".");
+  }
+}
+
+// The style sheet turns the heat map on and off by the check box.
+void AddHeatMap(Element tools, Element caption, const FabricView& view, bool on) {
+  const Element label = tools.Add("label");
+  const Element box = label.Add("input").Set("type", "checkbox").Set("id", "show-load");
+  if (on) box.Set("checked", "");
+  label.Text(" Link load heat map");
+  const Element legend = caption.Add("div", "heat-legend");
+  const std::string_view counted = !view.fabric.groups.empty() ? ", spread over each group"
+                                   : view.fabric.adaptive_routing.empty() ? ""
+                                                                          : ", by the static ports";
+  legend.Add("span", "", fmt::format("Routes on a link{}:", counted));
+  for (unsigned colour = 0; colour < LinkHeat::kColours; ++colour) {
+    const std::string range = view.heat.Describe(colour);
+    if (!range.empty()) legend.Add("span", fmt::format("key heat{}", colour), range);
+  }
+  legend.Add("span", "", "A switch has the colour of its busiest link.");
 }
 
 }  // namespace
 
-void DrawFabric(Element parent, const Topology& topology, const Report& report) {
-  const Element figure = parent.Add("figure", "card");
-  Drawing drawing(figure, topology);
+void DrawFabric(Element parent, const FabricView& view) {
+  const Element figure = parent.Add("figure", "card map");
+  const Element tools = figure.Add("div", "tools");
+  const Element svg =
+      figure.Add("svg", "fabric")
+          .Set("viewBox", fmt::format("0 0 {} {}", Layout::kWidth, view.layout.height))
+          .Set("style", fmt::format("--host-size:{}", Rounded(view.layout.host_size)))
+          .Set("role", "img")
+          .Set("aria-label", "The switches and cables of the fabric");
+  Drawing drawing(svg.Add("g", "world"), view);
   drawing.DrawCables();
-  drawing.DrawNodes();
-  // Failures go on top.
-  for (const Status status : {Status::kWarn, Status::kFail}) {
-    for (const Entry& entry : report.entries) {
-      if (entry.status == status) drawing.Mark(entry);
-    }
-  }
-  drawing.DrawNames();
-  AddLegend(figure.Add("figcaption"), drawing);
+  drawing.DrawHosts();
+  drawing.DrawSwitches();
+  drawing.DrawMarks(view.findings.all());
+  DrawLabels(svg.Add("g", "names"), view.fabric.topology, view.layout, drawing.prominent());
+  const Element caption = figure.Add("figcaption");
+  AddLegend(caption, drawing);
+  if (view.heat.known()) AddHeatMap(tools, caption, view, /*on=*/drawing.kinds().empty());
 }
 
 }  // namespace ibverify

@@ -6,6 +6,6 @@
 namespace ibverify {
 
 extern const std::string_view kStyleSheet;
-extern const std::string_view kRequirementsMarkdown;
+extern const std::string_view kScript;
 
 }  // namespace ibverify

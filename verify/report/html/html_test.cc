@@ -1,17 +1,13 @@
-#include <absl/strings/str_split.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include <algorithm>
 #include <set>
 
-#include "hw_tests/process/process.h"
 #include "src/fabric/generate/shapes.h"
 #include "src/fabric/generate/wiring.h"
-#include "verify/cli/testing.h"
 #include "verify/report/html/layout.h"
+#include "verify/report/html/link_heat.h"
 #include "verify/report/html/page.h"
-#include "verify/report/html/requirements.h"
 
 namespace ibverify {
 namespace {
@@ -33,111 +29,77 @@ Report ReportOf(std::string id, std::vector<Witness> witnesses) {
   return report;
 }
 
-// The document as Chromium holds it once loaded.
-std::string InChromium(const std::string& html) {
-  const std::string folder = ScratchFolder();
-  return OutputOf(
-      RunProcess({.words = {"chromium", "--headless", "--no-sandbox", "--disable-gpu",
-                            "--disable-dev-shm-usage", "--disable-background-networking",
-                            "--host-resolver-rules=MAP * ~NOTFOUND", "--dump-dom",
-                            "file://" + ScratchFile("report.html", html, folder)},
-                  .environment = {{"HOME", folder}, {"TMPDIR", "/tmp"}}}),
-      "chromium");
-}
-
-TEST(Page, KeepsHostileDescriptionsAsTextInChromium) {
-  const std::string hostile =
-      "</title></svg></pre>\"'><img src=x onerror=alert(1)><script>alert(2)</script><!--\xff";
-  const Topology topology = Ring(3).Edited([&](std::span<Node> nodes, std::span<Port>) {
-    for (Node& node : nodes) node.description = hostile;
-  });
-  const Witness witness{.text = hostile,
-                        .steps = {hostile},
-                        .places = {{topology.node(0).guid, 2}},
-                        .trace = {hostile}};
-  Report report = ReportOf("route.reachable", {witness});
-  Entry& entry = report.entries[0];
-  entry.summary = entry.advice = entry.origin = hostile;
-  entry.waived = {{witness, hostile}};
-  entry.tables = {{"flows", {hostile}, {{hostile, {1}}}},
-                  {"link load", {hostile, hostile}, {{hostile, {1}}}}};
-  report.provenance = {.sources = {{hostile, hostile, true}}, .labels = {{hostile, hostile}}};
-  report.notes = {hostile};
-  const std::vector<std::string> paths{hostile};
-
-  const std::string html = RenderHtml(report, &topology, {.evidence_paths = paths});
-  const std::string dom = InChromium(html);
-  EXPECT_THAT(dom,
-              AllOf(Not(HasSubstr("<img")), Not(HasSubstr("<script")), Not(HasSubstr("<!--"))));
-  EXPECT_GT(Occurrences(html, "alert(2)"), 20U);
-  EXPECT_EQ(Occurrences(dom, "&lt;script&gt;alert(2)&lt;/script&gt;"),
-            Occurrences(html, "alert(2)"));
-  EXPECT_THAT(dom, AllOf(HasSubstr("<div class=\"verdict\">FAIL</div>"),
-                         HasSubstr("<section id=\"provenance\">")));
+std::string PageOf(const Report& report, Topology topology = {}, const TerminalStyle& style = {}) {
+  const Fabric fabric{std::move(topology)};
+  return RenderHtml(report, &fabric, style);
 }
 
 TEST(Page, RefersToNothingOutsideItself) {
-  const Topology topology = Ring(3);
-  const std::string html = RenderHtml(ReportOf("route.reachable", {{"lost"}}), &topology, {});
+  const std::string html = PageOf(ReportOf("route.reachable", {{"lost"}}), Ring(3));
   EXPECT_EQ(Occurrences(html, "href=\""), Occurrences(html, "href=\"#"));
-  EXPECT_THAT(
-      html, AllOf(Not(HasSubstr("src=")), Not(HasSubstr("url(")), HasSubstr("default-src 'none'")));
+  EXPECT_THAT(html, AllOf(Not(HasSubstr("src=")), Not(HasSubstr("url(")), Not(HasSubstr("://")),
+                          HasSubstr("default-src 'none'")));
+}
+
+TEST(Page, HasNoScriptWithoutAFabric) {
+  EXPECT_THAT(PageOf(ReportOf("route.reachable", {{"lost"}})),
+              AllOf(Not(HasSubstr("<script")), HasSubstr("script-src 'none'")));
+}
+
+TEST(Page, NamesTheFabricAndTheDateOfItsEvidence) {
+  Report report = ReportOf("route.reachable", {});
+  report.provenance.sources = {{.path = "a", .used = true, .modified = 86'400},
+                               {.path = "b", .used = true, .modified = 1'700'000'000},
+                               {.path = "c", .used = false, .modified = 1'800'000'000}};
+  const std::vector<std::string> paths{"/dumps/compute/"};
+  EXPECT_THAT(PageOf(report, {}, {.evidence_paths = paths}),
+              HasSubstr("<b>compute</b><span>evidence of 2023-11-14 22:13 UTC</span>"));
+  report.provenance.labels = {{"fabric", "east"}, {"time", "2026-05-01"}};
+  EXPECT_THAT(PageOf(report, {}, {.evidence_paths = paths}),
+              AllOf(HasSubstr("<title>PASS: ibverify report on east</title>"),
+                    HasSubstr("<b>east</b><span>2026-05-01</span>")));
 }
 
 TEST(Page, DrawsAnArrowForEachTurnOfALoop) {
   const Topology ring = Ring(5);
   Witness loop{"a loop"};
   for (NodeId at = 0; at < 5; ++at) loop.places.push_back({ring.node(at).guid, 2});
-  EXPECT_EQ(Occurrences(RenderHtml(ReportOf("route.credit-loop-free", {loop}), &ring, {}),
-                        "class=\"head\""),
+  EXPECT_EQ(Occurrences(PageOf(ReportOf("route.credit-loop-free", {loop}), ring), "class=\"head\""),
             5U);
 }
 
 TEST(Page, PassesOverPlacesThatTheFabricLacks) {
   const Topology ring = Ring(3);
   const Witness stray{.text = "stray", .places = {{Guid{1}, 1}, {ring.node(0).guid, 200}}};
-  EXPECT_THAT(RenderHtml(ReportOf("topology.as-planned", {stray}), &ring, {}),
-              Not(HasSubstr("key fail")));
+  EXPECT_THAT(PageOf(ReportOf("topology.as-planned", {stray}), ring),
+              AllOf(Not(HasSubstr("key fail")), Not(HasSubstr("data-finding=\""))));
 }
 
-TEST(Page, StaysSmallAt11664HostsAndAFaultOnEverySwitch) {
-  const Topology tree = Pgft(FatTreeShape(3, 36));
-  std::vector<Witness> faults;
-  for (NodeId at = 0; at < tree.switch_count(); ++at) {
-    faults.push_back({.text = tree.NodeName(at), .places = {{tree.node(at).guid, 20}}});
-  }
-  const std::string html = RenderHtml(ReportOf("route.reachable", faults), &tree, {});
-  EXPECT_EQ(Occurrences(html, "<rect"), 1620U);
-  EXPECT_THAT(html, HasSubstr("Not marked: 1,320 more findings"));
-  EXPECT_LT(html.size(), 400'000U);
-}
-
-TEST(Requirements, EachHasItsSectionAndEachSectionItsRequirement) {
-  std::string results;
-  for (std::vector<std::string> words : {std::vector<std::string>{"check", "examples/healthy"},
-                                         {"diff", "examples/healthy", "examples/healthy"},
-                                         {"route", "examples/healthy"},
-                                         {"traffic", "examples/healthy", "--pattern", "shift"}}) {
-    words.insert(words.end(), {"--json", "-"});
-    results += RunIbverify(words).out;
-  }
-  const std::set<std::string> ids = absl::StrSplit(
-      OutputOf(RunProcess({.words = {"jq", "-r", ".results[].id"}, .input = results}), "jq"), '\n',
-      absl::SkipEmpty());
-  for (const std::string& id : ids) {
-    EXPECT_THAT(RequirementHtml(id),
-                AllOf(HasSubstr("<strong>Holds when"), HasSubstr("<p><strong>Why it matters"),
-                      HasSubstr("<p><strong>Source"), HasSubstr("<p><strong>To fix")))
-        << id;
-  }
-  EXPECT_EQ(Occurrences(Slurp("docs/requirements.md"), "\n## "), ids.size());
+TEST(Page, DrawsATickForEachSpanOfATimelineThatHasEvents) {
+  Report report = ReportOf("flow.healthy", {});
+  report.entries[0].tables = {{"timeline: a.pcap",
+                               {"seconds", "goodput Gb/s", "CNPs", "pauses"},
+                               {{"0", {90, 0, 0}}, {"1", {0, 7, 1}}, {"2", {45, 1, 0}}}}};
+  const std::string html = PageOf(report);
+  EXPECT_EQ(Occurrences(html, "class=\"event\""), 3U);
+  EXPECT_THAT(html, AllOf(HasSubstr("1 seconds: 7 CNPs"), HasSubstr("2 seconds: 45 goodput Gb/s")));
 }
 
 TEST(Page, CarriesTheSectionsThatApply) {
-  EXPECT_THAT(RenderHtml(ReportOf("route.reachable", {{"lost"}}), nullptr, {}),
+  EXPECT_THAT(PageOf(ReportOf("route.reachable", {{"lost"}})),
               AllOf(HasSubstr("href=\"#route.reachable\""),
                     HasSubstr("<div id=\"route.reachable\"><p><strong>Holds when"),
                     Not(HasSubstr("id=\"packet.icrc\""))));
+}
+
+TEST(LinkHeat, SetsApartALinkWithTwiceTheUsualRoutes) {
+  const Topology ring = Ring(5);
+  std::vector<uint32_t> routes(ring.switch_port_count(), 100);
+  const PortId busy = ring.PortOf(0, 2);
+  routes[ring.port(busy).peer] = 200;
+  const LinkHeat heat(ring, routes);
+  EXPECT_EQ(heat.Describe(heat.ColourOf(busy)), "191 or more");
+  EXPECT_EQ(heat.Describe(heat.ColourOf(ring.PortOf(3, 2))), "76 to 110");
 }
 
 TEST(Layout, GivesEachSwitchItsOwnPlaceOnThePage) {

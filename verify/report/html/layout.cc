@@ -1,172 +1,216 @@
 #include "verify/report/html/layout.h"
 
 #include <algorithm>
-#include <cmath>
+#include <cstring>
 #include <map>
 #include <numbers>
+#include <numeric>
+
+#include "verify/forwarding/pods/pods.h"
+#include "verify/report/html/label_text.h"
 
 namespace ibverify {
 namespace {
 
-using Neighbours = std::vector<std::vector<NodeId>>;
 using Groups = std::vector<std::vector<NodeId>>;
 
 constexpr double kMargin = 24;
-constexpr double kLevelGap = 110;
+constexpr double kLevelGap = 130;
 constexpr double kMinPitch = 7;
+constexpr double kFoldedRowHeight = 8;
+constexpr double kFoldedHostGap = 1.6;  // The hosts come out from under their switch with the zoom.
+constexpr double kFoldedFlatZoom = 6;   // At which a name fits between two folded rows.
 constexpr double kMaxSwitchSize = 22;
-constexpr uint32_t kMaxLevels = 8;
+constexpr double kHostCableLength = 22;
 
-Neighbours SwitchNeighbours(const Topology& topology) {
-  Neighbours neighbours(topology.switch_count());
-  for (PortId port = 0; port < topology.switch_port_count(); ++port) {
-    const NodeId other = topology.Neighbour(port);
-    if (topology.IsSwitch(other)) neighbours[topology.port(port).node].push_back(other);
-  }
-  return neighbours;
-}
-
-// Hops from the nearest leaf. A spine with a stray host, such as the SM's, is no leaf.
-std::vector<uint32_t> Levels(const Topology& topology, const Neighbours& neighbours) {
-  std::vector<uint32_t> hosts(neighbours.size());
-  for (const PortId host : topology.hosts()) {
-    if (topology.IsSwitch(topology.Neighbour(host))) ++hosts[topology.Neighbour(host)];
-  }
-  std::vector<uint32_t> levels(neighbours.size(), kNone);
-  std::vector<NodeId> queue;
-  for (NodeId at = 0; at < neighbours.size(); ++at) {
-    const auto dwarfs = [&](NodeId other) { return hosts[other] > 2 * hosts[at]; };
-    if (hosts[at] == 0 || std::ranges::any_of(neighbours[at], dwarfs)) continue;
-    levels[at] = 0;
-    queue.push_back(at);
-  }
-  for (size_t next = 0; next < queue.size(); ++next) {
-    for (const NodeId other : neighbours[queue[next]]) {
-      if (levels[other] != kNone) continue;
-      levels[other] = levels[queue[next]] + 1;
-      queue.push_back(other);
-    }
-  }
-  std::ranges::replace(levels, kNone, 0);
-  return levels;
-}
-
-bool IsTree(const Neighbours& neighbours, const std::vector<uint32_t>& levels) {
-  int64_t balance = 0;  // Cables between levels, less those within one.
-  for (NodeId at = 0; at < neighbours.size(); ++at) {
-    for (const NodeId other : neighbours[at]) balance += levels[other] == levels[at] ? -1 : 1;
-  }
-  return balance >= 0 && std::ranges::max(levels) < kMaxLevels;
-}
-
-// What hangs together at or below level `top`, each in depth-first order.
-Groups Components(const Neighbours& neighbours, const std::vector<uint32_t>& levels, uint32_t top) {
-  Groups components;
-  std::vector<bool> seen(neighbours.size());
-  for (NodeId start = 0; start < neighbours.size(); ++start) {
-    if (seen[start] || levels[start] > top) continue;
-    components.emplace_back();
-    for (std::vector<NodeId> stack{start}; !stack.empty();) {
-      const NodeId at = stack.back();
-      stack.pop_back();
-      if (seen[at] || levels[at] > top) continue;
-      seen[at] = true;
-      components.back().push_back(at);
-      stack.insert(stack.end(), neighbours[at].rbegin(), neighbours[at].rend());
-    }
-  }
-  return components;
+std::vector<NodeId> SwitchesByName(const Topology& topology) {
+  std::vector<std::string> names;
+  for (NodeId at = 0; at < topology.switch_count(); ++at) names.push_back(topology.NodeName(at));
+  std::vector<NodeId> sorted(names.size());
+  std::iota(sorted.begin(), sorted.end(), 0);
+  std::ranges::stable_sort(sorted, [&](NodeId a, NodeId b) {
+    return strverscmp(names[a].c_str(), names[b].c_str()) < 0;
+  });
+  return sorted;
 }
 
 // Each level's blocks, left to right, so that a pod's blocks lie above each other.
-std::vector<Groups> BlocksByLevel(const Neighbours& neighbours,
-                                  const std::vector<uint32_t>& levels) {
-  const uint32_t top = std::ranges::max(levels);
-  std::vector<std::vector<uint32_t>> address(neighbours.size());  // Its pods, widest first.
-  for (uint32_t level = top; level > 0; --level) {
-    const Groups pods = Components(neighbours, levels, level);
-    for (uint32_t pod = 0; pod < pods.size(); ++pod) {
-      for (const NodeId at : pods[pod]) address[at].push_back(pod);
+std::vector<Groups> BlocksByLevel(const SwitchGraph& graph, const Levels& levels) {
+  const Pods pods(graph, levels);
+  const unsigned top = levels.highest();
+  std::map<std::pair<unsigned, NodeId>, size_t> pod_numbers;
+  std::vector<std::map<std::vector<size_t>, std::vector<NodeId>>> sorted(top + 1);
+  for (const NodeId at : SwitchesByName(graph.topology())) {
+    std::vector<size_t> address;  // Its pods, widest first.
+    for (unsigned level = top; level >= std::max(1U, levels.Of(at)); --level) {
+      address.push_back(
+          pod_numbers.try_emplace({level, pods.Of(at, level)}, pod_numbers.size()).first->second);
     }
+    sorted[levels.Of(at)][address].push_back(at);
   }
-  std::vector<std::map<std::vector<uint32_t>, std::vector<NodeId>>> sorted(top + 1);
-  for (NodeId at = 0; at < neighbours.size(); ++at) sorted[levels[at]][address[at]].push_back(at);
   std::vector<Groups> blocks(top + 1);
-  for (uint32_t level = 0; level <= top; ++level) {
+  for (unsigned level = 0; level <= top; ++level) {
     for (auto& [pod, members] : sorted[level]) blocks[level].push_back(std::move(members));
   }
   return blocks;
 }
 
-// Gives each block a share of the width by its size, and folds it into as many
-// rows as keep its switches apart. Returns the height used.
-double PlaceLevel(const Groups& blocks, double y, Layout& layout) {
-  constexpr double kSpan = Layout::kWidth - 2 * kMargin;
-  size_t total = 0;
-  for (const auto& members : blocks) total += members.size();
-  const double gap = std::min(24.0, 0.25 * kSpan / blocks.size());
-  double x = kMargin;
-  double tallest = 0;
-  for (const auto& members : blocks) {
-    const double width = (kSpan - gap * (blocks.size() - 1)) * members.size() / total;
-    const size_t rows = std::ceil(members.size() / std::max(1.0, std::floor(width / kMinPitch)));
+class Placer {
+ public:
+  explicit Placer(const SwitchGraph& graph) : graph_(graph), topology_(graph.topology()) {
+    layout_.switches.resize(graph.switch_count());
+    layout_.outward.resize(graph.switch_count(), {0, 1});
+    layout_.row_of.resize(graph.switch_count());
+  }
+
+  void PlaceTree(const Levels& levels) {
+    layout_.block_of.resize(graph_.switch_count());
+    const std::vector<Groups> blocks = BlocksByLevel(graph_, levels);
+    for (size_t level = blocks.size(); level-- > 0;) PlaceLevel(blocks[level], level == 0);
+  }
+
+  // In depth-first order, which puts neighbours side by side.
+  void PlaceEllipse() {
+    const size_t count = graph_.switch_count();
+    const Point radius = count <= 16 ? Point{280, 160} : Point{460, 260};
+    layout_.height = 2 * radius.y + 6 * kMargin;
+    pitch_ = 2 * std::numbers::pi * radius.y / count;
+    std::vector<NodeId> stack(count);
+    std::iota(stack.rbegin(), stack.rend(), 0);
+    layout_.rows.push_back({.flat_zoom = LongestLabel(stack) / pitch_});
+    std::vector<bool> placed(count);
+    for (size_t position = 0; !stack.empty();) {
+      const NodeId at = stack.back();
+      stack.pop_back();
+      if (placed[at]) continue;
+      placed[at] = true;
+      const double angle = 2 * std::numbers::pi * position++ / count;
+      const Point outward = layout_.outward[at] = {std::sin(angle), -std::cos(angle)};
+      layout_.switches[at] = {Layout::kWidth / 2 + radius.x * outward.x,
+                              layout_.height / 2 + radius.y * outward.y};
+      const auto links = graph_.LinksFrom(at);
+      for (auto link = links.rbegin(); link != links.rend(); ++link) stack.push_back(link->to);
+    }
+  }
+
+  // Sizes the symbols by the room that there is, and lines each switch's hosts up beside it.
+  Layout Finish() && {
+    Groups hosts(graph_.switch_count());
+    size_t most = 1;
+    for (PortId port = 0; port < topology_.switch_port_count(); ++port) {
+      const Port& own = topology_.port(port);
+      if (!own.cabled() || topology_.IsSwitch(topology_.Neighbour(port))) continue;
+      if (topology_.node(topology_.Neighbour(port)).aggregation) {
+        layout_.end_ports[own.peer] = layout_.switches[own.node];  // It is inside the switch.
+      } else {
+        hosts[own.node].push_back(own.peer);
+        most = std::max(most, hosts[own.node].size());
+      }
+    }
+    layout_.switch_size = std::clamp(0.72 * pitch_, 3.0, kMaxSwitchSize);
+    layout_.host_step = std::min(12.0, 0.85 * pitch_ / most);
+    layout_.host_size = std::min(6.0, 0.75 * layout_.host_step);
+    layout_.host_gap = folded_ ? kFoldedHostGap : layout_.switch_size / 2 + kHostCableLength;
+    for (NodeId at = 0; at < hosts.size(); ++at) {
+      const Point outward = layout_.outward[at];
+      for (size_t i = 0; i < hosts[at].size(); ++i) {
+        layout_.end_ports[hosts[at][i]] =
+            layout_.switches[at] + layout_.host_gap * outward +
+            (i - (hosts[at].size() - 1) / 2.0) * layout_.host_step * Sideways(outward);
+      }
+    }
+    return std::move(layout_);
+  }
+
+ private:
+  double LongestLabel(const std::vector<NodeId>& members) const {
+    double longest = 0;
+    for (const NodeId at : members) {
+      longest = std::max(longest, LabelText(topology_.NodeName(at)).length);
+    }
+    return longest;
+  }
+
+  // Adds a level under those so far. Each block has a share of the width by its size, and is
+  // folded into as many rows as keep its switches apart.
+  void PlaceLevel(const Groups& blocks, bool lowest) {
+    constexpr double kSpan = Layout::kWidth - 2 * kMargin;
+    size_t total = 0;
+    double longest = 0;
+    for (const auto& members : blocks) {
+      total += members.size();
+      longest = std::max(longest, LongestLabel(members));
+    }
+    const double gap = std::min(24.0, 0.25 * kSpan / blocks.size());
+    const double share = (kSpan - gap * (blocks.size() - 1)) / total;
+    const bool folded = share < kMinPitch;
+    const LabelRow row{
+        .flat_zoom = folded ? std::max(kFoldedFlatZoom, longest / kMinPitch) : longest / share,
+        .upright_zoom = folded ? LabelRow::kNever : kLabelHeight / share,
+        .lowest = lowest};
+    const double upright_room = row.flat_zoom > 1 && row.upright_zoom <= 1 ? longest : 0;
+    const double y = layout_.height + std::max(layout_.rows.empty() ? 2 * kMargin : kLevelGap,
+                                               lowest ? 0 : upright_room + kMargin);
+    double x = kMargin;
+    for (const auto& members : blocks) {
+      const double width = share * members.size();
+      layout_.height = std::max(layout_.height, y + PlaceBlock(members, {x, y}, width, folded));
+      x += width + gap;
+    }
+    if (lowest) layout_.height += std::max(3 * kMargin, upright_room + 2 * kMargin);
+    layout_.rows.push_back(row);
+    folded_ |= folded && lowest;
+  }
+
+  // Returns its height.
+  double PlaceBlock(const std::vector<NodeId>& members, Point corner, double width, bool folded) {
+    const size_t most_columns = folded ? std::max(1.0, width / kMinPitch) : members.size();
+    const size_t rows = (members.size() + most_columns - 1) / most_columns;
     const size_t columns = (members.size() + rows - 1) / rows;
     const double pitch = width / columns;
-    const double row_height = rows > 1 ? kMinPitch : std::min(pitch, kMaxSwitchSize);
+    const double row_height = folded ? kFoldedRowHeight : std::min(pitch, kMaxSwitchSize);
     for (size_t i = 0; i < members.size(); ++i) {
       const size_t row = i / columns;
-      layout.switches[members[i]] = {x + (i % columns + 0.5) * pitch, y + (row + 0.5) * row_height};
-      layout.block_of[members[i]] = layout.blocks.size();
+      layout_.switches[members[i]] =
+          corner + Point{(i % columns + 0.5) * pitch, (row + 0.5) * row_height};
+      layout_.block_of[members[i]] = layout_.blocks.size();
+      layout_.row_of[members[i]] = layout_.rows.size();
     }
-    layout.blocks.push_back({{x, y}, width, rows * row_height});
-    layout.pitch = std::min({layout.pitch, pitch, rows > 1 ? row_height : pitch});
-    tallest = std::max(tallest, rows * row_height);
-    x += width + gap;
+    layout_.blocks.push_back({corner, width, rows * row_height});
+    pitch_ = std::min(pitch_, folded ? kMinPitch : pitch);
+    return rows * row_height;
   }
-  return tallest;
-}
 
-void PlaceTree(const Neighbours& neighbours, const std::vector<uint32_t>& levels, Layout& layout) {
-  layout.block_of.resize(neighbours.size());
-  const std::vector<Groups> blocks = BlocksByLevel(neighbours, levels);
-  double y = 2 * kMargin;
-  for (size_t level = blocks.size(); level-- > 0;)
-    y += PlaceLevel(blocks[level], y, layout) + kLevelGap;
-  layout.height = y - kLevelGap + 3 * kMargin;
-}
-
-void PlaceEllipse(const Neighbours& neighbours, Layout& layout) {
-  const size_t count = neighbours.size();
-  const Point radius = count <= 16 ? Point{280, 160} : Point{460, 260};
-  layout.height = 2 * radius.y + 6 * kMargin;
-  layout.pitch = 2 * std::numbers::pi * radius.y / count;
-  size_t position = 0;
-  for (const auto& component : Components(neighbours, std::vector<uint32_t>(count), 0)) {
-    for (const NodeId at : component) {
-      const double angle = 2 * std::numbers::pi * position++ / count;
-      const Point outward = layout.outward[at] = {std::sin(angle), -std::cos(angle)};
-      layout.switches[at] = {Layout::kWidth / 2 + radius.x * outward.x,
-                             layout.height / 2 + radius.y * outward.y};
-    }
-  }
-}
+  const SwitchGraph& graph_;
+  const Topology& topology_;
+  Layout layout_;
+  double pitch_ = Layout::kWidth;  // The least distance between neighbours in a row.
+  bool folded_ = false;            // The leaves stand in several rows.
+};
 
 }  // namespace
 
+std::optional<Point> Layout::PointOf(const Topology& topology, PortId port) const {
+  if (port < topology.switch_port_count()) return switches[topology.port(port).node];
+  const auto found = end_ports.find(port);
+  return found == end_ports.end() ? std::nullopt : std::optional(found->second);
+}
+
 Layout LayOut(const Topology& topology) {
-  Layout layout{.pitch = Layout::kWidth};
-  if (topology.switch_count() == 0) return layout;
-  layout.switches.resize(topology.switch_count());
-  layout.outward.resize(topology.switch_count(), {0, 1});
-  const Neighbours neighbours = SwitchNeighbours(topology);
-  const std::vector<uint32_t> levels = Levels(topology, neighbours);
-  if (IsTree(neighbours, levels)) {
-    PlaceTree(neighbours, levels, layout);
+  if (topology.switch_count() == 0) return {};
+  // A link that is not Active is still a cable, and the drawing is of the cabling.
+  const Topology cabling = topology.Edited([](std::span<Node>, std::span<Port> ports) {
+    for (Port& port : ports) port.state = PortState::kUnknown;
+  });
+  const SwitchGraph graph(cabling);
+  const Levels levels(graph);
+  Placer placer(graph);
+  if (levels.is_tree()) {
+    placer.PlaceTree(levels);
   } else {
-    PlaceEllipse(neighbours, layout);
+    placer.PlaceEllipse();
   }
-  layout.switch_size = std::clamp(0.75 * layout.pitch, 3.0, kMaxSwitchSize);
-  return layout;
+  return std::move(placer).Finish();
 }
 
 }  // namespace ibverify

@@ -5,28 +5,36 @@
 #include <algorithm>
 #include <set>
 
-#include "verify/report/html/drawing.h"
 #include "verify/report/html/embedded.h"
+#include "verify/report/html/fabric_section.h"
+#include "verify/report/html/figures.h"
 #include "verify/report/html/findings.h"
 #include "verify/report/html/provenance.h"
-#include "verify/report/html/requirements.h"
 #include "verify/report/html/trends.h"
+#include "verify/report/reference/requirements.h"
 
 namespace ibverify {
 namespace {
 
 constexpr std::string_view kPage = R"(<!DOCTYPE html>
 <html lang="en"><head><meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; script-src {script_hash}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<title>{}: ibverify report</title>
+{title}
 <style>
-{}</style></head>
-{}</html>
+{style}</style></head>
+<body>{body}
+{scripts}</body></html>
 )";
 
+// A requirement that only measures may pass and still name its worst cases.
 bool HasFindings(const Entry& entry) {
-  return entry.status == Status::kFail || entry.status == Status::kWarn;
+  return entry.status == Status::kFail || entry.status == Status::kWarn || !entry.witnesses.empty();
+}
+
+std::string Html(const pugi::xml_document& document) {
+  return Serialised(document, pugi::format_raw | pugi::format_no_declaration |
+                                  pugi::format_no_empty_element_tags);
 }
 
 class Page {
@@ -52,28 +60,34 @@ class Page {
     return section;
   }
 
-  void AddVerdict() {
+  void AddVerdict(const std::string& fabric_name) {
     const bool fails = Fails(report_);
     header_.Set("class", fails ? "fail" : "pass");
     header_.Add("div", "verdict", fails ? "FAIL" : "PASS");
     const Element text = header_.Add("div");
+    const std::string date = DateOf(report_);
+    if (!fabric_name.empty() || !date.empty()) {
+      const Element subject = text.Add("p", "subject");
+      if (!fabric_name.empty()) subject.Add("b", "", fabric_name);
+      if (!date.empty()) subject.Add("span", "", date);
+    }
     text.Add("h1", "", VerdictText(report_));
     std::vector<std::string> facts{"ibverify " + report_.provenance.command};
     if (report_.provenance.fabric) facts.push_back(Describe(*report_.provenance.fabric));
     for (const std::string& rig : rigs_) {
       if (!rig.empty()) facts.emplace_back(RigNature(rig));
     }
-    if (const std::string time = TimeOf(report_.provenance); !time.empty()) facts.push_back(time);
     text.Add("p", "dim", fmt::format("{}", fmt::join(facts, " · ")));
     for (const std::string& note : report_.notes) text.Add("p", "dim", "Note: " + note);
   }
 
-  void AddAllFindings(const TerminalStyle& style) {
+  void AddAllFindings(const PlacedFindings& placed, const TerminalStyle& style) {
     if (std::ranges::none_of(report_.entries, HasFindings)) return;
     const Element section = Section("findings", "Findings");
-    for (const Status status : {Status::kFail, Status::kWarn}) {
+    for (const Status status : kStatuses) {
       for (const Entry& entry : report_.entries) {
-        if (entry.status == status) AddFindings(section, entry, style).Set("id", Anchor(entry));
+        if (entry.status != status || !HasFindings(entry)) continue;
+        AddFindings(section, entry, placed, style).Set("id", AnchorOf(report_, entry));
       }
     }
   }
@@ -141,14 +155,11 @@ class Page {
   }
 
  private:
-  std::string Anchor(const Entry& entry) const {
-    return fmt::format("result-{}", &entry - report_.entries.data());
-  }
-
   void AddOutcome(Element cell, const Entry& entry) const {
     const Element outcome = cell.Add("div", "outcome");
-    AddBadge(HasFindings(entry) ? outcome.Add("a").Set("href", "#" + Anchor(entry)) : outcome,
-             entry.status);
+    AddBadge(
+        HasFindings(entry) ? outcome.Add("a").Set("href", "#" + AnchorOf(report_, entry)) : outcome,
+        entry.status);
     const Element text = outcome.Add("div", "", Headline(entry));
     std::vector<std::string> facts;
     for (const Metric& metric : entry.metrics)
@@ -196,23 +207,30 @@ class Page {
 
 }  // namespace
 
-std::string RenderHtml(const Report& report, const Topology* topology, const TerminalStyle& style) {
-  pugi::xml_document document;
-  Page page(Element(document).Add("body"), report);
-  page.AddVerdict();
-  if (topology != nullptr && topology->switch_count() > 0) {
-    DrawFabric(page.Section("fabric", "Fabric"), *topology, report);
-  }
-  page.AddAllFindings(style);
+std::string RenderHtml(const Report& report, const Fabric* fabric, const TerminalStyle& style) {
+  const std::string name = FabricName(report, style.evidence_paths);
+  const bool drawn = fabric != nullptr && fabric->topology.switch_count() > 0;
+  const PlacedFindings placed = drawn ? PlacedFindings(fabric->topology, report) : PlacedFindings();
+  pugi::xml_document body;
+  Page page(Element{body}, report);
+  page.AddVerdict(name);
+  const std::string scripts =
+      drawn ? AddFabric(page.Section("fabric", "Fabric"), *fabric, report, placed) : "";
+  page.AddAllFindings(placed, style);
   page.AddMatrix();
   page.AddNotChecked();
   page.AddAllFigures();
   if (!report.history.empty()) AddTrends(page.Section("trends", "Trends"), report);
   AddProvenance(page.Section("provenance", "Provenance"), report);
   page.AddReference();
-  return fmt::format(kPage, Fails(report) ? "FAIL" : "PASS", kStyleSheet,
-                     Serialised(document, pugi::format_raw | pugi::format_no_declaration |
-                                              pugi::format_no_empty_element_tags));
+
+  pugi::xml_document title;
+  Element(title).Add("title", "",
+                     fmt::format("{}: ibverify report{}", Fails(report) ? "FAIL" : "PASS",
+                                 name.empty() ? "" : " on " + name));
+  return fmt::format(kPage, fmt::arg("script_hash", drawn ? ScriptHashSource() : "'none'"),
+                     fmt::arg("title", Html(title)), fmt::arg("style", kStyleSheet),
+                     fmt::arg("body", Html(body)), fmt::arg("scripts", scripts));
 }
 
 }  // namespace ibverify

@@ -1,15 +1,20 @@
-// The report as one offline page, which runs no script and fetches nothing.
+// The report as one offline page, which fetches nothing and is whole without its script.
 #pragma once
 
 #include <string>
 
-#include "src/fabric/topology.h"
+#include "src/fabric/fabric.h"
 #include "verify/report/report.h"
 #include "verify/report/terminal.h"
 
 namespace ibverify {
 
-// `topology` may be null, and then nothing is drawn.
-std::string RenderHtml(const Report& report, const Topology* topology, const TerminalStyle& style);
+// `fabric` may be null, and then nothing is drawn.
+std::string RenderHtml(const Report& report, const Fabric* fabric, const TerminalStyle& style);
+inline std::string RenderHtml(const Report& report, const Topology* topology,
+                              const TerminalStyle& style) {
+  const Fabric fabric{topology == nullptr ? Topology() : *topology};
+  return RenderHtml(report, &fabric, style);
+}
 
 }  // namespace ibverify

@@ -1,6 +1,9 @@
 #include "verify/report/html/provenance.h"
 
+#include <fmt/chrono.h>
+
 #include <algorithm>
+#include <filesystem>
 
 namespace ibverify {
 namespace {
@@ -48,13 +51,42 @@ void AddRun(Element parent, const Provenance& run, bool merges) {
     AddSources(merges ? parent.Add("details").WithSummary("Files merged") : parent, run.sources);
 }
 
+// Leaves out a date that no calendar can show, as an archive may hold any.
+std::optional<int64_t> NewestEvidence(const Provenance& run) {
+  constexpr int64_t kYear10000 = 253'402'300'800;
+  std::optional<int64_t> newest;
+  for (const SourceFile& source : run.sources) {
+    if (source.used && source.modified > 0 && source.modified < kYear10000) {
+      newest = std::max(newest, source.modified);
+    }
+  }
+  return newest;
+}
+
 }  // namespace
 
 std::string_view RigNature(std::string_view rig) {
   if (rig == "sim") return "simulated fabric";
   if (rig == "vm") return "Soft-RoCE in a VM";
+  if (rig == "driver") return "kernel driver code, without an adapter";
   if (rig == "lab") return "real hosts";
   return "not stated to be simulated or real";
+}
+
+std::string FabricName(const Report& report, std::span<const std::string> evidence_paths) {
+  const auto& labels = report.provenance.labels;
+  if (const auto label = labels.find("fabric"); label != labels.end()) return label->second;
+  if (evidence_paths.empty() || evidence_paths[0].starts_with("/dev/")) return "";
+  // With a slash at the end, a file and a folder look alike.
+  const std::string name =
+      (std::filesystem::path(evidence_paths[0]) / "").lexically_normal().parent_path().filename();
+  return name == "-" || name == ".." ? "" : name;
+}
+
+std::string DateOf(const Report& report) {
+  if (std::string time = TimeOf(report.provenance); !time.empty()) return time;
+  const std::optional<int64_t> newest = NewestEvidence(report.provenance);
+  return newest ? fmt::format("evidence of {:%Y-%m-%d %H:%M} UTC", fmt::gmtime(*newest)) : "";
 }
 
 void AddProvenance(Element section, const Report& report) {

@@ -1,4 +1,4 @@
-#include "verify/report/html/requirements.h"
+#include "verify/report/reference/requirements.h"
 
 #include <cmark.h>
 #include <fmt/core.h>
@@ -6,9 +6,20 @@
 #include <cstdlib>
 #include <memory>
 
-#include "verify/report/html/embedded.h"
-
 namespace ibverify {
+
+extern const std::string_view kRequirementsMarkdown;  // The build defines it.
+
+std::vector<std::string_view> RequirementIds() {
+  constexpr std::string_view kHeading = "\n## ";
+  std::vector<std::string_view> ids;
+  std::string_view rest = kRequirementsMarkdown;
+  for (size_t start = 0; (start = rest.find(kHeading)) != std::string_view::npos;) {
+    rest.remove_prefix(start + kHeading.size());
+    ids.push_back(rest.substr(0, rest.find('\n')));
+  }
+  return ids;
+}
 
 std::string_view RequirementSection(std::string_view id) {
   const std::string heading = fmt::format("\n## {}\n", id);

@@ -3,8 +3,12 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace ibverify {
+
+// The id of every requirement of every command, in the order of the page.
+std::vector<std::string_view> RequirementIds();
 
 // The Markdown under the heading `## id`; empty if there is none.
 std::string_view RequirementSection(std::string_view id);

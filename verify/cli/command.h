@@ -37,8 +37,11 @@ Command TraceCommand();
 Command DiffCommand();
 Command RouteCommand();
 Command TrafficCommand();
+Command WhatifCommand();
 Command GenCommand();
 Command SnapshotCommand();
 Command ReportCommand();
+Command RecordCommand();
+Command ExplainCommand();
 
 }  // namespace ibverify

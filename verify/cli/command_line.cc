@@ -1,11 +1,14 @@
 #include "verify/cli/command_line.h"
 
+#include <fmt/format.h>
+
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <cerrno>
 
 #include "verify/cli/claim_outputs.h"
 #include "verify/cli/conclude/conclude.h"
+#include "verify/cli/explain/suggest.h"
 #include "verify/report/printable.h"
 #include "verify/report/version.h"
 
@@ -32,12 +35,41 @@ void Declare(const Option& option, CLI::App& parser, Arguments& arguments) {
   if (!option.choices.empty()) declared->check(CLI::IsMember(option.choices));
 }
 
+// What to say if the first word is neither a command nor an option; else empty.
+std::string ComplaintAboutCommand(const std::string& word, const std::vector<Command>& commands) {
+  std::vector<std::string_view> names;
+  for (const Command& command : commands) names.push_back(command.name);
+  if (word.starts_with('-') || std::ranges::count(names, word) > 0) return "";
+  const std::string guess = DidYouMean(word, names);
+  return fmt::format(
+      "'{}' is not a command{}", word,
+      guess.empty() ? fmt::format("; the commands are {}", fmt::join(names, ", ")) : guess);
+}
+
+// What to say if a word that the parser left over is near one of the command's options; else empty.
+std::string ComplaintAboutOption(const CLI::App& subparser, const Command& command) {
+  std::vector<std::string_view> names;
+  for (const Option& option : command.options) names.push_back(option.name);
+  for (const std::string& word : subparser.remaining()) {
+    const std::string name = word.substr(0, word.find('='));
+    const std::string guess = name.starts_with('-') ? DidYouMean(name, names) : "";
+    if (!guess.empty()) return fmt::format("{} has no option {}{}", command.name, name, guess);
+  }
+  return "";
+}
+
+int Refuse(const std::string& complaint, Console& console) {
+  console.err << "ibverify: " << Printable(complaint) << '\n';
+  return kExitUnusable;
+}
+
 }  // namespace
 
 std::vector<Command> Commands() {
-  std::vector<Command> commands{CheckCommand(),    TraceCommand(),   DiffCommand(),
-                                RouteCommand(),    TrafficCommand(), GenCommand(),
-                                SnapshotCommand(), ReportCommand()};
+  std::vector<Command> commands{CheckCommand(),  TraceCommand(),    DiffCommand(),
+                                RouteCommand(),  TrafficCommand(),  WhatifCommand(),
+                                GenCommand(),    SnapshotCommand(), ReportCommand(),
+                                RecordCommand(), ExplainCommand()};
   const std::vector<Option> judging = JudgingOptions();
   for (Command& command : commands) {
     if (command.judges)
@@ -59,6 +91,10 @@ std::variant<Invocation, int> ParseCommandLine(std::vector<std::string> words, C
     for (const Option& option : command.options) Declare(option, *subparser, invocation.arguments);
     subparser->callback([&] { invocation.command = command; });
   }
+  if (!words.empty()) {
+    const std::string complaint = ComplaintAboutCommand(words.front(), commands);
+    if (!complaint.empty()) return Refuse(complaint, console);
+  }
   try {
     std::ranges::reverse(words);  // CLI11 takes them from the back.
     parser.parse(words);
@@ -66,6 +102,11 @@ std::variant<Invocation, int> ParseCommandLine(std::vector<std::string> words, C
     console.err << parser.help();
     return kExitUnusable;
   } catch (const CLI::ParseError& error) {
+    for (const Command& command : commands) {
+      const std::string complaint =
+          ComplaintAboutOption(*parser.get_subcommand(std::string(command.name)), command);
+      if (!complaint.empty()) return Refuse(complaint, console);
+    }
     return parser.exit(error, console.out, console.err) == 0 ? kExitHolds : kExitUnusable;
   }
 }

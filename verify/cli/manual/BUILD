@@ -11,9 +11,9 @@ ib_binary(
     copts = ["-O0"],
     visibility = ["//ci/packaging:__pkg__"],
     deps = [
-        "//verify:check",
         "//verify/cli:command_line",
         "//verify/cli/conclude",
         "//verify/report:version",
+        "//verify/report/reference",
     ],
 )

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include "verify/check.h"
 #include "verify/cli/manual/manual.h"
+#include "verify/report/reference/requirements.h"
 
 namespace ibverify {
 namespace {
@@ -28,20 +28,13 @@ std::string Case(std::string_view pattern, const std::vector<std::string>& words
   return fmt::format("    {}) words='{}' ;;\n", pattern, fmt::join(words, " "));
 }
 
-std::vector<std::string> RequirementIds() {
-  std::vector<std::string> ids;
-  for (const Area& area : Areas()) {
-    for (const Requirement& requirement : area.requirements) ids.emplace_back(requirement.id);
-  }
-  return ids;
-}
-
 }  // namespace
 
 std::string BashCompletion(std::span<const Command> commands) {
   std::vector<std::string_view> names;
   std::string options;
-  std::string values = Case("*' --only'", RequirementIds());
+  const std::vector<std::string_view> ids = RequirementIds();
+  std::string values = Case("*' --only' | *' --require' | 'explain '*", {ids.begin(), ids.end()});
   for (const Command& command : commands) {
     names.push_back(command.name);
     std::vector<std::string> flags{"--help"};

@@ -25,18 +25,23 @@ names the cause of each failure.
 {judging}.SH EXIT STATUS
 .TP
 .B 0
-Every requirement that was checked holds. Warnings are allowed.
+What was asked about was checked, and holds. Warnings are allowed, unless
+.B \-\-strict
+is given.
 .TP
 .B 1
 A requirement fails.
 .TP
 .B 2
-Bad usage, unreadable or contradictory input, or nothing could be checked.
+Bad usage, unreadable or contradictory input, or something that was asked about
+could not be checked.
 .SH EXAMPLES
 .nf
 ibverify check /var/log \-\-html report.html
 ibverify check /var/log \-\-write\-baseline fabric.toml
 ibverify check /var/log \-\-baseline fabric.toml
+ibverify whatif /var/log \-\-switch spine\-3
+ibverify explain route.reachable
 .fi
 .SH SEE ALSO
 .BR opensm (8),

@@ -32,6 +32,8 @@ std::string KeyOf(const Witness& witness) {
 // The findings that a waiver may name, by key.
 std::map<std::string, Finding> FindingsOf(const Entry& entry) {
   std::map<std::string, Finding> findings;
+  // A requirement that only measures lists its worst cases, which are no faults.
+  if (entry.status == Status::kPass) return findings;
   for (const Witness& witness : entry.witnesses) {
     Finding& finding =
         findings.try_emplace(KeyOf(witness), Finding{witness.text, 0, 0, witness.part_keys})

@@ -19,6 +19,7 @@ ib_library(
         "//verify/report:terminal",
         "//verify/report:version",
         "//verify/report/html",
+        "//verify/report/prometheus",
     ],
 )
 

@@ -9,6 +9,7 @@
 #include "verify/report/html/page.h"
 #include "verify/report/json.h"
 #include "verify/report/junit.h"
+#include "verify/report/prometheus/prometheus.h"
 #include "verify/report/terminal.h"
 #include "verify/report/version.h"
 
@@ -30,12 +31,13 @@ void AddProvenance(const Arguments& arguments, Report& report) {
   }
 }
 
-const Topology* TopologyOf(const Outcome& outcome) {
+const Fabric* FabricOf(const Outcome& outcome) {
   const bool has_fabric = outcome.evidence != nullptr && outcome.evidence->fabric;
-  return has_fabric ? &outcome.evidence->fabric->topology : nullptr;
+  return has_fabric ? &*outcome.evidence->fabric : nullptr;
 }
 
-void Gate(const Arguments& arguments, const Topology* topology, Report& report, Outputs& outputs) {
+void Gate(const Arguments& arguments, const Fabric* fabric, Report& report, Outputs& outputs) {
+  const Topology* topology = fabric != nullptr ? &fabric->topology : nullptr;
   const std::optional<Baseline> renewed = ApplyGate(ParseGateOptions(arguments), topology, report);
   if (const std::optional path = arguments.Text("--baseline")) {
     report.provenance.labels["baseline"] = *path;
@@ -64,7 +66,8 @@ void WriteOutputs(const Report& report, const Outcome& outcome, const Arguments&
   };
   write("--json", [&] { return RenderJson(report, style.max_witnesses); });
   write("--junit", [&] { return RenderJunit(report, style); });
-  write("--html", [&] { return RenderHtml(report, TopologyOf(outcome), style); });
+  write("--prometheus", [&] { return RenderPrometheus(report); });
+  write("--html", [&] { return RenderHtml(report, FabricOf(outcome), style); });
   style.max_witnesses = max_witnesses.value_or(kTerminalWitnesses);
   console.out << (standard_output ? *standard_output : RenderTerminal(report, style));
 }
@@ -84,6 +87,10 @@ std::vector<Option> JudgingOptions() {
       {.name = "--html",
        .value = "FILE",
        .help = "Write a report as one offline page",
+       .writes = Writes::kReport},
+      {.name = "--prometheus",
+       .value = "FILE",
+       .help = "Write statuses, violations and metrics for Prometheus",
        .writes = Writes::kReport},
       {.name = "--max-witnesses",
        .value = "N",
@@ -120,7 +127,7 @@ int Conclude(Report report, const Outcome& outcome, const Arguments& arguments, 
   for (const SourceFile& source : report.provenance.sources) {
     if (source.used) console.outputs.Protect(source.path);
   }
-  Gate(arguments, TopologyOf(outcome), report, console.outputs);
+  Gate(arguments, FabricOf(outcome), report, console.outputs);
   WriteOutputs(report, outcome, arguments, max_witnesses, console);
   return Fails(report) ? kExitFails : kExitHolds;
 }

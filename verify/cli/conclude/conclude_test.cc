@@ -254,6 +254,13 @@ TEST_F(Baseline, LeavesAWarningOfARequirementThatItDoesNotList) {
   EXPECT_THAT(Against(results, {{"--strict", ""}}), Exits(1, "fails because of --strict"));
 }
 
+TEST_F(Baseline, TakesNoFindingFromAResultThatPasses) {
+  const auto worst_case = [](const char* key) { return Failing({Fault(key, 0)}, Status::kPass); };
+  Accept({worst_case("a")});
+  EXPECT_THAT(Slurp(path_), Not(HasSubstr("[[waiver]]")));
+  EXPECT_THAT(Against({worst_case("b")}, {{"--strict", ""}}), Exits(0, "pass  route.reachable"));
+}
+
 TEST_F(Baseline, HoldsTheSizeOfAFinding) {
   const auto errors = [](uint64_t size) { return Failing({{.key = "port", .size = size}}); };
   Accept({errors(1)});

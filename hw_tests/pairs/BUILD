@@ -37,7 +37,10 @@ ib_library(
         "blame.h",
         "survey.h",
     ],
-    deps = ["//verify/evidence"],
+    deps = [
+        "//verify/evidence",
+        "//verify/forwarding",
+    ],
 )
 
 ib_test(

@@ -7,11 +7,10 @@
 #include <queue>
 #include <set>
 
+#include "verify/forwarding/route_tree.h"
+
 namespace ibverify::pairs {
 namespace {
-
-// The longest route that a directed-route MAD can describe.
-constexpr size_t kMostHops = 64;
 
 // A host or a cable between switches, which may be at fault one way only.
 struct Part {
@@ -23,30 +22,50 @@ struct Part {
   auto operator<=>(const Part&) const = default;
 };
 
-// The switch ports by which a pair's data leaves for another switch.
-std::vector<PortId> Exits(const Layout& layout, Pair pair) {
-  std::vector<PortId> exits;
-  if (layout.fabric == nullptr || !layout.fabric->unicast) return exits;
-  if (layout.ports[pair.from] == kNone || layout.ports[pair.to] == kNone) return exits;
-  const Topology& topology = layout.fabric->topology;
-  const Lid lid = topology.port(layout.ports[pair.to]).lid;
-  NodeId at = topology.Neighbour(layout.ports[pair.from]);
-  while (topology.IsSwitch(at) && exits.size() < kMostHops) {
-    const PortId exit = topology.PortOf(at, layout.fabric->unicast->Get(at, lid));
-    at = exit == kNone ? kNone : topology.Neighbour(exit);
-    if (topology.IsSwitch(at)) exits.push_back(exit);
+// The static routes of pairs. Where a pair's data may take several, no cable can be named.
+class PairRoutes {
+ public:
+  explicit PairRoutes(const Layout& layout) : ports_(layout.ports) {
+    const Fabric* fabric = layout.fabric;
+    if (fabric == nullptr || !fabric->unicast || !fabric->adaptive_routing.empty() ||
+        fabric->topology.plane_count() > 0) {
+      return;
+    }
+    tree_.emplace(forwarding_.emplace(*fabric));
   }
-  return exits;
-}
+  PairRoutes(const PairRoutes&) = delete;
 
-std::set<Part> PartsOf(const Layout& layout, Pair pair) {
+  // The switch ports by which a pair's data leaves for another switch.
+  std::vector<PortId> Exits(Pair pair) {
+    std::vector<PortId> exits;
+    if (!tree_ || ports_[pair.from] == kNone || ports_[pair.to] == kNone) return exits;
+    const Lid lid = forwarding_->topology().port(ports_[pair.to]).lid;
+    NodeId at = forwarding_->graph().SwitchOf(ports_[pair.from]);
+    if (lid == kNoLid || at == kNone) return exits;
+    tree_->SetDestination(forwarding_->DestinationAt(ports_[pair.to], lid));
+    tree_->From(at);
+    // The tree holds this route alone, so the count ends a loop too.
+    for (; (*tree_)[at].next != kNone && exits.size() < tree_->order().size();
+         at = (*tree_)[at].next) {
+      exits.push_back((*tree_)[at].exit);
+    }
+    return exits;
+  }
+
+ private:
+  std::span<const PortId> ports_;
+  std::optional<Forwarding> forwarding_;
+  std::optional<RouteTree> tree_;
+};
+
+std::set<Part> PartsOf(const Layout& layout, PairRoutes& routes, Pair pair) {
   std::set<Part> parts;
   const auto add = [&](bool is_cable, uint32_t id, Part::Way way) {
     parts.insert({{is_cable, id, way}, {is_cable, id, Part::Way::kBoth}});
   };
   add(false, pair.from, Part::Way::kOut);
   add(false, pair.to, Part::Way::kIn);
-  for (const PortId exit : Exits(layout, pair)) {
+  for (const PortId exit : routes.Exits(pair)) {
     const PortId peer = layout.fabric->topology.port(exit).peer;
     add(true, std::min(exit, peer), exit < peer ? Part::Way::kOut : Part::Way::kIn);
   }
@@ -72,12 +91,13 @@ using Outcomes = std::vector<const Outcome*>;
 class Inquiry {
  public:
   Inquiry(const Layout& layout, const Outcomes& bad, const Outcomes& good)
-      : layout_(layout), unexplained_(bad.begin(), bad.end()) {
+      : layout_(layout), routes_(layout), unexplained_(bad.begin(), bad.end()) {
     for (const Outcome* outcome : bad) {
-      for (const Part part : PartsOf(layout, outcome->pair)) suspects_[part].push_back(outcome);
+      for (const Part part : PartsOf(layout, routes_, outcome->pair))
+        suspects_[part].push_back(outcome);
     }
     for (const Outcome* outcome : good) {
-      for (const Part part : PartsOf(layout, outcome->pair)) suspects_.erase(part);
+      for (const Part part : PartsOf(layout, routes_, outcome->pair)) suspects_.erase(part);
     }
   }
 
@@ -110,7 +130,7 @@ class Inquiry {
   std::string CausesOf(const Outcomes& explained) {
     std::vector<std::string> names;
     std::set<std::pair<bool, uint32_t>> named;
-    for (const Part part : PartsOf(layout_, explained[0]->pair)) {
+    for (const Part part : PartsOf(layout_, routes_, explained[0]->pair)) {
       if (!suspects_.contains(part) || Remaining(part) != explained) continue;
       if (named.emplace(part.is_cable, part.id).second) names.push_back(NameOf(layout_, part));
     }
@@ -118,6 +138,7 @@ class Inquiry {
   }
 
   const Layout& layout_;
+  PairRoutes routes_;
   std::set<const Outcome*> unexplained_;
   std::map<Part, Outcomes> suspects_;  // Parts that no good pair uses, with their bad pairs.
 };

@@ -16,5 +16,6 @@ ib_test(
         "//verify/routing:testing",
         "//verify/routing/credit",
         "//verify/trace",
+        "//verify/traffic",
     ],
 )

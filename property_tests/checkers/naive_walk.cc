@@ -149,6 +149,12 @@ void CountArrival(const Topology& topology, const std::vector<Branch>& branches,
   facts.detours += longest > FewestHops(topology, branches[0].exits[0], topology.PortAt(lid));
 }
 
+bool AllArrive(const Fabric& fabric, const std::vector<Branch>& branches, bool to_switch) {
+  return std::ranges::all_of(branches, [&](const Branch& branch) {
+    return branch.arrives && (to_switch || std::ranges::count(VlsOf(fabric, branch), 15) == 0);
+  });
+}
+
 void WalkRoute(const Fabric& fabric, PortId source, Lid lid, NaiveFacts& facts) {
   const Topology& topology = fabric.topology;
   const PortId target = topology.PortAt(lid);
@@ -159,10 +165,7 @@ void WalkRoute(const Fabric& fabric, PortId source, Lid lid, NaiveFacts& facts) 
   if (of_a_switch && !of_a_host) return;
 
   const std::vector<Branch> branches = Branches(fabric, source, lid);
-  const bool arrives = std::ranges::all_of(branches, [&](const Branch& branch) {
-    return branch.arrives &&
-           (is_switch(target) || std::ranges::count(VlsOf(fabric, branch), 15) == 0);
-  });
+  const bool arrives = AllArrive(fabric, branches, is_switch(target));
   for (const Branch& branch : branches) {
     if (arrives) AddWaits(fabric, branch, facts.with_management);
     if (arrives && of_a_host && !of_a_switch) AddWaits(fabric, branch, facts.waits_for);
@@ -187,6 +190,19 @@ NaiveFacts WalkEveryPair(const Fabric& fabric) {
     }
   }
   return facts;
+}
+
+std::optional<std::map<PortId, double>> WalkFlow(const Fabric& fabric, PortId source, Lid lid) {
+  const std::vector<Branch> branches = Branches(fabric, source, lid);
+  if (!AllArrive(fabric, branches, /*to_switch=*/false)) return std::nullopt;
+  const int sls = fabric.path_sls ? std::popcount(fabric.path_sls->Get(source, lid)) : 1;
+  std::map<PortId, double> shares;
+  for (const Branch& branch : branches) {
+    for (const PortId exit : branch.exits) {
+      if (JoinsSwitches(fabric.topology, exit)) shares[exit] += branch.share / sls;
+    }
+  }
+  return shares;
 }
 
 std::vector<std::pair<size_t, size_t>> CycleSizes(const NaiveFacts::WaitsFor& waits_for) {

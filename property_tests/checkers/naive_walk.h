@@ -3,6 +3,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <set>
 #include <utility>
 #include <vector>
@@ -29,6 +30,9 @@ struct NaiveFacts {
 };
 
 NaiveFacts WalkEveryPair(const Fabric& fabric);
+
+// The part of a flow on each link between switches; nothing if any branch does not arrive.
+std::optional<std::map<PortId, double>> WalkFlow(const Fabric& fabric, PortId source, Lid lid);
 
 // For each cyclic component, the length of its shortest cycle and its number of lanes; sorted.
 std::vector<std::pair<size_t, size_t>> CycleSizes(const NaiveFacts::WaitsFor& waits_for);

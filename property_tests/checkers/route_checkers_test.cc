@@ -12,6 +12,7 @@
 #include "verify/routing/survey/route_survey.h"
 #include "verify/routing/testing.h"
 #include "verify/trace/follow_route.h"
+#include "verify/traffic/patterns.h"
 
 namespace ibverify {
 namespace {
@@ -163,6 +164,43 @@ RC_GTEST_PROP(Trace, AgreesWithCheckOnEveryPair, ()) {
     const std::string kind = witness.key.substr(0, witness.key.find(' '));
     RC_ASSERT(std::string(journey.fate) == (kind == "no-such-port" ? "uncabled" : kind));
   }
+}
+
+RC_GTEST_PROP(Traffic, LoadsLinksAsANaiveWalkOfEveryBranchDoes, ()) {
+  const Fabric fabric = Cook(*AnyFabricRecipe());
+  const Topology& topology = fabric.topology;
+  std::vector<PortId> slots{kNone};
+  std::ranges::copy_if(topology.hosts(), std::back_inserter(slots),
+                       [&](PortId host) { return topology.IsSwitch(topology.Neighbour(host)); });
+  // Neighbours on one switch make the runs that shifts are counted by.
+  std::ranges::sort(slots.begin() + 1, slots.end(), {},
+                    [&](PortId host) { return topology.port(host).peer; });
+  const auto require_same = [&](const Round& round, const std::vector<Flow>& flows) {
+    std::map<PortId, double> loads;
+    double most = 0;
+    uint64_t lost = 0;
+    for (const Flow& flow : flows) {
+      const auto shares = WalkFlow(fabric, flow.from, topology.port(flow.to).lid);
+      lost += !shares;
+      if (!shares) continue;
+      for (const auto& [link, share] : *shares) most = std::max(most, loads[link] += share);
+    }
+    RC_ASSERT(round.flows == flows.size());
+    RC_ASSERT(round.lost == lost);
+    RC_ASSERT(std::abs(round.congestion - most) < 0.001);
+  };
+  const std::vector<Round> shifts = Shifts(fabric, slots);
+  std::vector<Flow> all;
+  for (size_t shift = 1; shift < slots.size(); ++shift) {
+    std::vector<Flow> flows;
+    for (size_t i = 1; i < slots.size(); ++i) {
+      const PortId to = slots[(i + shift) % slots.size()];
+      if (to != kNone) flows.push_back(all.emplace_back(Flow{slots[i], to}));
+    }
+    require_same(shifts.at(shift - 1), flows);
+  }
+  require_same(AllToAll(fabric, slots), all);
+  require_same(Simultaneous(fabric, all), all);
 }
 
 RC_GTEST_PROP(CyclicComponents, HaveCyclesAsShortAsASearchFromEveryVertexFinds, ()) {

@@ -1,16 +1,19 @@
 #include "src/formats/fabric_files.h"
 
 #include <algorithm>
+#include <set>
 
 #include "src/fabric/input_error.h"
-#include "src/formats/topology/formats.h"
 #include "src/formats/topology/merge.h"
 #include "src/formats/topology/switch_settings.h"
 #include "src/formats/unicast/assemble_tables.h"
 #include "src/formats/unicast/ca_order.h"
-#include "src/formats/unicast/formats.h"
+#include "src/formats/unicast/far.h"
+#include "src/formats/unicast/lmc.h"
 #include "src/formats/unicast/path_sl.h"
 #include "src/formats/unicast/sl2vl.h"
+#include "src/formats/unicast/stale_dumps.h"
+#include "src/formats/unicast/tool_failure.h"
 
 namespace ibverify {
 namespace {
@@ -42,6 +45,35 @@ SlMask AdaptiveSls(const AdaptiveSettings::Switch& settings) {
                                              : 0);
 }
 
+// Only a .far gives a switch's further private tables with their groups.
+void RequirePrivateTablesRead(const std::vector<LftDump>& tables,
+                              const std::vector<FarDump>& fars) {
+  for (const LftDump& table : tables) {
+    if (table.further_table_line == 0 || !fars.empty()) continue;
+    throw InputError(table.file, table.further_table_line,
+                     "a switch with several private tables cannot be checked from this file: add "
+                     "ibdiagnet2.far");
+  }
+}
+
+void AssembleAdaptiveRouting(std::vector<AdaptiveSettings> all_settings,
+                             std::vector<FarDump> tables, Fabric& fabric) {
+  std::set<Guid> hashing;
+  for (const FarDump& dump : tables) {
+    for (const FarDump::Switch& table : dump.switches) {
+      if (table.hashes) hashing.insert(table.guid);
+    }
+  }
+  for (AdaptiveSettings& settings : all_settings) {
+    // No setting shows plain hashing on all SLs: only the entries do.
+    for (AdaptiveSettings::Switch& one : settings.switches) {
+      one.weighted_hash |= hashing.contains(one.guid);
+    }
+    ApplyAdaptiveSettings(settings, fabric);
+  }
+  if (!tables.empty()) AssembleGroups(std::move(tables), !all_settings.empty(), fabric);
+}
+
 }  // namespace
 
 void ApplyAdaptiveSettings(const AdaptiveSettings& settings, Fabric& fabric) {
@@ -58,15 +90,14 @@ void ApplyAdaptiveSettings(const AdaptiveSettings& settings, Fabric& fabric) {
   }
 }
 
-std::vector<Format> FabricFormats() {
-  std::vector<Format> formats = TopologyFormats();
-  for (Format& format : UnicastFormats()) formats.push_back(std::move(format));
-  return formats;
-}
-
-std::optional<Fabric> AssembleFabric(Documents& documents, std::vector<SourceFile>& sources) {
+std::optional<Fabric> AssembleFabric(Documents& documents, std::vector<SourceFile>& sources,
+                                     std::optional<unsigned> lmc) {
+  RefuseStaleDumps(documents, sources);
   std::vector<TopologyDump> topologies = documents.Take<TopologyDump>();
   std::vector<LftDump> tables = documents.Take<LftDump>();
+  RefuseToolFailures(documents.Take<ToolFailure>(), !tables.empty(), sources);
+  std::vector<FarDump> adaptive_tables = documents.Take<FarDump>();
+  RequirePrivateTablesRead(tables, adaptive_tables);
   if (topologies.empty()) {
     if (tables.empty()) return std::nullopt;
     throw InputError(tables.front().file, tables.front().first_line,
@@ -75,6 +106,7 @@ std::optional<Fabric> AssembleFabric(Documents& documents, std::vector<SourceFil
   }
   NoteYieldingDesigns(topologies, sources);
   TopologyDump cabling = MergeTopologies(std::move(topologies));
+  if (lmc) cabling.topology = WithGivenLmc(cabling.topology, *lmc);
 
   Fabric fabric;
   // Hosts cabled back to back have no tables to give.
@@ -88,9 +120,7 @@ std::optional<Fabric> AssembleFabric(Documents& documents, std::vector<SourceFil
   if (const auto signs = documents.Take<AdaptiveRoutingSign>(); !signs.empty()) {
     fabric.adaptive_routing = signs.front().where;
   }
-  for (const AdaptiveSettings& settings : documents.Take<AdaptiveSettings>()) {
-    ApplyAdaptiveSettings(settings, fabric);
-  }
+  AssembleAdaptiveRouting(documents.Take<AdaptiveSettings>(), std::move(adaptive_tables), fabric);
   if (!fabric.unicast) return fabric;
 
   for (const FdbTops& tops : documents.Take<FdbTops>()) CutAtTops(tops, topology, *fabric.unicast);

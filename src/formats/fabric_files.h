@@ -10,13 +10,11 @@
 
 namespace ibverify {
 
-// Every format of cabling and of unicast routing.
-std::vector<Format> FabricFormats();
-
-// Takes their documents. Gives nothing if there are none, and notes in
-// `sources` the files that yielded to others. Throws InputError if the files
-// disagree or leave something out.
-std::optional<Fabric> AssembleFabric(Documents& documents, std::vector<SourceFile>& sources);
+// Takes the documents of cabling and of unicast routing. Gives nothing if there are none, and notes
+// in `sources` the files that were set aside. `lmc` is the hosts', where the user gives it. Throws
+// InputError if the files disagree, are stale or leave something out.
+std::optional<Fabric> AssembleFabric(Documents& documents, std::vector<SourceFile>& sources,
+                                     std::optional<unsigned> lmc = std::nullopt);
 
 // Records in `fabric.modes` and `fabric.adaptive_routing` what the settings turn on.
 void ApplyAdaptiveSettings(const AdaptiveSettings& settings, Fabric& fabric);

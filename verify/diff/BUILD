@@ -17,6 +17,7 @@ ib_library(
     deps = [
         "//src/fabric/multicast",
         "//verify/evidence",
+        "//verify/forwarding",
         "//verify/health",
     ],
 )

@@ -11,11 +11,22 @@
 namespace ibverify {
 namespace {
 
+// A topology that is cut short would look like one whose cables changed, and excuse any change of
+// routes.
+void RequireWhole(const Topology& topology, std::string_view state) {
+  if (topology.defects().empty()) return;
+  throw InputError(state, fmt::format("its topology contradicts itself at {}, as one that is cut "
+                                      "short does; `ibverify check` gives the details",
+                                      topology.PortName(topology.defects().front().port)));
+}
+
 Matching Match(const Evidence& before, const Evidence& after) {
   if (!before.fabric || !after.fabric) {
     throw InputError(before.fabric ? "AFTER" : "BEFORE",
                      "no topology: add opensm-subnet.lst or ibnetdiscover output");
   }
+  RequireWhole(before.fabric->topology, "BEFORE");
+  RequireWhole(after.fabric->topology, "AFTER");
   return {before.fabric->topology, after.fabric->topology};
 }
 
@@ -85,9 +96,8 @@ std::vector<Result> Diff(const Evidence& before, const Evidence& after,
     results.emplace_back(std::move(result)).id = id;
   };
   add("topology.unchanged", CheckUnchanged(matching));
-  const bool same_cabling = results.back().status == Status::kPass;
   add("route.deterministic",
-      CheckDeterministic(*before.fabric, *after.fabric, matching, same_cabling));
+      CheckDeterministic(*before.fabric, *after.fabric, matching, HasSameCables(matching)));
 
   std::optional<MftUpdate> update;
   if (options.trace != nullptr) {
@@ -97,6 +107,7 @@ std::vector<Result> Diff(const Evidence& before, const Evidence& after,
   const Result untraced = Skipped("needs the MADs that were sent: --mads TRACE");
   add("mft.complete-update", update ? CheckCompleteUpdate(*update) : untraced);
   add("mft.minimal-update", update ? CheckMinimalUpdate(*update) : untraced);
+  for (Result& result : std::span(results).last(update ? 2 : 0)) result.asked_by = {"--mads"};
   add("port.errors", CompareCounters(before, after));
   return results;
 }

@@ -18,7 +18,7 @@ struct DiffOptions {
 };
 
 // topology.unchanged, route.deterministic, mft.complete-update, mft.minimal-update and port.errors.
-// Throws InputError if a state lacks a topology, or does not fit the trace.
+// Throws InputError if a state lacks a whole topology, or does not fit the trace.
 std::vector<Result> Diff(const Evidence& before, const Evidence& after,
                          const DiffOptions& options = {});
 

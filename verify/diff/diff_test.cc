@@ -107,6 +107,31 @@ TEST_F(TwoStates, PathSlsOnOneSideAloneAreNoPass) {
   EXPECT_EQ(Judge("route.deterministic").status, Status::kSkipped);
 }
 
+TEST_F(TwoStates, GroupsAreComparedByTheirPortsNotTheirNumbers) {
+  const auto give_group = [](State& state, GroupNum number, uint64_t ports) {
+    state.fabric.groups.assign(4, {});
+    state.fabric.groups[0].Define(number, {{ports}});
+    state.fabric.groups[0].by_lid = {kNoGroup, kNoGroup, kNoGroup, number};
+  };
+  give_group(before, 1, 0b11000);
+  EXPECT_EQ(Judge("route.deterministic").status, Status::kSkipped);
+  give_group(after, 7, 0b11000);
+  EXPECT_EQ(Violations("route.deterministic"), 0);
+  give_group(after, 1, 0b01000);
+  EXPECT_EQ(Violations("route.deterministic"), 1);
+  EXPECT_THAT(Texts("route.deterministic").at(0), testing::HasSubstr("with group 3-4 and is"));
+}
+
+TEST_F(TwoStates, ASlowerLinkIsAChangeButNoExcuseForOtherRoutes) {
+  after.fabric.topology = Tree().Edited([](auto, std::span<Port> ports) {
+    ports[3].rate = ports[ports[3].peer].rate = {1, Speed::kSdr};
+  });
+  EXPECT_THAT(Texts("topology.unchanged"),
+              ElementsAre(testing::HasSubstr("runs at 1xSDR, and ran")));
+  after.fabric.unicast->Set(0, Lid{1}, 9);
+  EXPECT_EQ(Violations("route.deterministic"), 1);
+}
+
 TEST_F(TwoStates, OtherCablingSkipsDeterminism) {
   after.fabric = Routed(WithoutNodes(Tree(), std::vector<NodeId>{2}));
   EXPECT_EQ(Judge("route.deterministic").status, Status::kSkipped);

@@ -8,10 +8,14 @@
 
 namespace ibverify {
 
-// Warns of each cable that came, went, or changed between Active and not. O(ports).
+// Whether the same cables work in both states, at whatever rate. O(ports).
+bool HasSameCables(const Matching& matching);
+
+// Warns of each cable that came, went, changed its rate, or changed between Active and not.
+// O(ports).
 Result CheckUnchanged(const Matching& matching);
 
-// Pairs the LIDs of the two states once, then compares the tables row by row.
+// Pairs the LIDs of the two states once, then compares the tables and groups row by row.
 // Where the cabling differs it is skipped, but still counts the entries that
 // changed. O(switches x LIDs), plus O(hosts x LIDs) with path SLs.
 Result CheckDeterministic(const Fabric& before, const Fabric& after, const Matching& matching,

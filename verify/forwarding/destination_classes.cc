@@ -88,7 +88,7 @@ void Classify(const Forwarding& forwarding, bool may_share, std::span<Member> ba
 }  // namespace
 
 DestinationClasses::DestinationClasses(const Forwarding& forwarding,
-                                       std::vector<Destination> destinations) {
+                                       std::vector<Destination> destinations, bool ignore_sls) {
   if (!forwarding.has_groups()) {
     static_routes = std::move(destinations);
     return;
@@ -103,7 +103,7 @@ DestinationClasses::DestinationClasses(const Forwarding& forwarding,
   constexpr size_t kBatch = 2048;
   const bool private_tables = HasPrivateTables(forwarding.fabric());
   tbb::parallel_for(size_t{0}, members.size(), kBatch, [&](size_t first) {
-    Classify(forwarding, !private_tables && !forwarding.sls_matter(),
+    Classify(forwarding, !private_tables && (ignore_sls || !forwarding.sls_matter()),
              std::span(members).subspan(first, std::min(kBatch, members.size() - first)));
   });
 

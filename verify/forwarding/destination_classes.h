@@ -13,7 +13,9 @@ namespace ibverify {
 struct DestinationClasses {
   // Sorts the destinations out, in O(switches x destinations) and in parallel. Where SLs matter,
   // or a switch has several private tables, each destination is a class of its own.
-  DestinationClasses(const Forwarding& forwarding, std::vector<Destination> destinations);
+  // `ignore_sls` says that the caller knows them to change no branch.
+  DestinationClasses(const Forwarding& forwarding, std::vector<Destination> destinations,
+                     bool ignore_sls = false);
 
   // Those with one port at every switch, or without a LID, in the order given.
   std::vector<Destination> static_routes;

@@ -20,6 +20,7 @@ ib_library(
         "//verify/routing/credit",
         "//verify/routing/survey",
         "//src/formats:fabric_files",
+        "//src/formats/unicast",
         "//third_party:boost_headers",
     ],
 )
@@ -43,13 +44,19 @@ filegroup(
 ib_test(
     name = "routing_test",
     srcs = [
+        "adaptive_test.cc",
+        "doubtful_tables_test.cc",
         "dumps_test.cc",
+        "planes_test.cc",
         "findings_test.cc",
     ],
     data = [":ring_dumps"],
     deps = [
         ":testing",
         "//src/fabric/generate",
+        "//src/formats/write:ibnetdiscover",
+        "//src/formats/write:opensm_dumps",
         "//verify/cli:scratch",
+        "//verify/trace",
     ],
 )

@@ -10,7 +10,7 @@ namespace ibverify {
 namespace {
 
 void AssembleRouting(const RoutingOptions& options, Documents& documents, Evidence& evidence) {
-  evidence.fabric = AssembleFabric(documents, evidence.sources);
+  evidence.fabric = AssembleFabric(documents, evidence.sources, options.lmc);
   if (options.node_name_map && evidence.fabric) {
     evidence.fabric->topology = ApplyNodeNameMap(evidence.fabric->topology, *options.node_name_map);
   }

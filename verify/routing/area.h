@@ -10,6 +10,7 @@ namespace ibverify {
 
 struct RoutingOptions {
   std::optional<std::string> node_name_map;  // A file of GUIDs and quoted names.
+  std::optional<unsigned> lmc;               // Of the hosts, where the evidence does not record it.
 };
 
 // Assembles `evidence.fabric`, from its own documents and those of TopologyArea().

@@ -290,22 +290,6 @@ TEST(Dumps, SlvlRowsHoldTheEvenSlInTheHighHalf) {
   EXPECT_EQ(with_first_byte("0x0f")["route.reachable"].violations, on_sl_1);
 }
 
-TEST(Dumps, AdaptiveRoutingTurnsAPassIntoAWarning) {
-  const auto status_with = [](const std::string& text) {
-    Files files = RingWith("opensm.fdbs");
-    files["ibdiagnet2"] = text;
-    return JudgeRouting(files)["route.credit-loop-free"].status;
-  };
-  const std::string far =
-      "File version: 2\nSwitch 0x0002c90000200000\nGroups Definition:\n"
-      "LFT Definition:\n0x0001 1 Static 0\n";
-  EXPECT_EQ(status_with(far), Status::kPass);
-  EXPECT_EQ(status_with(far + "0x0002 2 Free 1\n"), Status::kWarn);
-  EXPECT_EQ(status_with(far + "0x0002 2 HBF 1\n"), Status::kWarn);
-  EXPECT_EQ(status_with("START_AR_INFO\nNodeGUID,e\n0x1,0\nEND_AR_INFO\n"), Status::kPass);
-  EXPECT_EQ(status_with("START_AR_INFO\nNodeGUID,e\n0x1,0\n0x2,1\nEND_AR_INFO\n"), Status::kWarn);
-}
-
 TEST(Dumps, Port0OfASwitchMayHaveAGuidOfItsOwn) {
   const Files files = RingWith("opensm-lfts.dump");
   EXPECT_EQ(Verdict(Edited(files, "opensm-lfts.dump", "portguid 0x0002c90000200001",

@@ -1,4 +1,5 @@
 // route.reachable, route.loop-free and route.switch-reachable: the routes that never arrive.
+#include "src/formats/unicast/lmc.h"
 #include "verify/routing/requirements.h"
 #include "verify/routing/survey/explain.h"
 #include "verify/routing/survey/route_survey.h"
@@ -10,6 +11,19 @@ namespace {
 std::string_view Scope(const Fabric& fabric, const RouteSurvey& survey) {
   if (HasUnknownGroups(fabric)) return " (adaptive ports not checked)";
   return survey.adaptive ? ", over every adaptive branch" : "";
+}
+
+// Where the evidence records no LMC, LIDs that every table lacks look like LIDs that no port has.
+void WarnIfLmcIsInDoubt(const Topology& topology, Result& result) {
+  if (result.status != Status::kPass || !LmcIsInDoubt(topology)) return;
+  const unsigned lmc = topology.port(topology.hosts().front()).lmc;
+  result.status = Status::kWarn;
+  result.summary += fmt::format(" if the LMC is {}, but it may be higher", lmc);
+  result.witnesses = {{.text = "the evidence records no LMC, and the hosts' LIDs are spaced for a "
+                               "higher one, whose further LIDs would have no route",
+                       .key = "lmc-in-doubt",
+                       .violations = 0}};
+  result.advice = "Give the LMC that the subnet manager is set to with --lmc.";
 }
 
 }  // namespace
@@ -24,6 +38,7 @@ Result CheckReachable(const Subject& subject) {
                         Scope(*subject.evidence.fabric, survey))
           : fmt::format("{} of {} pairs {}", Grouped(result.violations), Grouped(survey.pairs),
                         survey.adaptive ? "have a branch that never arrives" : "never arrive");
+  WarnIfLmcIsInDoubt(subject.evidence.fabric->topology, result);
   return result;
 }
 

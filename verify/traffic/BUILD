@@ -3,22 +3,39 @@ load("//ci:rules.bzl", "ib_library", "ib_test")
 ib_library(
     name = "traffic",
     srcs = [
+        "branching_patterns.cc",
         "congestion.cc",
-        "forwarder.cc",
-        "forwarder.h",
+        "flow_file.cc",
+        "flow_file.h",
+        "flow_spreader.cc",
+        "flow_spreader.h",
+        "link_weights.cc",
+        "link_weights.h",
+        "pattern_engine.h",
         "patterns.cc",
+        "static_patterns.cc",
+        "static_routes.cc",
+        "static_routes.h",
+        "traffic.cc",
     ],
     hdrs = [
         "congestion.h",
         "patterns.h",
+        "traffic.h",
     ],
-    visibility = ["//visibility:public"],
+    visibility = [
+        "//ci/benchmarks:__subpackages__",
+        "//hw_tests:__subpackages__",
+        "//property_tests:__subpackages__",
+        "//verify:__subpackages__",
+    ],
     deps = [
-        "//src/fabric",
-        "//src/fabric/distances",
         "//src/fabric/generate:random",
+        "//third_party:absl",
         "//third_party:tbb",
         "//verify/evidence",
+        "//verify/forwarding",
+        "//verify/trace:port_finder",
     ],
 )
 
@@ -28,6 +45,7 @@ ib_test(
     deps = [
         ":traffic",
         "//src/fabric/generate",
+        "//verify/cli:scratch",
         "//verify/evidence:testing",
     ],
 )

@@ -1,10 +1,16 @@
 #include "verify/traffic/congestion.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 namespace ibverify {
 namespace {
+
+// "1,024", "1.5"
+std::string Figure(double flows) {
+  return flows == std::floor(flows) ? Grouped(flows) : fmt::format("{}", flows);
+}
 
 // "leaf-3 port 19 towards spine-0 in shift 18"
 std::string Where(const Topology& topology, const Traffic& traffic, const Round& round) {
@@ -15,7 +21,7 @@ std::string Where(const Topology& topology, const Traffic& traffic, const Round&
 }
 
 // One witness for each link that is the busiest of some round over the limit.
-std::vector<Witness> OverLimit(const Topology& topology, const Traffic& traffic, uint32_t limit) {
+std::vector<Witness> OverLimit(const Topology& topology, const Traffic& traffic, double limit) {
   std::map<PortId, std::vector<const Round*>> by_link;
   for (const Round& round : traffic.rounds) {
     if (round.congestion > limit) by_link[round.link].push_back(&round);
@@ -25,25 +31,26 @@ std::vector<Witness> OverLimit(const Topology& topology, const Traffic& traffic,
     const Round& worst = *std::ranges::max(rounds, {}, &Round::congestion);
     const Port& port = topology.port(link);
     witnesses.push_back(
-        {.text = fmt::format("{} flows share {}, over the limit of {}", worst.congestion,
-                             Where(topology, traffic, worst), limit),
+        {.text = fmt::format("{} flows share {}, over the limit of {}", Figure(worst.congestion),
+                             Where(topology, traffic, worst), Figure(limit)),
          .key = "congested " + topology.PortKey(link),
          .violations = rounds.size(),
-         .places = {{topology.node(port.node).guid, port.number}}});
+         .places = {{topology.node(port.node).guid, port.number}},
+         .size = static_cast<uint64_t>(std::ceil(worst.congestion))});
   }
   return witnesses;
 }
 
 Table Histogram(const Traffic& traffic) {
-  std::map<uint32_t, double> counts;
-  for (const Round& round : traffic.rounds) ++counts[round.congestion];
+  std::map<double, double> counts;
+  for (const Round& round : traffic.rounds) ++counts[std::ceil(round.congestion * 10) / 10];
   Table table{.name = "congestion", .columns = {"congestion", traffic.round_name + "s"}};
   for (const auto& [congestion, count] : counts)
-    table.rows.push_back({std::to_string(congestion), {count}});
+    table.rows.push_back({fmt::format("{}", congestion), {count}});
   return table;
 }
 
-Result Judge(const Topology& topology, const Traffic& traffic, std::optional<uint32_t> limit) {
+Result Judge(const Topology& topology, const Traffic& traffic, std::optional<double> limit) {
   Round total;
   double congestion_sum = 0;
   for (const Round& round : traffic.rounds) {
@@ -55,15 +62,15 @@ Result Judge(const Topology& topology, const Traffic& traffic, std::optional<uin
   if (total.flows == 0) return Skipped("the pattern has no flow between two hosts");
   if (total.lost == total.flows) return Skipped("no flow arrives: see `ibverify check`");
 
-  Result result = Judged(OverLimit(topology, traffic, limit.value_or(UINT32_MAX)));
+  Result result = Judged(OverLimit(topology, traffic, limit.value_or(INFINITY)));
   const Round& worst = *std::ranges::max_element(traffic.rounds, {}, &Round::congestion);
   const double mean = congestion_sum / traffic.rounds.size();
-  result.metrics = {{"worst", static_cast<double>(worst.congestion), Better::kLower},
+  result.metrics = {{"worst", worst.congestion, Better::kLower},
                     {"mean", mean, Better::kLower},
                     {"flows", static_cast<double>(total.flows)},
                     {"lost", static_cast<double>(total.lost), Better::kLower}};
   result.summary = worst.link == kNone ? "no flow crosses a link between switches"
-                                       : fmt::format("worst {}, at {}", Grouped(worst.congestion),
+                                       : fmt::format("worst {}, at {}", Figure(worst.congestion),
                                                      Where(topology, traffic, worst));
   if (!traffic.round_name.empty()) {
     result.summary += fmt::format("; mean {:.2f} over {}", mean,
@@ -91,7 +98,7 @@ Result Judge(const Topology& topology, const Traffic& traffic, std::optional<uin
 }  // namespace
 
 Result JudgeCongestion(const Topology& topology, const Traffic& traffic,
-                       std::optional<uint32_t> limit) {
+                       std::optional<double> limit) {
   Result result = Judge(topology, traffic, limit);
   result.id = "traffic.congestion";
   return result;

@@ -18,6 +18,6 @@ struct Traffic {
 // Fails on rounds whose congestion is over `limit`. Flows that never arrive
 // flatter the figures, so they fail it too, or warn where there is no limit.
 Result JudgeCongestion(const Topology& topology, const Traffic& traffic,
-                       std::optional<uint32_t> limit);
+                       std::optional<double> limit);
 
 }  // namespace ibverify

@@ -1,6 +1,7 @@
 // The load that traffic patterns put on the links between switches. A pattern
 // is a number of rounds, in each of which some flows run at once, each from a
-// host to the base LID of another. Every function needs a fabric with tables.
+// host to the base LID of another. Every function needs a fabric with tables. An
+// adaptive switch divides a flow evenly among the ports that it may use.
 #pragma once
 
 #include <cstdint>
@@ -17,14 +18,17 @@ struct Flow {
 };
 
 struct Round {
-  uint32_t congestion = 0;  // The most flows on one link.
-  PortId link = kNone;      // The first link that has as many.
+  double congestion = 0;  // The most flows on one link, each weighed by the rate of that link.
+  PortId link = kNone;    // The first link that has as many.
   uint64_t flows = 0;
   uint64_t lost = 0;  // Flows that never arrive. They load no link.
   // Summed over the flows: 1 over the most flows on one of its links. Not
   // computed for shifts and all-to-all.
   double bandwidth = 0;
 };
+
+// An adapter's XDR planes count as one host port.
+std::vector<PortId> HostsByGuid(const Topology& topology);
 
 // The CA order if the fabric has one, else the hosts by GUID.
 std::vector<PortId> Slots(const Fabric& fabric);

@@ -1,8 +1,12 @@
+#include "verify/traffic/traffic.h"
+
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 #include "src/fabric/generate/assign_lids.h"
 #include "src/fabric/generate/shapes.h"
+#include "src/fabric/input_error.h"
+#include "verify/cli/scratch.h"
 #include "verify/evidence/testing.h"
 #include "verify/traffic/congestion.h"
 
@@ -74,9 +78,39 @@ TEST(Flows, RoundALoopOfAnyLengthAreLost) {
   }
 }
 
+TEST(Flows, WeighMoreOnASlowerLink) {
+  Fabric fabric = ThinTree(2);
+  const PortId uplink = fabric.topology.PortOf(0, 4);
+  fabric.topology = fabric.topology.Edited([&](auto, std::span<Port> ports) {
+    ports[uplink].rate.lanes = ports[ports[uplink].peer].rate.lanes = 1;
+  });
+  const Flow flow{fabric.topology.hosts().front(), fabric.topology.hosts().back()};
+  const Round round = Simultaneous(fabric, {&flow, 1});
+  EXPECT_EQ(round.congestion, 4);
+  EXPECT_EQ(round.link, uplink);
+  EXPECT_EQ(round.bandwidth, 0.25);
+}
+
+TEST(Flows, RunAmongTheServersOfAJob) {
+  Fabric fabric = ThinTree(3);
+  // Each leaf has one adapter of each of three servers.
+  fabric.topology = fabric.topology.Edited([](std::span<Node> nodes, auto) {
+    for (int n = 0; n < 9; ++n)
+      nodes[4 + n].description = fmt::format("dgx0{} mlx5_{}", n % 3, n / 3);
+  });
+  using enum TrafficOptions::Pattern;
+  const TrafficReport job = CheckTraffic(fabric, {.pattern = kAllToAll, .hosts = {"DGX[00,02]"}});
+  EXPECT_EQ(MetricOf(job.result, "flows"), 6 * 5);
+  EXPECT_EQ(MetricOf(job.result, "worst"), 2 * 4);
+  const std::string file = ScratchFile("flows", "dgx[00,01], dgx02\n");
+  const TrafficReport listed = CheckTraffic(fabric, {.pattern = kFlowFile, .flow_file = file});
+  EXPECT_EQ(MetricOf(listed.result, "flows"), 6 * 3);
+  EXPECT_THROW(CheckTraffic(fabric, {.hosts = {"dgx[00-03]"}}), InputError);
+}
+
 class Congestion : public testing::Test {
  protected:
-  Result Judge(std::vector<Round> rounds, std::optional<uint32_t> limit = {},
+  Result Judge(std::vector<Round> rounds, std::optional<double> limit = {},
                std::string name = "shift") const {
     return JudgeCongestion(topology, {std::move(name), std::move(rounds)}, limit);
   }

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "src/fabric/input_error.h"
-#include "src/formats/unicast/infer_lmc.h"
+#include "src/formats/unicast/lmc.h"
 
 namespace ibverify {
 namespace {
@@ -21,7 +21,11 @@ NodeId SwitchOf(const LftDump& dump, const TopologyDump& cabling) {
 
 bool OwnsEachLidOnce(const Topology& topology) {
   return std::ranges::all_of(topology.hosts(), [&](PortId host) {
-    return topology.PortAt(topology.port(host).lid) == host;
+    const Port& port = topology.port(host);
+    const PortId owner = topology.PortAt(port.lid);
+    return port.lid == kNoLid || owner == host ||
+           (owner != kNone && topology.port(owner).node == port.node &&
+            topology.port(owner).plane != port.plane);
   });
 }
 
@@ -50,7 +54,8 @@ void RequireSameLids(const LftDump& dump, NodeId at, const TopologyDump& cabling
     // Port 0 of a switch may have a GUID other than its node's, which no topology records.
     const bool of_port_0 = topology.PortAt(owner.lid) < topology.switch_port_count() &&
                            topology.FindPort(owner.port) == kNone;
-    if (!of_port_0) require(owner.lid, owner.port, owner.line);
+    const bool is_virtual = topology.FindVirtualPort(owner.port) != kNone;
+    if (!of_port_0 && !is_virtual) require(owner.lid, owner.port, owner.line);
   }
 }
 
@@ -59,6 +64,7 @@ void RequireKnownLids(const LftDump& dump, std::span<const PortNum> row,
                       std::span<const Lid> unused, const TopologyDump& cabling) {
   const auto require_empty = [&](size_t lid) {
     if (lid >= row.size() || row[lid] == kNoRoute) return;
+    if (cabling.topology.VirtualPortAt(static_cast<Lid>(lid)) != kNone) return;
     throw InputError(dump.file, dump.first_line,
                      fmt::format("this table routes lid {}, which no port in {} has; {}", lid,
                                  cabling.file, kMismatch));
@@ -100,15 +106,20 @@ UnicastTables AssembleTables(std::vector<LftDump> dumps, TopologyDump& cabling) 
   std::vector<const LftDump*> first(topology.switch_count());
   std::vector<std::vector<PortNum>> rows(topology.switch_count());
   std::vector<size_t> listed;
+  // An SM lists up to the last LID that it has given out. A switch's table may go further.
+  Lid listed_top = kNoLid;
   for (LftDump& dump : dumps) {
     listed.push_back(dump.ports.size());
+    if (dump.routes_known_lids && !dump.ports.empty()) {
+      listed_top = std::max(listed_top, static_cast<Lid>(dump.ports.size() - 1));
+    }
     if (dump.top) dump.ports.resize(std::min<size_t>(listed.back(), Raw(*dump.top) + 1U));
     const NodeId at = SwitchOf(dump, cabling);
     if (first[at] != nullptr) continue;
     first[at] = &dump;
     rows[at] = std::move(dump.ports);
   }
-  topology = WithInferredLmc(topology, rows);
+  topology = WithInferredLmc(topology, rows, listed_top);
 
   std::vector<Lid> unused;
   for (Lid lid{1}; lid <= topology.top_lid(); lid = lid + 1) {

@@ -40,6 +40,7 @@ void Read(LineReader& lines, Documents& documents) {
   for (std::string_view line; lines.Next(line);) {
     Scanner scanner(line);
     if (Scanner(line).Take("0x")) {
+      if (tables.table() != nullptr && tables.table()->further_table_line != 0) continue;
       ReadRow(line, lines, tables);
     } else if (TakeOpening(scanner)) {
       Guid guid{};
@@ -48,7 +49,9 @@ void Read(LineReader& lines, Documents& documents) {
       // ibdiagnet reads the switches, whose tables may hold stale entries.
       tables.Start(guid).routes_known_lids = Scanner(line).Take("dump");
     } else if (scanner.Take("PLFT_NUM:")) {
-      if (!scanner.Take("0")) lines.Fail("switches with several private LFTs cannot be checked");
+      if (!scanner.Take("0") && tables.table() != nullptr) {
+        tables.table()->further_table_line = lines.line_number();
+      }
     } else if (!scanner.Take("LID : Port")) {
       lines.Skip();
     }

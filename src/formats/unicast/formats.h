@@ -12,12 +12,13 @@ Format LftFormat();          // opensm-lfts.dump, dump_fts and ibroute; likewise
 Format PathSlFormat();       // Adds a PathSlDump.
 Format OpenSmSl2VlFormat();  // Adds an Sl2VlDump.
 Format SlvlFormat();         // ibdiagnet's; likewise.
-Format FarFormat();          // Adds an AdaptiveRoutingSign, if it shows one.
+Format FarFormat();          // Adds a FarDump, and an LftDump per switch.
 Format CaOrderFormat();      // Adds a CaOrderDump.
+Format ToolFailureFormat();  // Adds a ToolFailure.
 
 inline std::vector<Format> UnicastFormats() {
-  return {FdbsFormat(), LftFormat(), PathSlFormat(), OpenSmSl2VlFormat(),
-          SlvlFormat(), FarFormat(), CaOrderFormat()};
+  return {FdbsFormat(), LftFormat(), PathSlFormat(),  OpenSmSl2VlFormat(),
+          SlvlFormat(), FarFormat(), CaOrderFormat(), ToolFailureFormat()};
 }
 
 }  // namespace ibverify

@@ -103,7 +103,8 @@ Format LftFormat() {
   return {.name = "LFT dump",
           .starts = [](std::string_view text) { return Scanner(text).Take(kOpening); },
           .read = [](LineReader& lines, Documents& documents) { Reader(lines, documents).Read(); },
-          .file_names = {"*lfts.dump", "dump_fts.txt"},
+          .file_names = {"*lfts.dump", "*lfts.txt", "*lfts.out", "dump_fts", "dump_fts*.txt",
+                         "dump_fts*.out", "ibroute*.txt", "ibroute*.out"},
           .bulky = true};
 }
 

@@ -6,24 +6,10 @@
 #include <utility>
 
 #include "src/formats/input/scanner.h"
+#include "src/formats/unicast/digits.h"
 
 namespace ibverify {
 namespace {
-
-// Large enough to push any number that it is part of out of range.
-constexpr uint32_t kNoDigit = 1 << 16;
-
-constexpr std::array<uint32_t, 256> DigitValues(uint32_t base) {
-  std::array<uint32_t, 256> values{};
-  values.fill(kNoDigit);
-  for (uint32_t digit = 0; digit < base; ++digit) {
-    values["0123456789abcdef"[digit]] = values["0123456789ABCDEF"[digit]] = digit;
-  }
-  return values;
-}
-
-constexpr std::array kHex = DigitValues(16);
-constexpr std::array kDecimal = DigitValues(10);
 
 constexpr size_t kLidAt = 2;
 constexpr size_t kShapeSize = sizeof(__uint128_t);
@@ -114,14 +100,12 @@ void LftCollector::AddLearntRows() {
       length = line_end + 1 - next;
       asm("" : "+r"(length));  // Keeps the compiler from dropping the guess.
     }
-    const uint8_t* digits = next + kLidAt;
-    const uint32_t lid =
-        (kHex[digits[0]] << 12) + (kHex[digits[1]] << 8) + (kHex[digits[2]] << 4) + kHex[digits[3]];
+    const uint32_t lid = FourHexDigits(next + kLidAt);
     if (lid < end_lid || lid > Raw(kMaxUnicastLid)) break;
     if ((Load(next) & routed.mask) == routed.bytes) [[likely]] {
-      digits = next + port_at;
-      const uint32_t port =
-          kDecimal[digits[0]] * 100 + kDecimal[digits[1]] * 10 + kDecimal[digits[2]];
+      const uint8_t* const digits = next + port_at;
+      const uint32_t port = kDecimalDigits[digits[0]] * 100 + kDecimalDigits[digits[1]] * 10 +
+                            kDecimalDigits[digits[2]];
       if (port >= kNoRoute) break;
       ports[lid] = port;
     } else if ((Load(next) & empty_.mask) == empty_.bytes) {

@@ -22,12 +22,13 @@ struct LftDump {
   uint64_t first_line = 0;
   uint64_t last_line = 0;
   Guid guid{};
-  Lid switch_lid = kNoLid;         // Where the heading gives it.
-  std::optional<Lid> top;          // Likewise.
-  std::vector<PortNum> ports;      // By LID, up to the last row.
-  bool closed = false;             // Something after its rows shows that it is whole.
-  bool routes_known_lids = false;  // Its writer leaves out LIDs that no port has.
-  std::vector<Owner> owners;       // Whose each LID is, where the rows say.
+  Lid switch_lid = kNoLid;          // Where the heading gives it.
+  std::optional<Lid> top;           // Likewise.
+  std::vector<PortNum> ports;       // By LID, up to the last row.
+  bool closed = false;              // Something after its rows shows that it is whole.
+  bool routes_known_lids = false;   // Its writer leaves out LIDs that no port has.
+  uint64_t further_table_line = 0;  // Where a second private table starts, which was not read.
+  std::vector<Owner> owners;        // Whose each LID is, where the rows say.
 };
 
 // Collects the tables of one file.

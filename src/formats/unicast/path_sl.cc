@@ -95,7 +95,16 @@ class Reader {
 std::vector<PortId> PortsNamed(Guid guid, const absl::flat_hash_set<Guid>& listed,
                                const Topology& topology) {
   std::vector<PortId> ports;
-  if (const PortId port = topology.FindPort(guid); port != kNone) ports.push_back(port);
+  if (const PortId first = topology.FindPort(guid); first != kNone) {
+    ports.push_back(first);
+    // An adapter's XDR planes share a GUID.
+    const NodeId node = topology.port(first).node;
+    for (const Port& port : topology.PortsOf(node)) {
+      if (port.cabled() && port.guid == guid && port.plane != topology.port(first).plane) {
+        ports.push_back(topology.PortOf(node, port.number));
+      }
+    }
+  }
   if (const NodeId node = topology.FindNode(guid); node != kNone) {
     for (const Port& port : topology.PortsOf(node)) {
       if (port.cabled() && !listed.contains(port.guid)) {
@@ -113,7 +122,7 @@ Format PathSlFormat() {
       .name = "path SLs",
       .starts = Starts,
       .read = [](LineReader& lines, Documents& documents) { documents.Add(Reader(lines).Read()); },
-      .file_names = {"*.psl", "path-sl.txt"},
+      .file_names = {"*.psl", "path-sl.txt", "path-sl.out"},
       .bulky = true};
 }
 

@@ -152,7 +152,9 @@ void RequireWhole(const Sl2VlTables& tables, const Sl2VlDump& last, const Topolo
   }
   if (!last.covers_end_ports) return;
   for (const PortId host : topology.hosts()) {
-    if (topology.CarriesData(host)) require(0, host);
+    // An adapter's XDR planes share a GUID, under which only one table can be listed.
+    const bool listed = topology.FindPort(topology.port(host).guid) == host;
+    if (listed && topology.CarriesData(host)) require(0, host);
   }
 }
 

@@ -8,10 +8,16 @@ Option NodeNameMapOption() {
           .help = "Name nodes as this file of GUIDs and quoted names does"};
 }
 
-std::vector<Option> RoutingOptionList() { return {NodeNameMapOption()}; }
+std::vector<Option> RoutingOptionList() {
+  return {NodeNameMapOption(),
+          {.name = "--lmc",
+           .value = "N",
+           .help = "The hosts' LMC, where the evidence does not record it"}};
+}
 
 RoutingOptions ParseRoutingOptions(const Arguments& arguments) {
-  return {.node_name_map = arguments.Text("--node-name-map")};
+  return {.node_name_map = arguments.Text("--node-name-map"),
+          .lmc = arguments.Whole("--lmc", kMaxLmc)};
 }
 
 }  // namespace ibverify

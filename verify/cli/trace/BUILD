@@ -11,13 +11,6 @@ ib_library(
     ],
 )
 
-ib_library(
-    name = "port_finder",
-    hdrs = ["port_finder.h"],
-    visibility = ["//verify/cli:__subpackages__"],
-    deps = ["//verify/trace:port_finder"],
-)
-
 ib_test(
     name = "trace_test",
     srcs = ["trace_test.cc"],

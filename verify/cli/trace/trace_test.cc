@@ -118,6 +118,39 @@ TEST_F(Trace, ShowsVlsAndADropOnVl15) {
   EXPECT_THAT(dropped.out, HasSubstr("left port 3 maps its SL to VL15"));
 }
 
+TEST_F(Trace, ShowsTheBranchesAndTheOneThatFails) {
+  Add("ibdiagnet2.far", R"(File version: 2
+Switch 0x200000
+Groups Definition:
+LFT Definition:
+0x1 0 Static 0
+0x2 3 Static 0
+0x3 1 Static 0
+0x4 3 Static 0
+0x5 3 Static 0
+Switch 0x200001
+Groups Definition:
+1 0 1 2,3,
+LFT Definition:
+0x1 3 Static 0
+0x2 0 Static 0
+0x3 3 Free 1
+0x4 1 Static 0
+0x5 3 Static 0
+)");
+  const CommandRun run = Run("4", "a");
+  EXPECT_EQ(run.exit_code, 1);
+  EXPECT_EQ(run.out,
+            "from b mlx5_0 port 1 to lid 3 (a mlx5_0 port 1)\n"
+            "   1  b mlx5_0 port 1 -> right port 1  4xQDR\n"
+            "   2  right port 2 -> b mlx5_0 port 2  4xQDR  (an adaptive port)\n"
+            "branches:\n"
+            "   2  right ports 2-3 -> b mlx5_0, left  (can fail by port 2)\n"
+            "FAIL  on the branch shown, it ends at b mlx5_0, on a port that is not lid 3\n");
+  EXPECT_EQ(Run("5", "a").exit_code, 0);
+  EXPECT_THAT(Run("4", "a", {"--json", "-"}).out, HasSubstr(R"("static_port": 3)"));
+}
+
 TEST_F(Trace, FollowsATreeAndNamesWhomItMisses) {
   EXPECT_THAT(Run("a", "0xC000").out,
               AllOf(HasSubstr("right port 0"), HasSubstr("delivered to 2 ports")));

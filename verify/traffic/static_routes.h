@@ -1,14 +1,15 @@
-// Follows flows through the forwarding tables, millions of times a second.
+// Follows flows along their static routes, millions of times a second.
 #pragma once
 
 #include <span>
 #include <vector>
 
 #include "src/fabric/fabric.h"
+#include "verify/forwarding/switch_graph.h"
 
 namespace ibverify {
 
-class Forwarder {
+class StaticRoutes {
  public:
   // A host as a source and as a destination.
   struct Host {
@@ -17,16 +18,15 @@ class Forwarder {
     uint32_t column = 0;  // Of the tables.
   };
 
-  // `fabric` must have tables, and outlive it.
-  explicit Forwarder(const Fabric& fabric);
-  // For these destinations alone. It copies their entries side by side, as
-  // neighbouring hosts' LIDs can lie far apart and miss the cache at every hop.
-  Forwarder(const Fabric& fabric, std::span<const PortId> destinations);
-  Forwarder(const Forwarder&) = delete;
+  // For these destinations alone, among which kNone is left out. It copies their entries side by
+  // side, as neighbouring hosts' LIDs can lie far apart and miss the cache at every hop. `fabric`
+  // must have tables, and outlive this.
+  StaticRoutes(const Fabric& fabric, std::span<const PortId> destinations);
+  StaticRoutes(const StaticRoutes&) = delete;
 
   Host HostAt(PortId port) const;
   // Links are named by the switch port that they leave.
-  size_t link_count() const { return next_.size(); }
+  size_t link_count() const { return graph_.next_switch().size(); }
 
   // Appends the switch-to-switch links of a route to `links`. If the route does
   // not arrive, appends nothing and returns false.
@@ -45,7 +45,7 @@ class Forwarder {
       const PortId exit = here.first_port + port;
       if (exit == to.exit) return true;
       links.push_back(exit);
-      at = next_[exit];
+      at = graph_.next_switch()[exit];
     }
     links.resize(start);
     return false;
@@ -59,8 +59,8 @@ class Forwarder {
   };
 
   const Topology& topology_;
+  SwitchGraph graph_;
   std::vector<Switch> switches_;
-  std::vector<NodeId> next_;
   std::vector<uint32_t> columns_;  // By LID.
   std::vector<PortNum> copied_;
 };

@@ -1,0 +1,68 @@
+#include "src/formats/unicast/tool_failure.h"
+
+#include <algorithm>
+#include <array>
+
+#include "src/fabric/input_error.h"
+#include "src/formats/unicast/formats.h"
+
+namespace ibverify {
+namespace {
+
+constexpr std::string_view kName = "a tool's error";
+
+bool Starts(std::string_view text) {
+  constexpr std::array kSpeakers{"dump_", "ibroute", "bash:", "-bash:",   "sh:",    "zsh:",
+                                 "sudo:", "/",       "env:",  "timeout:", "Command"};
+  constexpr std::array kTools{"dump_fts", "dump_lfts", "dump_mfts", "ibroute"};
+  constexpr std::array kCauses{"not found",         "iberror:",     "No such file",
+                               "Permission denied", "error while",  "invalid option",
+                               "unrecognized",      "Segmentation", "Killed"};
+  const auto has_any = [&](const auto& all) {
+    return std::ranges::any_of(all, [&](auto words) { return Scanner(text).SkipPast(words); });
+  };
+  if (Scanner(text).Take("Failed to discover fabric")) return true;
+  return std::ranges::any_of(kSpeakers, [&](auto words) { return Scanner(text).Take(words); }) &&
+         has_any(kTools) && has_any(kCauses);
+}
+
+void Read(LineReader& lines, Documents& documents) {
+  constexpr uint64_t kMostLinesSearched = 200;
+  constexpr uint64_t kShortFile = 20;
+  constexpr size_t kMostQuoted = 200;
+  std::string_view line;
+  lines.Next(line);
+  ToolFailure failure{lines.name(), lines.line_number(), std::string(line.substr(0, kMostQuoted))};
+  // A second attempt may have worked.
+  bool searched_out = false;
+  while (!searched_out && lines.Next(line)) {
+    searched_out = lines.line_number() > failure.line + kMostLinesSearched ||
+                   line.find('\0') != std::string_view::npos;
+    if (!searched_out) lines.Skip();
+  }
+  const bool ended = lines.input().Peek().empty();
+  failure.data_follows = !ended && !searched_out;
+  failure.file_is_short = ended && lines.line_number() <= kShortFile;
+  documents.Add(std::move(failure));
+}
+
+}  // namespace
+
+Format ToolFailureFormat() { return {.name = kName, .starts = Starts, .read = Read}; }
+
+void RefuseToolFailures(const std::vector<ToolFailure>& failures, bool has_tables,
+                        std::vector<SourceFile>& sources) {
+  for (const ToolFailure& failure : failures) {
+    const auto source = std::ranges::find(sources, failure.file, &SourceFile::path);
+    if (source == sources.end() || (failure.data_follows && has_tables)) continue;
+    if (source->named || source->format != kName || (failure.file_is_short && !has_tables)) {
+      throw InputError(
+          failure.file, failure.line,
+          fmt::format("the tool that was to dump the tables failed: {}", failure.text));
+    }
+    source->used = false;
+    source->note = "it quotes a tool's error, and holds no evidence";
+  }
+}
+
+}  // namespace ibverify

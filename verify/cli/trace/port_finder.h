@@ -1,3 +1,0 @@
-#pragma once
-
-#include "verify/trace/port_finder.h"

@@ -1,0 +1,62 @@
+// Routes on a fabric with XDR planes.
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "src/fabric/topology_builder.h"
+#include "verify/routing/testing.h"
+#include "verify/trace/trace.h"
+
+namespace ibverify {
+namespace {
+
+using testing::HasSubstr;
+
+// One switch of two chips, joined by their ports 3. Hosts a and b, with LIDs 3 and 4, have a port
+// on each chip.
+Evidence TwoPlanes() {
+  const auto chip = [](unsigned plane, PortNum number) {
+    return PortFacts{.node = {Guid{plane}, NodeType::kSwitch,
+                              plane == 1 ? "MF0;sw:Q3400_RA/U1" : "MF0;sw:Q3400_RA/U2"},
+                     .number = number,
+                     .lid = number == 0 ? static_cast<Lid>(plane) : kNoLid};
+  };
+  TopologyBuilder builder;
+  builder.AddCable(chip(1, 3), chip(2, 3));
+  for (const PortNum plane : {1, 2}) {
+    builder.AddPort(chip(plane, 0));
+    for (const PortNum host : {1, 2}) {
+      builder.AddCable(chip(plane, host),
+                       {.node = {Guid{16U * host}, NodeType::kCa, host == 1 ? "a" : "b"},
+                        .number = plane,
+                        .guid = Guid{16U * host},
+                        .lid = static_cast<Lid>(host + 2),
+                        .rate = {1, Speed::kXdr}});
+    }
+  }
+  Evidence evidence;
+  evidence.fabric = {.topology = builder.Build(),
+                     .unicast = UnicastTables({{255, 0, 3, 1, 2}, {255, 3, 0, 1, 2}}, Lid{4})};
+  return evidence;
+}
+
+TEST(Planes, AreEachCheckedOnTheirOwn) {
+  Results results = JudgeRouting(TwoPlanes());
+  EXPECT_EQ(results["route.reachable"].summary, "all 4 pairs arrive");
+  EXPECT_EQ(results["route.switch-reachable"].status, Status::kPass);
+}
+
+TEST(Planes, ARouteThatLeavesItsPlaneFailsInCheckAndInTrace) {
+  Evidence evidence = TwoPlanes();
+  EXPECT_TRUE(Trace(evidence, {"a", "b"}).at(0).arrives());
+  evidence.fabric->unicast->Set(1, Lid{4}, 3);
+  const Result result = JudgeRouting(evidence)["route.reachable"];
+  EXPECT_EQ(result.violations, 1);
+  EXPECT_THAT(result.witnesses.at(0).text, HasSubstr("port 3, which leads to another plane"));
+  const std::vector<Journey> journeys = Trace(evidence, {"a", "b"});
+  ASSERT_EQ(journeys.size(), 1);
+  EXPECT_FALSE(journeys[0].arrives());
+  EXPECT_EQ(journeys[0].notes.at(0), "this is plane 2; it arrives on 1 of 2 planes");
+}
+
+}  // namespace
+}  // namespace ibverify

@@ -44,7 +44,7 @@ ib_test(
     deps = FABRIC_DEPS + [
         ":manager_properties",
         ":registry_properties",
-        "//property_tests/routing:trees",
+        "//verify/generators",
         "//verify/routing",
     ],
 )
@@ -68,7 +68,7 @@ ib_test(
         ),
         (
             ":registry_properties",
-            "//src/fabric/multicast:mgid.cc",
+            "//src/multicast:solicited_node.cc",
             [
                 "loose_signature",
                 "shared_across_pkeys",

@@ -4,12 +4,12 @@
 
 #include <algorithm>
 
-#include "property_tests/routing/trees.h"
 #include "src/fabric/generate/random.h"
 #include "src/fabric/generate/shapes.h"
 #include "src/fabric/input_error.h"
 #include "src/multicast/tree_builder.h"
 #include "src/routing/router.h"
+#include "verify/generators/fabrics.h"
 #include "verify/multicast/area.h"
 #include "verify/routing/area.h"
 

@@ -7,8 +7,14 @@ exports_files(glob(["*.cc"]))
 
 ib_library(
     name = "group_registry",
-    srcs = ["group_registry.cc"],
-    hdrs = ["group_registry.h"],
+    srcs = [
+        "group_registry.cc",
+        "solicited_node.cc",
+    ],
+    hdrs = [
+        "group_registry.h",
+        "solicited_node.h",
+    ],
     deps = [
         "//src/fabric/multicast",
         "//third_party:absl",
@@ -38,10 +44,12 @@ ib_library(
     srcs = [
         "mft_distributor.cc",
         "mft_smp.cc",
+        "top_keeper.cc",
     ],
     hdrs = [
         "mft_distributor.h",
         "mft_smp.h",
+        "top_keeper.h",
     ],
     deps = [
         "//src/fabric/multicast",

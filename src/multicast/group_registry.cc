@@ -39,7 +39,7 @@ JoinStatus GroupRegistry::Join(const JoinRequest& request) {
 JoinStatus GroupRegistry::Create(const JoinRequest& request) {
   if (!IsFull(request.state)) return JoinStatus::kNoSuchGroup;
   Entry entry{.pkey = request.pkey};
-  if (consolidate_) entry.shares_with = SolicitedNodeClassOf(request.mgid);
+  if (consolidate_) entry.shares_with = SharingKeyOf(request.mgid);
   const std::optional<Mlid> mlid = ChooseMlid(request, entry);
   if (!mlid) return JoinStatus::kNoFreeMlid;
   entry.mlid = *mlid;

@@ -10,6 +10,7 @@
 
 #include "src/fabric/multicast/membership.h"
 #include "src/fabric/multicast/mft_block.h"
+#include "src/multicast/solicited_node.h"
 
 namespace ibverify {
 
@@ -57,7 +58,7 @@ class GroupRegistry {
   struct Entry {
     Mlid mlid{};
     uint16_t pkey = 0;
-    std::optional<SolicitedNodeClass> shares_with;  // Matched once, at creation.
+    std::optional<SharingKey> shares_with;  // Matched once, at creation.
     std::map<PortId, JoinState> members;
     size_t full_members = 0;
   };
@@ -71,7 +72,7 @@ class GroupRegistry {
   absl::flat_hash_map<Mgid, Entry> groups_;
   std::set<Mlid> free_;
   std::vector<uint32_t> group_counts_;  // By MLID.
-  std::map<SolicitedNodeClass, std::set<Mlid>> shared_;
+  std::map<SharingKey, std::set<Mlid>> shared_;
 };
 
 }  // namespace ibverify

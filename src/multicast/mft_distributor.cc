@@ -1,5 +1,6 @@
 #include "src/multicast/mft_distributor.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace ibverify {
@@ -40,6 +41,21 @@ void MftDistributor::SetRoute(NodeId at, std::optional<std::vector<PortNum>> rou
   Schedule(at);
 }
 
+void MftDistributor::ManageTop(NodeId at) {
+  switches_[at].top.emplace();
+  Schedule(at);
+}
+
+uint16_t MftDistributor::WantedTop(const Switch& target) const {
+  const unsigned count =
+      std::min({block_count_ * kMlidsPerBlock, target.limits.mlid_capacity, kMlidCount});
+  return Raw(kFirstMlid) + count - 1;
+}
+
+bool MftDistributor::TopIsDue(const Switch& target) const {
+  return target.top && target.blocks_in_flight == 0 && target.top->IsDue(WantedTop(target));
+}
+
 void MftDistributor::Cover(Mlid top) {
   const unsigned blocks = IndexOf(top) / kMlidsPerBlock + 1;
   if (blocks <= block_count_) return;
@@ -50,6 +66,7 @@ void MftDistributor::Cover(Mlid top) {
       target.slots.push_back({.ever_sent = target.untouched_blocks_empty});
       Consider(at, target.slots.size() - 1);
     }
+    Schedule(at);
   }
 }
 
@@ -73,6 +90,8 @@ void MftDistributor::Reset(NodeId at) {
     target.slots[index].doubtful = true;
     Consider(at, index);
   }
+  if (target.top) target.top->Reset();
+  Schedule(at);
 }
 
 void MftDistributor::Consider(NodeId at, uint32_t index) {
@@ -84,7 +103,8 @@ void MftDistributor::Consider(NodeId at, uint32_t index) {
 
 void MftDistributor::Schedule(NodeId at) {
   Switch& target = switches_[at];
-  if (!target.queue.empty() && !std::exchange(target.waiting, true)) round_.push_back(at);
+  const bool has_work = !target.queue.empty() || TopIsDue(target);
+  if (has_work && !std::exchange(target.waiting, true)) round_.push_back(at);
 }
 
 std::optional<MftDistributor::Request> MftDistributor::Next() {
@@ -101,15 +121,25 @@ std::optional<MftDistributor::Request> MftDistributor::Next() {
       Schedule(at);
       return Send(at, index);
     }
+    if (target.route && TopIsDue(target)) {
+      return Request{at,
+                     target.top->Send(WantedTop(target), NextTransaction(), *target.route, m_key_)};
+    }
   }
   return std::nullopt;
+}
+
+uint32_t MftDistributor::NextTransaction() {
+  if (++last_transaction_ == 0) ++last_transaction_;
+  return last_transaction_;
 }
 
 MftDistributor::Request MftDistributor::Send(NodeId at, uint32_t index) {
   Switch& target = switches_[at];
   Slot& slot = target.slots[index];
-  if (++last_transaction_ == 0) ++last_transaction_;
-  slot.transaction = last_transaction_;
+  ++target.blocks_in_flight;
+  if (target.top) target.top->ReadAgain();
+  slot.transaction = NextTransaction();
   slot.was_doubtful = std::exchange(slot.doubtful, false);
   if (slot.masks) slot.masks->in_flight = slot.masks->wanted;
   const MftSmp smp{slot.transaction, target.AddressOf(index), slot.Read().wanted};
@@ -117,12 +147,23 @@ MftDistributor::Request MftDistributor::Send(NodeId at, uint32_t index) {
 }
 
 void MftDistributor::OnResponse(NodeId from, const Mad& response) {
-  const MftSmp smp = DecodeMftSmp(response);
+  Switch& target = switches_[from];
+  if (const std::optional<SwitchInfoSmp> info = DecodeSwitchInfoSmp(response)) {
+    if (target.top) target.top->OnResponse(WantedTop(target), *info);
+  } else {
+    OnBlockResponse(from, DecodeMftSmp(response));
+  }
+  Schedule(from);
+}
+
+void MftDistributor::OnBlockResponse(NodeId from, const MftSmp& smp) {
   Switch& target = switches_[from];
   if (smp.address.position >= target.positions() || smp.address.block >= block_count_) return;
   const uint32_t index = target.IndexOf(smp.address);
   Slot& slot = target.slots[index];
-  if (slot.transaction == 0 || slot.transaction != smp.transaction) {
+  const bool is_awaited = slot.transaction != 0 && slot.transaction == smp.transaction;
+  target.blocks_in_flight -= is_awaited;
+  if (!is_awaited) {
     if (smp.status != 0) return;
     // A Set that timed out took effect after all, perhaps on top of its retry.
     const Masks& masks = slot.Read();
@@ -140,10 +181,16 @@ void MftDistributor::OnResponse(NodeId from, const Mad& response) {
 }
 
 void MftDistributor::OnTimeout(const Request& request) {
+  Switch& target = switches_[request.to];
+  if (const std::optional<SwitchInfoSmp> info = DecodeSwitchInfoSmp(request.mad)) {
+    target.top->OnTimeout(info->transaction);
+    return Schedule(request.to);
+  }
   const MftSmp smp = DecodeMftSmp(request.mad);
-  const uint32_t index = switches_[request.to].IndexOf(smp.address);
-  Slot& slot = switches_[request.to].slots[index];
+  const uint32_t index = target.IndexOf(smp.address);
+  Slot& slot = target.slots[index];
   if (slot.transaction != smp.transaction) return;
+  --target.blocks_in_flight;
   slot.transaction = 0;
   slot.doubtful = true;  // It may be only the response that was lost.
   Consider(request.to, index);

@@ -9,6 +9,7 @@
 
 #include "src/fabric/multicast/multicast_tables.h"
 #include "src/multicast/mft_smp.h"
+#include "src/multicast/top_keeper.h"
 
 namespace ibverify {
 
@@ -36,6 +37,10 @@ class MftDistributor {
 
   // A switch without a directed route gets nothing until it has one.
   void SetRoute(NodeId at, std::optional<std::vector<PortNum>> route);
+  // For a switch whose port 0 has IsMulticastFDBTopSupported. Its MulticastFDBTop is kept
+  // at the end of the covered blocks. That moves only after the switch has acknowledged
+  // them, so that it never forwards by what they held before.
+  void ManageTop(NodeId at);
   // Takes charge of all MLIDs up to `top`. The table never shrinks, as a block
   // that was once in use must still be cleared.
   void Cover(Mlid top);
@@ -77,6 +82,8 @@ class MftDistributor {
     std::vector<Slot> slots;  // By block, then position.
     std::deque<uint32_t> queue;
     bool waiting = false;  // It is in `round_`.
+    unsigned blocks_in_flight = 0;
+    std::optional<TopKeeper> top;
 
     unsigned positions() const { return PositionCount(limits.port_count); }
     uint32_t IndexOf(BlockAddress address) const {
@@ -89,6 +96,10 @@ class MftDistributor {
   void Consider(NodeId at, uint32_t index);
   void Schedule(NodeId at);
   Request Send(NodeId at, uint32_t index);
+  uint16_t WantedTop(const Switch& target) const;
+  bool TopIsDue(const Switch& target) const;
+  uint32_t NextTransaction();
+  void OnBlockResponse(NodeId from, const MftSmp& smp);
 
   uint64_t m_key_;
   std::vector<Switch> switches_;

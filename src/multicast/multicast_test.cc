@@ -129,6 +129,69 @@ TEST(MftSmp, PutsBlockPositionAndMasksWhereTheSwitchLooks) {
   EXPECT_THAT(std::span(mad).subspan(128, 4), ElementsAre(0, 1, 19, 0));
 }
 
+// One switch of 8 ports. Bytes 16 and 17 of a MAD name the attribute, and SwitchInfo is at 64.
+class Top : public testing::Test {
+ protected:
+  Top() {
+    distributor.SetRoute(0, std::vector<PortNum>{1});
+    distributor.ManageTop(0);
+  }
+  static std::string Describe(const Mad& mad) {
+    if (mad[17] == 0x1B) return "block";
+    return mad[3] == 1 ? "get" : fmt::format("set {:02x}{:02x}", mad[82], mad[83]);
+  }
+  void Answer(Mad mad) {
+    if (mad[17] == 0x12) {
+      if (mad[3] == 2) std::copy_n(&mad[64], held.size(), held.begin());
+      std::ranges::copy(held, &mad[64]);
+    }
+    distributor.OnResponse(0, mad);
+  }
+  std::vector<std::string> Drain() {
+    std::vector<std::string> sent;
+    while (const auto request = distributor.Next()) {
+      sent.push_back(Describe(request->mad));
+      Answer(request->mad);
+    }
+    return sent;
+  }
+
+  const SwitchLimits limits{.port_count = 8, .mlid_capacity = 40};
+  MftDistributor distributor{{&limits, 1}, {}};
+  SwitchInfoBytes held{};
+};
+
+TEST_F(Top, FollowsTheBlocksUpToTheCapacity) {
+  EXPECT_THAT(Drain(), ElementsAre("get", "set bfff"));
+  distributor.Cover(MlidAt(0));
+  const auto block = distributor.Next();
+  EXPECT_THAT(Drain(), IsEmpty());
+  Answer(block.value().mad);
+  EXPECT_THAT(Drain(), ElementsAre("get", "set c01f"));
+  distributor.Cover(MlidAt(100));
+  EXPECT_THAT(Drain(), ElementsAre("block", "get", "set c027"));
+  distributor.Reset(0);
+  EXPECT_THAT(Drain(), ElementsAre("block", "block", "get"));
+}
+
+TEST_F(Top, KeepsLinearFdbTopAndDoesNotClearPortStateChange) {
+  held[7] = 99;
+  held[11] = 0x9C;
+  Drain();
+  EXPECT_EQ(held[7], 99);
+  EXPECT_EQ(held[11], 0x98);
+}
+
+TEST_F(Top, IsMendedAfterALateSetOvertakesANewerOne) {
+  Answer(distributor.Next().value().mad);
+  const MftDistributor::Request late = distributor.Next().value();
+  distributor.OnTimeout(late);
+  distributor.Cover(MlidAt(0));
+  EXPECT_THAT(Drain(), ElementsAre("block", "get", "set c01f"));
+  Answer(late.mad);
+  EXPECT_THAT(Drain(), ElementsAre("get", "set c01f"));
+}
+
 TEST(ChannelOrder, RefusesTheTurnThatClosesARingAndUndoesItsBatch) {
   const Topology ring = Ring(3);
   std::vector<PortId> links;

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "verify/evidence/unreadable.h"
+#include "verify/live/area.h"
 #include "verify/multicast/area.h"
 #include "verify/packets/area.h"
 
@@ -15,6 +16,8 @@ std::vector<Area> Areas(const CheckOptions& options) {
           RoutingArea(options.routing),
           HealthArea(options.health),
           MulticastArea(),
+          PartitionArea(options.partitions),
+          SweepDetailsArea(),
           PacketArea(),
           PerfArea(options.perf)};
 }

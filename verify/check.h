@@ -7,6 +7,7 @@
 
 #include "verify/evidence/area.h"
 #include "verify/health/area.h"
+#include "verify/partitions/area.h"
 #include "verify/perf/area.h"
 #include "verify/routing/area.h"
 #include "verify/topology/area.h"
@@ -19,6 +20,7 @@ struct CheckOptions {
   RoutingOptions routing;
   HealthOptions health;
   PerfOptions perf;
+  PartitionPolicy partitions;
 };
 
 // Topology and routing are first, as the others build on the fabric that they assemble.

@@ -45,3 +45,24 @@ embedded_file(
     src = ":libequipment.so",
     symbol = "EquipmentLayer",
 )
+
+ib_library(
+    name = "equipment_cases",
+    testonly = True,
+    srcs = [
+        "partitions_test.cc",
+        "quirks_test.cc",
+    ],
+    deps = ["//hw_tests/rigs/sim:live_fixture"],
+    alwayslink = True,
+)
+
+cc_test(
+    name = "equipment_test",
+    size = "large",
+    linkstatic = True,
+    deps = [
+        ":equipment_cases",
+        "//hw_tests/rigs:main",
+    ],
+)

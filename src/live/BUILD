@@ -1,30 +1,32 @@
-load("//ci:rules.bzl", "ib_library")
+load("//ci:rules.bzl", "ib_library", "ib_test")
 
 ib_library(
     name = "live",
-    srcs = [
-        "discovery.cc",
-        "groups.cc",
-        "health.cc",
-        "mad_port.cc",
-        "path_records.cc",
-        "sweep.cc",
-        "switch_tables.cc",
+    srcs = glob(
+        ["*.cc"],
+        exclude = ["*_test.cc"],
+    ),
+    hdrs = glob(["*.h"]),
+    visibility = [
+        "//hw_tests:__subpackages__",
+        "//verify:__subpackages__",
     ],
-    hdrs = [
-        "discovery.h",
-        "groups.h",
-        "health.h",
-        "mad_port.h",
-        "path_records.h",
-        "sweep.h",
-        "switch_tables.h",
-    ],
-    visibility = ["//visibility:public"],
     deps = [
         "//src/fabric",
         "//src/fabric/multicast",
         "//src/formats/health",
-        "//third_party:ibnetdisc",
+        "//src/formats/multicast",
+        "//src/formats/partitions",
+        "//src/formats/snapshot",
+        "//src/formats/snapshot:record_file",
+        "//src/formats/write:ibnetdiscover",
+        "//src/formats/write:opensm_dumps",
+        "//third_party:ibmad",
     ],
+)
+
+ib_test(
+    name = "local_port_test",
+    srcs = ["local_port_test.cc"],
+    deps = [":live"],
 )

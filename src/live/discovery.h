@@ -1,36 +1,39 @@
-// Finds the nodes and cables of a running fabric, through libibnetdisc.
+// The nodes and cables of a running fabric, and how to reach each of them.
 #pragma once
 
+#include <set>
 #include <string_view>
 #include <vector>
 
 #include "src/fabric/topology.h"
-#include "src/formats/health/health.h"
-#include "src/live/mad_port.h"
+#include "src/live/explore.h"
 
 namespace ibverify {
-
-struct LiveSwitch {
-  DirectedRoute route;
-  bool answered = false;  // For SwitchInfo, on which the rest depends.
-  Lid unicast_top = kNoLid;
-  unsigned mlids_in_use = 0;  // From the first on. All, where it keeps no MulticastFDBTop.
-  unsigned mlid_capacity = 0;
-};
 
 struct Discovery {
   Topology topology;
   PortId local = kNone;
-  std::vector<LiveSwitch> switches;  // By NodeId.
-  std::vector<PortId> sm_ports;      // Those that claim to have an SM.
-  std::vector<Silence> silences;
+  std::vector<FoundNode> nodes;  // By NodeId. Their ports' `peer` is no longer valid.
+  std::set<Silence> silences;
 
-  DirectedRoute RouteTo(PortId port) const;
-  // Notes, once, that a node does not answer for an attribute.
+  const FoundPort& PortAt(PortId port) const;
+  // The port itself, or port 0 of its switch. Has a `target` if the port is addressable.
+  const FoundPort& AgentOf(PortId port) const;
+  const SmpTarget& TargetOfSwitch(NodeId id) const { return *nodes[id].ports[0].target; }
+  // Whether something that could not be read may lie behind the port.
+  bool HidesSomething(PortId port) const;
+
+  // Notes that a node does not answer for an attribute.
   void NoteSilence(NodeId node, std::string_view attribute);
 };
 
-// Uses the port by itself, so call it before opening a MadPort. Throws InputError.
-Discovery Discover(const LocalPort& local, const MadOptions& options);
+// Throws InputError if nothing answers.
+Discovery Discover(MadPort& port, const MKeys& keys);
+
+// What each cabled port supports and has enabled.
+std::vector<PortRates> RatesOf(const Discovery& fabric);
+
+// Asks every port that claims an SM.
+SmSurvey ReadSms(MadPort& port, const Discovery& fabric);
 
 }  // namespace ibverify

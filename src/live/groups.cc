@@ -23,60 +23,76 @@ Gid GidAt(const uint8_t* bytes) {
 }
 
 Mlid MlidOf(const Record& record) { return Mlid{be16toh(record.mlid)}; }
+Guid MemberOf(const Record& record) { return Guid{GidAt(record.portgid).low}; }
 
 // Collects MCMemberRecords. Where an answer does not fit, asks again for each
 // MLID, and then for each port.
 class Collector {
  public:
-  Collector(MadPort& port, const Topology& topology, uint64_t key)
-      : port_(port), topology_(topology), key_(key) {}
+  Collector(SaClient& sa, const Topology& topology, bool with_key)
+      : sa_(sa), topology_(topology), with_key_(with_key) {}
 
-  // False if the SA did not answer, or some members remain unknown.
+  // False if the SA does not answer, or stops.
   bool Collect(const std::set<Mlid>& mlids) {
+    constexpr unsigned kMostSilences = 3;  // Each takes seconds.
     const Reply reply = Ask({}, 0);
     if (reply != Reply::kTruncated) return reply == Reply::kWhole;
-    return std::ranges::all_of(mlids, [&](Mlid mlid) { return CollectMlid(mlid); });
+    unsigned silences = 0;
+    for (const Mlid mlid : mlids) {
+      const Reply outcome = CollectMlid(mlid);
+      if (outcome != Reply::kWhole) incomplete.insert(mlid);
+      silences = outcome == Reply::kNone ? silences + 1 : 0;
+      if (silences == kMostSilences) return false;
+    }
+    return true;
   }
 
   std::vector<Record> records;  // Some more than once.
+  std::set<Mlid> incomplete;
 
  private:
   enum class Reply : uint8_t { kNone, kTruncated, kWhole };
 
-  bool CollectMlid(Mlid mlid) {
+  Reply CollectMlid(Mlid mlid) {
     Record wanted{.mlid = htobe16(Raw(mlid))};
-    const Reply reply = Ask(wanted, UMAD_SA_MCM_COMP_MASK_MLID);
-    if (reply != Reply::kTruncated || key_ == 0) return reply != Reply::kNone;
-    return std::ranges::all_of(topology_.ports(), [&](const Port& member) {
-      if (member.lid == kNoLid) return true;
-      const uint64_t gid[] = {htobe64(port_.local().gid_prefix), htobe64(Raw(member.guid))};
+    Reply reply = Ask(wanted, UMAD_SA_MCM_COMP_MASK_MLID);
+    if (reply != Reply::kTruncated || !with_key_) return reply;
+    reply = Reply::kWhole;
+    for (const Port& member : topology_.ports()) {
+      if (member.lid == kNoLid || reply == Reply::kNone) continue;
+      const uint64_t gid[] = {htobe64(sa_.port().local().gid_prefix), htobe64(Raw(member.guid))};
       std::memcpy(wanted.portgid, gid, sizeof gid);
-      return Ask(wanted, UMAD_SA_MCM_COMP_MASK_MLID | UMAD_SA_MCM_COMP_MASK_PORT_GID) ==
-             Reply::kWhole;
-    });
+      reply =
+          std::min(reply, Ask(wanted, UMAD_SA_MCM_COMP_MASK_MLID | UMAD_SA_MCM_COMP_MASK_PORT_GID));
+    }
+    return reply;
   }
 
   Reply Ask(const Record& wanted, uint64_t components) {
-    const std::span bytes(reinterpret_cast<const uint8_t*>(&wanted), sizeof wanted);
-    std::optional<SaTable> table =
-        port_.GetTable({UMAD_SA_ATTR_MCMEMBER_REC, components, bytes, key_});
+    const SaQuery query{UMAD_SA_ATTR_MCMEMBER_REC,
+                        components,
+                        {reinterpret_cast<const uint8_t*>(&wanted), sizeof wanted}};
+    std::optional<SaTable> table = with_key_ ? sa_.AskWithKey(query) : sa_.AskWithoutKey(query);
     if (!table) return Reply::kNone;
     for (size_t i = 0; i < table->size(); ++i) {
-      std::memcpy(&records.emplace_back(), (*table)[i], sizeof(Record));
+      Record record;
+      std::memcpy(&record, (*table)[i], sizeof record);
+      if (IsMlid(Raw(MlidOf(record)))) records.push_back(record);
     }
     return table->truncated ? Reply::kTruncated : Reply::kWhole;
   }
 
-  MadPort& port_;
+  SaClient& sa_;
   const Topology& topology_;
-  uint64_t key_;
+  bool with_key_;
 };
 
 // An SM hands out no MLID that some switch has no room for.
 std::set<Mlid> PossibleMlids(const Discovery& fabric) {
   unsigned count = kMlidCount;
-  for (const LiveSwitch& each : fabric.switches) {
-    if (each.mlid_capacity != 0) count = std::min(count, each.mlid_capacity);
+  for (const FoundNode& node : fabric.nodes) {
+    const unsigned capacity = node.switch_info ? node.switch_info->mlid_capacity : 0;
+    if (capacity != 0) count = std::min(count, capacity);
   }
   std::set<Mlid> mlids;
   for (unsigned i = 0; i < count; ++i) mlids.insert(mlids.end(), MlidAt(i));
@@ -93,29 +109,37 @@ Group& GroupOf(const Record& record, std::map<Mgid, Group>& groups) {
 
 }  // namespace
 
-std::optional<Membership> ReadMembership(MadPort& port, const Discovery& fabric, uint64_t sa_key) {
-  const Topology& topology = fabric.topology;
+std::optional<Membership> ReadMembership(SaClient& sa, const Discovery& fabric,
+                                         std::set<Mlid>& incomplete) {
   // Only a query without the key shows the groups that have no members.
-  Collector listing(port, topology, 0);
-  if (sa_key == 0 || !listing.Collect(PossibleMlids(fabric))) return std::nullopt;
+  Collector listing(sa, fabric.topology, /*with_key=*/false);
+  std::set<Mlid> mlids = PossibleMlids(fabric);
+  const bool listed = listing.Collect(mlids);
+  if (listed) mlids = listing.incomplete;
   std::map<Mgid, Group> groups;
-  std::set<Mlid> mlids;
   for (const Record& record : listing.records) mlids.insert(GroupOf(record, groups).mlid);
 
-  Collector members(port, topology, sa_key);
-  if (!members.Collect(mlids)) return std::nullopt;
+  Collector members(sa, fabric.topology, /*with_key=*/true);
+  const bool answered = members.Collect(mlids);
+  if (!listed && !answered) return std::nullopt;
+  // An SA that does not trust the key, and does not drop the query, blanks the members.
+  const auto is_blank = [](const Record& record) { return MemberOf(record) == Guid{}; };
+  Membership membership{.members_known =
+                            answered && std::ranges::none_of(members.records, is_blank)};
   std::map<Guid, PortId> ports;
   for (const Record& record : members.records) {
-    const Guid guid{GidAt(record.portgid).low};
-    if (guid == Guid{}) return std::nullopt;  // The SA does not trust the key.
-    const auto [known, is_new] = ports.try_emplace(guid);
-    if (is_new) known->second = ResolveAlias(port, topology, guid);
-    if (known->second == kNone) return std::nullopt;
-    const JoinState state = record.scope_state & 0xF;
-    GroupOf(record, groups).members.push_back({known->second, state});
+    Group& group = GroupOf(record, groups);
+    if (!membership.members_known) continue;
+    const auto [known, is_new] = ports.try_emplace(MemberOf(record));
+    if (is_new) known->second = PhysicalPortOf(sa, fabric, MemberOf(record));
+    if (known->second == kNone) {
+      members.incomplete.insert(group.mlid);
+    } else {
+      group.members.push_back({known->second, static_cast<JoinState>(record.scope_state & 0xF)});
+    }
   }
-  Membership membership;
   for (auto& [mgid, group] : groups) membership.groups.push_back(std::move(group));
+  incomplete.merge((membership.members_known ? members : listing).incomplete);
   membership.Sort();
   return membership;
 }

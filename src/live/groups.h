@@ -5,13 +5,14 @@
 
 #include "src/fabric/multicast/membership.h"
 #include "src/live/discovery.h"
+#include "src/live/sa_client.h"
 
 namespace ibverify {
 
-// OpenSM's, unless its sa_key option says otherwise.
-inline constexpr uint64_t kDefaultSaKey = 1;
-
-// An SA names members only to a query with its key. Empty unless all are known.
-std::optional<Membership> ReadMembership(MadPort& port, const Discovery& fabric, uint64_t sa_key);
+// An SA names members only to a query with its key; without that, only the groups are
+// known. Adds an MLID to `incomplete` if a member is not in the topology, or its query is not
+// answered. Empty if the SA answers nothing.
+std::optional<Membership> ReadMembership(SaClient& sa, const Discovery& fabric,
+                                         std::set<Mlid>& incomplete);
 
 }  // namespace ibverify

@@ -2,95 +2,173 @@
 
 #include <algorithm>
 
+#include "src/formats/snapshot/record_file.h"
+#include "src/live/adaptive.h"
 #include "src/live/groups.h"
-#include "src/live/health.h"
+#include "src/live/partition_view.h"
 #include "src/live/path_records.h"
+#include "src/live/pkeys.h"
 #include "src/live/switch_tables.h"
 
 namespace ibverify {
 namespace {
 
-constexpr std::string_view kSilentSwitch = "a switch does not answer";
-constexpr std::string_view kSilentNode = "a node does not answer";
-
-// No packets should flow where the SA knows no path, as between partitions, but
-// the tables would carry them. Returns how many such paths there are.
-uint64_t AssumeSlZero(const Topology& topology, PathSls& sls) {
-  uint64_t count = 0;
-  for (PortId source = topology.switch_port_count(); source < topology.ports().size(); ++source) {
-    if (!topology.CarriesData(source)) continue;
-    for (Lid lid{1}; lid <= topology.top_lid(); lid = lid + 1) {
-      const PortId target = topology.PortAt(lid);
-      if (target == kNone || target == source || target < topology.switch_port_count() ||
-          sls.Get(source, lid) != 0) {
-        continue;
-      }
-      sls.Add(source, lid, 1);
-      ++count;
+// A port that routes to known LIDs leave by, though nothing answers behind it; or kNone.
+// Such routes would look broken, though the hidden switch may forward them well.
+PortId HiddenHop(const Discovery& fabric, const UnicastTables& tables) {
+  for (PortId id = 0; id < fabric.topology.switch_port_count(); ++id) {
+    const Port& port = fabric.topology.port(id);
+    if (fabric.HidesSomething(id) && std::ranges::count(tables.row(port.node), port.number) != 0) {
+      return id;
     }
   }
-  return count;
+  return kNone;
+}
+
+// The ports of an MLID's tree behind which nothing answers.
+std::vector<PortId> HiddenBranches(const Discovery& fabric, std::span<const MftBit> bits) {
+  std::vector<PortId> hidden;
+  for (const MftBit bit : bits) {
+    const PortId id = fabric.topology.PortOf(bit.at, bit.port);
+    if (id != kNone && fabric.HidesSomething(id)) hidden.push_back(id);
+  }
+  return hidden;
 }
 
 }  // namespace
 
-Sweep::Sweep(const MadOptions& options) : Sweep(FindLocalPort(options), options) {}
-
-Sweep::Sweep(const LocalPort& local, const MadOptions& options)
-    : found_(Discover(local, options)), port_(local, options) {
-  FindTwins(port_, found_);
+Sweep::Sweep(const MadOptions& options, const MKeys& m_keys, uint64_t sa_key)
+    : port_(options), sa_(port_, sa_key), found_(Discover(port_, m_keys)) {
   state_.fabric.topology = found_.topology;
+  state_.details.rates = RatesOf(found_);
   state_.sms = ReadSms(port_, found_);
-  state_.record.silences = found_.silences;
+  NoteSilences();
 }
 
-void Sweep::Note(std::string_view what, std::string_view why) {
-  state_.record.notes.push_back(fmt::format("{} could not be read: {}", what, why));
-  state_.record.silences = found_.silences;
+void Sweep::NoteSilences() {
+  state_.record.silences.assign(found_.silences.begin(), found_.silences.end());
 }
 
-// Such routes would look broken, though the switch may forward them well.
-bool Sweep::RoutesThroughSilence(const UnicastTables& tables) const {
+void Sweep::NoteAbsence(SweepPart part, const std::string& why) {
+  state_.details.absences[part] = OnOneLine(why);
+}
+
+std::string Sweep::SilenceOver(std::string_view table) const {
   const Topology& topology = found_.topology;
-  return std::ranges::any_of(found_.silences, [&](const Silence& silence) {
-    const NodeId at = topology.FindNode(silence.node);
-    if (!topology.IsSwitch(at)) return false;
-    if (silence.kind == Silence::Kind::kAttribute) return silence.attribute == "PortInfo";
-    return std::ranges::count(tables.row(at), silence.port) != 0;
+  const auto silence = std::ranges::find_if(found_.silences, [&](const Silence& each) {
+    return each.attribute == table || each.attribute == "SwitchInfo";
   });
+  return fmt::format("{} does not answer for its {}",
+                     topology.NodeName(topology.FindNode(silence->node)), silence->attribute);
+}
+
+void Sweep::ReadPKeys() {
+  state_.pkeys = ReadPKeyTables(port_, found_);
+  NoteSilences();
 }
 
 void Sweep::ReadUnicast() {
-  constexpr std::string_view kWhat = "the routes";
-  if (found_.topology.top_lid() == kNoLid) return Note(kWhat, "no SM has given out LIDs");
+  const Topology& topology = found_.topology;
+  if (topology.top_lid() == kNoLid)
+    return NoteAbsence(SweepPart::kRoutes, "no SM has given out LIDs");
+  state_.adaptive = ReadAdaptiveSettings(port_, found_);
+  for (const AdaptiveSettings::Switch& each : state_.adaptive.switches) {
+    if (!each.private_tables) continue;
+    return NoteAbsence(SweepPart::kRoutes,
+                       fmt::format("{} forwards by private tables, which cannot be read",
+                                   topology.NodeName(topology.FindNode(each.guid))));
+  }
   std::optional<UnicastTables> tables = ReadUnicastTables(port_, found_);
-  partly_hidden_ = !tables || RoutesThroughSilence(*tables);
-  if (partly_hidden_) return Note(kWhat, kSilentSwitch);
+  NoteSilences();
+  if (!tables) return NoteAbsence(SweepPart::kRoutes, SilenceOver("LinearForwardingTable"));
+  if (const PortId hop = HiddenHop(found_, *tables); hop != kNone) {
+    return NoteAbsence(
+        SweepPart::kRoutes,
+        fmt::format("routes lead through the switch behind {}, which does not answer",
+                    topology.PortName(hop)));
+  }
   state_.fabric.unicast = std::move(tables);
-}
-
-void Sweep::ReadMulticast(uint64_t sa_key) {
-  if (!partly_hidden_) state_.multicast = ReadMulticastTables(port_, found_);
-  if (!state_.multicast) Note("the multicast trees", kSilentSwitch);
-  state_.membership = ReadMembership(port_, found_, sa_key);
-  if (!state_.membership) {
-    Note("the members of multicast groups", "the SA does not name them all; is --sa-key right?");
+  state_.fabric.sl2vl = ReadSl2VlTables(port_, found_);
+  NoteSilences();
+  if (!state_.fabric.sl2vl) {
+    state_.record.notes.push_back(OnOneLine("packets that are dropped on VL15 cannot be seen: " +
+                                            SilenceOver("SLtoVLMappingTable")));
   }
 }
 
-void Sweep::ReadServiceLevels() {
-  std::optional<PathSls> sls = ReadPathSls(port_, found_.topology);
-  if (!sls) return Note("the path SLs", "the SA does not answer");
-  state_.fabric.sl2vl = ReadSl2VlTables(port_, found_);
-  if (!state_.fabric.sl2vl) return Note("the SL2VL tables", kSilentNode);
-  if (const uint64_t assumed = AssumeSlZero(found_.topology, *sls)) {
+void Sweep::ReadGroups() {
+  state_.membership = ReadMembership(sa_, found_, state_.details.incomplete_mlids);
+  if (!state_.membership) {
+    const std::string why = "the SA does not answer; is an SM running, and is --sa-key right?";
+    NoteAbsence(SweepPart::kGroups, why);
+    NoteAbsence(SweepPart::kMembers, why);
+  } else if (!state_.membership->members_known) {
+    NoteAbsence(SweepPart::kMembers, "the SA does not name the members; is --sa-key right?");
+  }
+}
+
+void Sweep::ReadMulticast() {
+  const Topology& topology = found_.topology;
+  ReadGroups();
+  std::optional<MulticastTables> tables = ReadMulticastTables(port_, found_);
+  NoteSilences();
+  if (!tables) return NoteAbsence(SweepPart::kTrees, SilenceOver("MulticastForwardingTable"));
+
+  const bool groups_are_hidden =
+      state_.membership && PartitionView(topology, state_.pkeys).LacksSomePartition(found_.local);
+  for (const Mlid mlid : tables->Mlids()) {
+    const std::vector<PortId> hidden = HiddenBranches(found_, tables->Bits(mlid));
+    // A silent node joins two parts of a tree only if it is a switch that both reach.
+    const auto is_switch_link = [&](PortId id) {
+      return topology.port(id).node != topology.port(hidden.front()).node;
+    };
+    if (!state_.fabric.unicast && std::ranges::any_of(hidden, is_switch_link)) {
+      return NoteAbsence(
+          SweepPart::kTrees,
+          fmt::format("a tree leads through the node behind {}, which does not answer",
+                      topology.PortName(hidden.front())));
+    }
+    if (!hidden.empty() || (groups_are_hidden && state_.membership->GroupsOf(mlid).empty())) {
+      state_.details.incomplete_mlids.insert(mlid);
+    }
+  }
+  if (groups_are_hidden) {
+    state_.record.notes.emplace_back(
+        "the SA hides the multicast groups of partitions that this port is not in");
+  }
+  state_.multicast = std::move(tables);
+}
+
+void Sweep::ReadPathSls(SlMask dropped) {
+  std::optional<PathSls> sls = ibverify::ReadPathSls(sa_, found_.topology);
+  if (!sls) {
+    state_.record.notes.emplace_back(
+        "SL 0 is assumed for every path, as the SA does not answer; is --sa-key right?");
+    return;
+  }
+  const PartitionView partitions(found_.topology, state_.pkeys);
+  if (const uint64_t assumed = AssumeMissingSls(found_, partitions, dropped, *sls)) {
     state_.record.notes.push_back(
-        fmt::format("SL 0 is assumed for the paths that the SA does not know: {}", assumed));
+        fmt::format("an SL is assumed for the paths that the SA does not give: {}", assumed));
   }
   sls->origin = "the SA";
   state_.fabric.path_sls = std::move(sls);
 }
 
-void Sweep::ReadCounters() { state_.readings.push_back(ReadErrorCounters(port_, found_)); }
+void Sweep::ReadCounters(const std::function<bool(PortId from, Lid to)>& arrives) {
+  if (!counters_) {
+    const Topology& topology = found_.topology;
+    const PartitionView partitions(topology, state_.pkeys);
+    const Lid here = topology.port(found_.local).lid;
+    counters_.emplace(port_, found_, [&](PortId agent) {
+      const Port& there = topology.port(agent);
+      if (there.lid == here) return true;
+      return here != kNoLid && partitions.CanManage(found_.local, agent) &&
+             (there.number == 0 || topology.CarriesData(agent)) &&
+             arrives(found_.local, there.lid) && arrives(agent, here);
+    });
+  }
+  state_.readings.push_back(counters_->Read());
+}
 
 }  // namespace ibverify

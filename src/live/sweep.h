@@ -1,50 +1,48 @@
-// Reads a running fabric, in the order that disturbs it least. Sends only Get and GetTable.
+// Reads a running fabric, part by part. Sends only Get and GetTable.
 #pragma once
 
 #include <optional>
-#include <vector>
 
-#include "src/fabric/fabric.h"
-#include "src/fabric/multicast/membership.h"
-#include "src/fabric/multicast/multicast_tables.h"
+#include "src/live/counters.h"
 #include "src/live/discovery.h"
+#include "src/live/live_state.h"
+#include "src/live/sa_client.h"
 
 namespace ibverify {
 
-// What could not be read whole is absent, and `record` says why.
-struct LiveState {
-  Fabric fabric;
-  std::optional<MulticastTables> multicast;
-  std::optional<Membership> membership;
-  SweepRecord record;
-  SmSurvey sms;
-  std::vector<CounterReading> readings;
-};
-
-// Each step adds to state(). Throws InputError if the local port is of no use.
+// Each step adds to state(), and draws on the steps above it where they were taken.
+// Throws InputError if the local port is of no use.
 class Sweep {
  public:
   // Reads the topology, and the states of the SMs.
-  explicit Sweep(const MadOptions& options);
+  Sweep(const MadOptions& options, const MKeys& m_keys, uint64_t sa_key);
 
+  void ReadPKeys();
+  // With the switches' adaptive settings and the SL2VL tables.
   void ReadUnicast();
-  void ReadMulticast(uint64_t sa_key);
-  // Path SLs and SL2VL tables, which take a query for each host and each pair of ports.
-  void ReadServiceLevels();
-  void ReadCounters();
+  void ReadMulticast();
+  // Takes one query for each host, which keeps the SA busy for long on a large fabric.
+  // `dropped` holds the SLs that some table maps to VL15.
+  void ReadPathSls(SlMask dropped);
+  // Leaves out the ports for which a query or its answer would be discarded on the way.
+  // `arrives` says whether the routes take a packet there.
+  void ReadCounters(const std::function<bool(PortId from, Lid to)>& arrives);
 
-  const LiveState& state() const { return state_; }
+  const LiveState& state() const& { return state_; }
+  LiveState state() && { return std::move(state_); }
 
  private:
-  Sweep(const LocalPort& local, const MadOptions& options);
-  // Notes the reason why `what` is absent.
-  void Note(std::string_view what, std::string_view why);
-  bool RoutesThroughSilence(const UnicastTables& tables) const;
+  void NoteSilences();
+  void NoteAbsence(SweepPart part, const std::string& why);
+  // Why a table is missing, in the words of the first silence that explains it.
+  std::string SilenceOver(std::string_view table) const;
+  void ReadGroups();
 
-  Discovery found_;
   MadPort port_;
+  SaClient sa_;
+  Discovery found_;
+  std::optional<CounterReader> counters_;
   LiveState state_;
-  bool partly_hidden_ = false;
 };
 
 }  // namespace ibverify

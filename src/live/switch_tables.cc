@@ -21,8 +21,7 @@ struct TableScan {
 // Goes round the switches block by block, so that none has more than a few
 // requests at once. Returns whether all answered.
 bool Scan(MadPort& port, Discovery& fabric, const TableScan& table) {
-  if (!std::ranges::all_of(fabric.switches, &LiveSwitch::answered)) return false;
-  const size_t switches = fabric.switches.size();
+  const size_t switches = fabric.topology.switch_count();
   std::vector<size_t> blocks(switches);
   for (NodeId at = 0; at < switches; ++at) blocks[at] = table.block_count(at);
   bool whole = true;
@@ -31,16 +30,29 @@ bool Scan(MadPort& port, Discovery& fabric, const TableScan& table) {
       [&](size_t i) -> std::optional<Get> {
         const NodeId at = i % switches;
         if (i / switches >= blocks[at]) return std::nullopt;
-        return Get{&fabric.switches[at].route, table.attribute, table.modifier(at, i / switches)};
+        return Get{&fabric.TargetOfSwitch(at), table.attribute, table.modifier(at, i / switches)};
       },
-      [&](size_t i, const uint8_t* data) {
+      [&](size_t i, Answer answer) {
         const NodeId at = i % switches;
-        if (data != nullptr) return table.store(at, table.modifier(at, i / switches), data);
+        if (answer.data != nullptr) {
+          return table.store(at, table.modifier(at, i / switches), answer.data);
+        }
         fabric.NoteSilence(at, table.name);
         blocks[at] = 0;
         whole = false;
       });
   return whole;
+}
+
+bool AllTopsAreKnown(const Discovery& fabric) {
+  return std::ranges::all_of(
+      fabric.nodes, [](const FoundNode& node) { return !node.is_switch() || node.switch_info; });
+}
+
+// A node with one data VL need have no table.
+bool HasOnlyVlZero(const Discovery& fabric, PortId port) {
+  const std::optional<PortInfo>& agent = fabric.AgentOf(port).info;
+  return agent && !agent->maps_sls();
 }
 
 VlMap VlMapOf(const uint8_t* data) {
@@ -52,16 +64,18 @@ VlMap VlMapOf(const uint8_t* data) {
 
 bool ReadHostVlMaps(MadPort& port, Discovery& fabric, Sl2VlTables& tables) {
   const std::span<const PortId> hosts = fabric.topology.hosts();
-  DirectedRoute route;
   bool whole = true;
   port.GetAll(
       hosts.size(),
-      [&](size_t i) {
-        route = fabric.RouteTo(hosts[i]);
-        return Get{&route, IB_ATTR_SLVL_TABLE};
+      [&](size_t i) -> std::optional<Get> {
+        if (!HasOnlyVlZero(fabric, hosts[i])) {
+          return Get{&*fabric.AgentOf(hosts[i]).target, IB_ATTR_SLVL_TABLE};
+        }
+        tables.Set(0, hosts[i], VlMap{0});
+        return std::nullopt;
       },
-      [&](size_t i, const uint8_t* data) {
-        if (data != nullptr) return tables.Set(0, hosts[i], VlMapOf(data));
+      [&](size_t i, Answer answer) {
+        if (answer.data != nullptr) return tables.Set(0, hosts[i], VlMapOf(answer.data));
         fabric.NoteSilence(fabric.topology.port(hosts[i]).node, "SLtoVLMappingTable");
         whole = false;
       });
@@ -71,9 +85,10 @@ bool ReadHostVlMaps(MadPort& port, Discovery& fabric, Sl2VlTables& tables) {
 }  // namespace
 
 std::optional<UnicastTables> ReadUnicastTables(MadPort& port, Discovery& fabric) {
+  if (!AllTopsAreKnown(fabric)) return std::nullopt;
   UnicastTables tables(fabric.topology.switch_count(), fabric.topology.top_lid());
   const auto lid_count = [&](NodeId at) {
-    return Raw(std::min(fabric.switches[at].unicast_top, tables.top())) + 1U;
+    return Raw(std::min(fabric.nodes[at].switch_info->unicast_top, tables.top())) + 1U;
   };
   const TableScan lft{
       .name = "LinearForwardingTable",
@@ -96,12 +111,14 @@ std::optional<UnicastTables> ReadUnicastTables(MadPort& port, Discovery& fabric)
 }
 
 std::optional<MulticastTables> ReadMulticastTables(MadPort& port, Discovery& fabric) {
+  if (!AllTopsAreKnown(fabric)) return std::nullopt;
   MulticastTables tables;
   const auto positions = [&](NodeId at) {
     return PositionCount(fabric.topology.node(at).port_count);
   };
   const auto block_count = [&](NodeId at) {
-    return (fabric.switches[at].mlids_in_use + kMlidsPerBlock - 1) / kMlidsPerBlock * positions(at);
+    return (fabric.nodes[at].switch_info->mlids_in_use + kMlidsPerBlock - 1) / kMlidsPerBlock *
+           positions(at);
   };
   const auto modifier = [&](NodeId at, size_t i) {
     return BlockAddress{static_cast<uint16_t>(i / positions(at)),
@@ -110,7 +127,8 @@ std::optional<MulticastTables> ReadMulticastTables(MadPort& port, Discovery& fab
   };
   const auto store = [&](NodeId at, uint32_t modifier, const uint8_t* data) {
     const BlockAddress address = BlockAddress::OfModifier(modifier);
-    const size_t in_use = fabric.switches[at].mlids_in_use - address.block * kMlidsPerBlock;
+    const size_t in_use =
+        fabric.nodes[at].switch_info->mlids_in_use - address.block * kMlidsPerBlock;
     MftBlock block{};
     for (size_t i = 0; i < std::min(in_use, block.size()); ++i) {
       block[i] = data[2 * i] << 8 | data[2 * i + 1];
@@ -129,17 +147,50 @@ std::optional<Sl2VlTables> ReadSl2VlTables(MadPort& port, Discovery& fabric) {
     if (each.cabled()) cabled[each.node].push_back(each.number);
   }
   Sl2VlTables tables(topology);
-  const auto block_count = [&](NodeId at) { return cabled[at].size() * cabled[at].size(); };
-  const auto input_and_output = [&](NodeId at, size_t i) {
-    return cabled[at][i / cabled[at].size()] << 8 | cabled[at][i % cabled[at].size()];
+  // No packet leaves by the port that it came in by.
+  const auto pair_count = [&](NodeId at) { return cabled[at].size() * (cabled[at].size() - 1); };
+  const auto input_and_output = [&](NodeId at, size_t i) -> uint32_t {
+    const size_t input = i % cabled[at].size();
+    const size_t output = (input + 1 + i / cabled[at].size()) % cabled[at].size();
+    return cabled[at][input] << 8 | cabled[at][output];
+  };
+  const auto set = [&](NodeId at, uint32_t modifier, VlMap map) {
+    tables.Set(modifier >> 8, topology.PortOf(at, modifier & 0xFF), map);
   };
   const auto store = [&](NodeId at, uint32_t modifier, const uint8_t* data) {
-    tables.Set(modifier >> 8, topology.PortOf(at, modifier & 0xFF), VlMapOf(data));
+    set(at, modifier, VlMapOf(data));
+  };
+  const auto block_count = [&](NodeId at) -> size_t {
+    if (!HasOnlyVlZero(fabric, topology.PortOf(at, 0))) return pair_count(at);
+    for (size_t i = 0; i < pair_count(at); ++i) set(at, input_and_output(at, i), VlMap{0});
+    return 0;
   };
   const TableScan sl2vl{"SLtoVLMappingTable", IB_ATTR_SLVL_TABLE, block_count, input_and_output,
                         store};
   if (!Scan(port, fabric, sl2vl) || !ReadHostVlMaps(port, fabric, tables)) return std::nullopt;
   return tables;
+}
+
+PortId PortBehind(MadPort& port, const Discovery& fabric, Lid lid) {
+  const Topology& topology = fabric.topology;
+  PortId at = fabric.local;
+  if (!topology.IsSwitch(topology.port(at).node)) at = topology.port(at).peer;
+  for (size_t hops = 0; at != kNone && hops <= kMaxRouteLength; ++hops) {
+    const NodeId node = topology.port(at).node;
+    if (!topology.IsSwitch(node)) return at;
+    const std::optional<SwitchInfo>& info = fabric.nodes[node].switch_info;
+    if (!info || lid > info->unicast_top) return kNone;
+    const Get get{&fabric.TargetOfSwitch(node), IB_ATTR_LINEARFORWTBL, Raw(lid) / kLidsPerBlock};
+    PortId exit = kNone;
+    port.GetAll(
+        1, [&](size_t) { return get; },
+        [&](size_t, Answer answer) {
+          if (answer.data == nullptr) return;
+          exit = topology.PortOf(node, answer.data[Raw(lid) % kLidsPerBlock]);
+        });
+    at = exit == kNone ? kNone : topology.port(exit).peer;
+  }
+  return kNone;
 }
 
 }  // namespace ibverify

@@ -10,11 +10,16 @@
 
 namespace ibverify {
 
-// Each gives whole tables or none. A switch that does not answer is noted in
+// Each gives whole tables or none. A node that does not answer is noted in
 // `fabric`, and is asked no further. Entries past a switch's top are left out,
 // as the switch ignores them.
 std::optional<UnicastTables> ReadUnicastTables(MadPort& port, Discovery& fabric);
 std::optional<MulticastTables> ReadMulticastTables(MadPort& port, Discovery& fabric);
+// Takes one SMP for each pair of cabled ports on each switch, and one for each host.
 std::optional<Sl2VlTables> ReadSl2VlTables(MadPort& port, Discovery& fabric);
+
+// The end port to which the tables lead a LID that no physical port has, such as a
+// virtual port's; or kNone. Takes one SMP for each switch on the way.
+PortId PortBehind(MadPort& port, const Discovery& fabric, Lid lid);
 
 }  // namespace ibverify

@@ -14,6 +14,7 @@ ib_library(
         "sim_rig.h",
     ],
     deps = [
+        "//hw_tests/equipment",
         "//hw_tests/rigs:subnet",
         "//src/fabric/generate",
         "//src/formats/write:ibnetdiscover",
@@ -29,15 +30,25 @@ ib_binary(
 )
 
 ib_library(
+    name = "live_fixture",
+    testonly = True,
+    srcs = ["live_fixture.cc"],
+    hdrs = ["live_fixture.h"],
+    visibility = ["//hw_tests/equipment:__pkg__"],
+    deps = [
+        ":sim",
+        "//hw_tests/equipment",
+        "//hw_tests/subnet:subnet_suite",
+        "//third_party:json",
+    ],
+)
+
+ib_library(
     name = "live_cases",
     testonly = True,
     srcs = ["live_test.cc"],
     visibility = ["//visibility:private"],
-    deps = [
-        ":sim",
-        "//hw_tests/subnet:subnet_suite",
-        "//third_party:json",
-    ],
+    deps = [":live_fixture"],
     alwayslink = True,
 )
 

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <random>
 
+#include "hw_tests/equipment/equipment.h"
 #include "src/formats/input/output_file.h"
 #include "src/formats/input/scanner.h"
 
@@ -72,7 +73,7 @@ ProcessSpec Ibsim::Attached(ProcessSpec spec, const std::string& node) const {
   spec.environment["SIM_HOST"] = node;
   // umad2sim writes a copy of sysfs into the working directory.
   if (spec.directory.empty()) spec.directory = folder_.path();
-  return spec;
+  return OnRealEquipment(std::move(spec), folder_.path());
 }
 
 std::string Ibsim::AwaitPrompt(size_t from) {

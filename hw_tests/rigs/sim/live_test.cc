@@ -1,11 +1,9 @@
 // `check --live` and `snapshot` against faults that only a simulator can stage.
 #include <fmt/core.h>
 
-#include <nlohmann/json.hpp>
 #include <set>
 
-#include "hw_tests/rigs/sim/sim_rig.h"
-#include "hw_tests/subnet/subnet_suite.h"
+#include "hw_tests/rigs/sim/live_fixture.h"
 #include "src/fabric/generate/shapes.h"
 #include "src/fabric/multicast/multicast_tables.h"
 #include "src/formats/input/output_file.h"
@@ -14,44 +12,8 @@
 namespace ibverify {
 namespace {
 
-using Json = nlohmann::json;
 using testing::HasSubstr;
-
-constexpr char kPatientTimeout[] = "--timeout=10000";
-constexpr char kLeaf[] = "S-0002c90000200002";   // L1_2, far from the first host.
-constexpr char kSpine[] = "S-0002c90000200013";  // L3_3
-
-class Live : public SubnetTest {
- protected:
-  static SimRig& sim() { return dynamic_cast<SimRig&>(rig()); }
-  static void Console(const std::string& line) { sim().ibsim().Command(line); }
-
-  static ProcessResult Ibverify(const std::vector<std::string>& words) {
-    return rig().Run(host(0), rig().Agent(host(0), "ibverify", words));
-  }
-
-  // By id.
-  static Json Report(std::vector<std::string> arguments) {
-    arguments.insert(arguments.begin(), {"check", "--json", "-"});
-    const ProcessResult run = Ibverify(arguments);
-    if (run.exit_code > 1) Fail(run, "ibverify check");
-    const Json report = Json::parse(run.out);
-    Json results = {{"fabric", report.value("fabric", Json())}, {"verdict", report["verdict"]}};
-    for (const Json& result : report["results"]) results[result["id"].get<std::string>()] = result;
-    return results;
-  }
-
-  // Also expects a snapshot to give the very same.
-  static Json CheckLive(std::vector<std::string> options = {}) {
-    const Json saved = Report({subnet().Snapshot(options)});
-    options.insert(options.end(), {"--live", kPatientTimeout});
-    Json live = Report(options);
-    EXPECT_EQ(Json::diff(live, saved), Json::array());
-    return live;
-  }
-
-  static std::string Witnesses(const Json& result) { return result["witnesses"].dump(); }
-};
+using Live = LiveTest;
 
 TEST_F(Live, AgreesWithOpenSmsDumpsAt648Hosts) {
   subnet().Recable(Pgft(FatTreeShape(2, 36)));
@@ -63,7 +25,7 @@ TEST_F(Live, AgreesWithOpenSmsDumpsAt648Hosts) {
   EXPECT_EQ(live["route.reachable"]["metrics"]["pairs"], 648 * 647);
   EXPECT_EQ(live["mcast.delivers"]["status"], "pass");
   Json dumped = Report({subnet().SmDumps()});
-  for (const char* only_live : {"topology.responsive", "sm.single-master"}) {
+  for (const char* only_live : {"topology.responsive", "sm.single-master", "partition.enforced"}) {
     EXPECT_EQ(live[only_live]["status"], "pass");
     dumped[only_live] = live[only_live];
   }
@@ -127,7 +89,21 @@ TEST_F(Live, NamesASwitchThatWithholdsItsTable) {
   const Json live = CheckLive();
   EXPECT_THAT(Witnesses(live["topology.responsive"]),
               HasSubstr("L3_3 does not answer for its LinearForwardingTable"));
-  EXPECT_EQ(live["route.reachable"]["status"], "skipped");
+  EXPECT_EQ(live["route.reachable"]["reason"],
+            "L3_3 does not answer for its LinearForwardingTable");
+  EXPECT_EQ(live["mcast.loop-free"]["status"], "pass");
+}
+
+TEST_F(Live, SeesAnSlThatIsDroppedWhereThereIsNoCycle) {
+  const auto with_map = [&](const std::string& map) {
+    RestartSm({.engine = "ftree",
+               .options = {"--qos", "--Pconfig=partitions.conf"},
+               .files = {{"opensm.conf", "qos_swe_sl2vl " + map + ",0,0,0,0,0,0,0,0,0,0,0,0,0,0\n"},
+                         {"partitions.conf", "Default,sl=1 : ALL=full;"}}});
+    return CheckLive()["route.reachable"];
+  };
+  EXPECT_EQ(with_map("15,0")["status"], "pass");
+  EXPECT_THAT(Witnesses(with_map("0,15")), HasSubstr("VL15"));
 }
 
 TEST_F(Live, ChecksTheRoutesAroundAHungHost) {
@@ -142,6 +118,23 @@ TEST_F(Live, TellsATwinFromSilence) {
   Console("Guid \"H-0002c90000100010\" 0x0002c90000100004");
   EXPECT_THAT(Witnesses(Report({"--live"})["topology.responsive"]),
               HasSubstr("has GUID 0x0002c90000100004"));
+}
+
+TEST_F(Live, TellsATwinSwitchFromSilence) {
+  Console(fmt::format("Guid \"{}\" 0x0002c90000200001", kLeaf));
+  EXPECT_THAT(Witnesses(Report({"--live"})["topology.responsive"]),
+              HasSubstr("has GUID 0x0002c90000200001"));
+}
+
+TEST_F(Live, AsksForNoCountersWhereItsOwnQueryWouldBeDiscarded) {
+  RestartSm({.engine = "ftree"});
+  Console(fmt::format("Unlink \"{}\"[1]", kLeaf));
+  Console(fmt::format("ReLink \"{}\"[1]", kLeaf));
+  const EvidencePath before = Snapshot();
+  const Evidence evidence = ReadEvidence({&before, 1});
+  for (const auto& [port, counts] : evidence.Find<Health>()->readings.at(0).reading.ports) {
+    EXPECT_THAT(counts, testing::Each(0)) << Raw(port.guid);
+  }
 }
 
 TEST_F(Live, FindsErrorsThatRoseSinceASnapshot) {
@@ -203,7 +196,9 @@ TEST_F(Live, SkipsMembershipWithoutTheSaKey) {
   RestartSm({.files = {{"opensm.conf", "sa_key 0x1234\n"}}});
   const Joined a = subnet().Join(host(1), {"ff12:401b:ffff::1"});
   const Joined b = subnet().Join(host(9), {"ff12:401b:ffff::1"});
-  EXPECT_EQ(Report({"--live", "--timeout", "500"})["mcast.delivers"]["status"], "skipped");
+  const Json without_key = Report({"--live", "--timeout", "500"});
+  EXPECT_EQ(without_key["mcast.delivers"]["status"], "skipped");
+  EXPECT_EQ(without_key["snm.shared-mlid"]["status"], "pass");
   EXPECT_EQ(CheckLive({"--sa-key", "0x1234"})["mcast.delivers"]["status"], "pass");
 }
 
@@ -229,7 +224,7 @@ TEST_F(Live, ASnapshotReplacesAnEarlierOneButNoOtherFiles) {
   const TemporaryFolder folder;
   const auto snapshot = [&] { return Ibverify({"snapshot", "-o", folder.path()}); };
   WriteFile(folder.path() + "/opensm.fdbs", "precious");
-  EXPECT_THAT(snapshot().err, HasSubstr("would be lost"));
+  EXPECT_THAT(snapshot().err, HasSubstr("give another folder"));
   std::filesystem::remove(folder.path() + "/opensm.fdbs");
   RestartSm({});
   EXPECT_TRUE(snapshot().ok());

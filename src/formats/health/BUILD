@@ -18,5 +18,6 @@ ib_library(
     deps = [
         "//src/fabric:ids",
         "//src/formats/input",
+        "//src/formats/snapshot:record_file",
     ],
 )

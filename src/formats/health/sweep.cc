@@ -1,21 +1,23 @@
-// ibverify sweep 1
+// ibverify sweep 2
 // silent 0x0002c90000200000 port 7
 // sm 0x0002c90000100001 lid 1 priority 0 state 3
 // reading 1798861449450 unread 0
 // port 0x0002c90000200000 1 errors 0 0 0 0 0 0 0 0 0 0 0 0
-// end 4
+// port 0x0002c90000200000 2 errors 0 0 0 70000 0 0 0 0 0 0 0 0 extended
+// end 5
+//
+// Version 1 has no `extended`.
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "src/formats/health/formats.h"
-#include "src/formats/input/scanner.h"
+#include "src/formats/snapshot/record_file.h"
 
 namespace ibverify {
 namespace {
 
-constexpr unsigned kVersion = 1;
-constexpr std::string_view kHeading = "ibverify sweep";
+constexpr RecordFile kFile{"ibverify sweep", 2};
 
 struct Sweep {
   SweepRecord record;
@@ -48,9 +50,12 @@ bool ReadSm(Scanner& scan, SmRecord& sm) {
 bool ReadPort(Scanner& scan, CounterReading& reading) {
   CountedPort port;
   ErrorCounts counts{};
-  return scan.PrefixedHex(port.guid) && scan.Decimal(port.number) && scan.Take("errors") &&
-         std::ranges::all_of(counts, [&](uint64_t& count) { return scan.Decimal(count); }) &&
-         reading.ports.emplace(port, counts).second;
+  if (!scan.PrefixedHex(port.guid) || !scan.Decimal(port.number) || !scan.Take("errors") ||
+      !std::ranges::all_of(counts, [&](uint64_t& count) { return scan.Decimal(count); })) {
+    return false;
+  }
+  if (scan.Take("extended")) reading.extended.insert(port);
+  return reading.ports.emplace(port, counts).second;
 }
 
 bool ReadRecord(Scanner& scan, const std::string& file, Sweep& sweep) {
@@ -64,46 +69,20 @@ bool ReadRecord(Scanner& scan, const std::string& file, Sweep& sweep) {
            scan.Decimal(reading.ports_unread);
   }
   if (!scan.Take("note")) return false;
-  sweep.record.notes.emplace_back(Trim(scan.rest()));
-  scan = Scanner("");
+  sweep.record.notes.push_back(TakeRest(scan));
   return true;
 }
 
-Sweep ReadOne(Scanner heading, LineReader& lines) {
-  if (unsigned version = 0; !heading.Decimal(version) || version != kVersion) {
-    lines.Fail(fmt::format("this release reads version {} of this format only", kVersion));
-  }
-  Sweep sweep;
-  uint64_t records = 0;
-  for (std::string_view line; lines.Next(line); ++records) {
-    Scanner scan(line);
-    if (scan.Take("end")) {
-      if (uint64_t count = 0; scan.Decimal(count) && count == records) return sweep;
-      lines.Fail(fmt::format("this is not the count of the {} records above", records));
-    }
-    if (!ReadRecord(scan, lines.name(), sweep) || !scan.AtEnd()) lines.Fail("a damaged record");
-  }
-  lines.Fail("the file is cut short: its last line is not `end`");
-}
-
 void Read(LineReader& lines, Documents& documents) {
-  for (std::string_view line; lines.Next(line);) {
-    Scanner scan(line);
-    if (!scan.Take(kHeading)) {
-      lines.Skip();
-      continue;
-    }
-    Sweep sweep = ReadOne(scan, lines);
-    documents.Add(std::move(sweep.record));
-    documents.Add(std::move(sweep.survey));
-    for (CounterReading& reading : sweep.readings) documents.Add(std::move(reading));
-  }
-}
-
-bool Starts(std::string_view text) {
-  Scanner scan(text);
-  unsigned version = 0;
-  return scan.Take(kHeading) && scan.Decimal(version);
+  Sweep sweep;
+  kFile.Read(
+      lines, [&](Scanner& scan) { return ReadRecord(scan, lines.name(), sweep); },
+      [&] {
+        documents.Add(std::move(sweep.record));
+        documents.Add(std::move(sweep.survey));
+        for (CounterReading& reading : sweep.readings) documents.Add(std::move(reading));
+        sweep = {};
+      });
 }
 
 std::string Line(const Silence& silence) {
@@ -122,7 +101,10 @@ std::string Line(const SmRecord& sm) {
 }  // namespace
 
 Format SweepFormat() {
-  return {.name = kHeading, .starts = Starts, .read = Read, .file_names = {kSweepFileName}};
+  return {.name = kFile.heading,
+          .starts = [](std::string_view text) { return kFile.Starts(text); },
+          .read = Read,
+          .file_names = {kSweepFileName}};
 }
 
 std::string FormatSweep(const SweepRecord& record, const SmSurvey& survey,
@@ -134,10 +116,12 @@ std::string FormatSweep(const SweepRecord& record, const SmSurvey& survey,
   for (const CounterReading& reading : readings) {
     text += fmt::format("reading {} unread {}\n", reading.unix_ms.value(), reading.ports_unread);
     for (const auto& [port, counts] : reading.ports) {
-      text += fmt::format("port {} {} errors {}\n", port.guid, port.number, fmt::join(counts, " "));
+      text +=
+          fmt::format("port {} {} errors {}{}\n", port.guid, port.number, fmt::join(counts, " "),
+                      reading.extended.contains(port) ? " extended" : "");
     }
   }
-  return fmt::format("{} {}\n{}end {}\n", kHeading, kVersion, text, std::ranges::count(text, '\n'));
+  return kFile.Framed(text);
 }
 
 }  // namespace ibverify

@@ -1,4 +1,4 @@
-load("//ci:rules.bzl", "ib_library", "ib_test")
+load("//ci:rules.bzl", "ib_library")
 
 package(default_visibility = [
     "//hw_tests:__subpackages__",

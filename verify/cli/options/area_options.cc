@@ -9,14 +9,16 @@ std::vector<Option> Joined(std::initializer_list<std::vector<Option>> lists) {
 }
 
 std::vector<Option> CheckOptionList() {
-  return Joined({TopologyOptionList(), RoutingOptionList(), HealthOptionList(), PerfOptionList()});
+  return Joined({TopologyOptionList(), RoutingOptionList(), HealthOptionList(), PerfOptionList(),
+                 PartitionOptionList()});
 }
 
 CheckOptions ParseCheckOptions(const Arguments& arguments) {
   return {.topology = ParseTopologyOptions(arguments),
           .routing = ParseRoutingOptions(arguments),
           .health = ParseHealthOptions(arguments),
-          .perf = ParsePerfOptions(arguments)};
+          .perf = ParsePerfOptions(arguments),
+          .partitions = ParsePartitionOptions(arguments)};
 }
 
 }  // namespace ibverify

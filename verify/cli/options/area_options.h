@@ -26,6 +26,8 @@ HealthOptions ParseHealthOptions(const Arguments& arguments);
 std::vector<Option> PerfOptionList();
 PerfOptions ParsePerfOptions(const Arguments& arguments);
 
+std::vector<Option> PartitionOptionList();
+PartitionPolicy ParsePartitionOptions(const Arguments& arguments);
 // All of them.
 std::vector<Option> CheckOptionList();
 CheckOptions ParseCheckOptions(const Arguments& arguments);

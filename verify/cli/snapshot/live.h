@@ -1,11 +1,10 @@
-// What `check --live` and `snapshot` share: their options, and how much they read.
+// What `check --live` and `snapshot` share: their options.
 #pragma once
 
 #include <vector>
 
-#include "src/live/sweep.h"
 #include "verify/cli/command.h"
-#include "verify/evidence/evidence.h"
+#include "verify/live/live.h"
 
 namespace ibverify {
 
@@ -17,7 +16,6 @@ enum class Purpose : uint8_t {
 };
 LiveState ReadLive(Purpose purpose, const Arguments& arguments, Console& console);
 
-// The same evidence as reading back a snapshot of `state` gives.
 Evidence LiveEvidence(LiveState state, const Arguments& arguments);
 
 }  // namespace ibverify

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "src/fabric/service_levels.h"
-#include "src/formats/write/opensm_dumps.h"
+#include "src/formats/output/outputs.h"
 
 namespace ibverify {
 

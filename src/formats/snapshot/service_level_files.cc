@@ -1,4 +1,4 @@
-#include "verify/cli/snapshot/service_level_files.h"
+#include "src/formats/snapshot/service_level_files.h"
 
 #include <fmt/format.h>
 

@@ -1,0 +1,33 @@
+load("//ci:rules.bzl", "ib_library")
+
+ib_library(
+    name = "area",
+    srcs = ["area.cc"],
+    hdrs = ["area.h"],
+    visibility = ["//verify:__pkg__"],
+    deps = [
+        "//src/formats/snapshot",
+        "//verify/evidence",
+        "//verify/multicast",
+    ],
+)
+
+ib_library(
+    name = "live",
+    srcs = ["live.cc"],
+    hdrs = ["live.h"],
+    visibility = [
+        "//hw_tests:__subpackages__",
+        "//verify/cli:__subpackages__",
+    ],
+    deps = [
+        ":area",
+        "//src/formats/topology",
+        "//src/live",
+        "//verify:check",
+        "//verify/forwarding",
+        "//verify/multicast",
+        "//verify/partitions",
+        "//verify/trace",
+    ],
+)

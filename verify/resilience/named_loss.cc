@@ -24,7 +24,7 @@ std::vector<PortId> HostsOn(const SwitchGraph& graph, std::span<const NodeId> sw
   return hosts;
 }
 
-Witness WitnessOf(const Topology& topology, const Part& part) {
+Witness WitnessOf(const Topology& topology, const CutOffPart& part) {
   if (part.switches.empty()) {
     const PortId host = part.hosts.front();
     return WitnessAt(topology, "cut-off", {host}, topology.PortName(host) + " loses its cable");
@@ -49,7 +49,7 @@ Result JudgeConnected(const SwitchGraph& graph, const LostPorts& lost) {
   const Connectivity connectivity(graph);
   std::vector<Witness> witnesses;
   std::vector<PortId> cut_off;
-  for (const Part& part : connectivity.CutOffBy(lost)) {
+  for (const CutOffPart& part : connectivity.CutOffBy(lost)) {
     witnesses.push_back(WitnessOf(topology, part));
     witnesses.back().steps = {"servers: " + ServerList(topology, part.hosts)};
     cut_off.insert(cut_off.end(), part.hosts.begin(), part.hosts.end());
@@ -72,7 +72,7 @@ Result JudgeConnected(const SwitchGraph& graph, const LostPorts& lost) {
 Result JudgeUpDown(const SwitchGraph& graph, const Levels& levels, const LostPorts& lost) {
   if (!levels.is_tree()) return Skipped(std::string(kNoTree));
   const Topology& topology = graph.topology();
-  const UpDownPaths paths(graph, levels);
+  const UpDownReach paths(graph, levels);
   std::vector<Witness> witnesses;
   for (const LostPaths& broken : paths.LostBy(lost)) {
     const NodeId node = topology.port(broken.place).node;

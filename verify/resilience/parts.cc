@@ -70,10 +70,10 @@ void Connectivity::FindCuts() {
   }
 }
 
-std::vector<Part> Connectivity::CutOffBy(const LostPorts& lost) const {
+std::vector<CutOffPart> Connectivity::CutOffBy(const LostPorts& lost) const {
   const std::vector<NodeId> piece_of = PartOfEach(graph_, lost);
-  std::map<NodeId, Part> pieces;
-  std::vector<Part> cut_off;
+  std::map<NodeId, CutOffPart> pieces;
+  std::vector<CutOffPart> cut_off;
   for (const PortId host : graph_.topology().hosts()) {
     const NodeId at = graph_.SwitchOf(host);
     if (at == kNone || lost.HasSwitch(at)) continue;
@@ -83,9 +83,9 @@ std::vector<Part> Connectivity::CutOffBy(const LostPorts& lost) const {
       pieces[piece_of[at]].hosts.push_back(host);
     }
   }
-  std::map<NodeId, const Part*> largest;  // By the part that it was in.
+  std::map<NodeId, const CutOffPart*> largest;  // By the part that it was in.
   for (const auto& [lowest, piece] : pieces) {
-    const Part*& best = largest[part_of_[lowest]];
+    const CutOffPart*& best = largest[part_of_[lowest]];
     if (best == nullptr || piece.hosts.size() > best->hosts.size()) best = &piece;
   }
   for (auto& [lowest, piece] : pieces) {
@@ -95,7 +95,7 @@ std::vector<Part> Connectivity::CutOffBy(const LostPorts& lost) const {
     cut_off.push_back({std::move(piece.hosts), {switches.begin(), switches.end()}});
   }
   std::ranges::stable_sort(cut_off, std::greater(),
-                           [](const Part& part) { return part.hosts.size(); });
+                           [](const CutOffPart& part) { return part.hosts.size(); });
   return cut_off;
 }
 

@@ -9,7 +9,7 @@
 namespace ibverify {
 
 // Host ports that still reach each other, but no longer the rest.
-struct Part {
+struct CutOffPart {
   std::vector<PortId> hosts;
   std::vector<NodeId> switches;  // Those that the hosts are on. Empty if a host's cable is lost.
 };
@@ -28,7 +28,7 @@ class Connectivity {
 
   // Of what is left of each of the fabric's parts, all but the piece with the most hosts; largest
   // first. Hosts on a lost switch are in none. O(links + hosts).
-  std::vector<Part> CutOffBy(const LostPorts& lost) const;
+  std::vector<CutOffPart> CutOffBy(const LostPorts& lost) const;
 
  private:
   void FindCuts();

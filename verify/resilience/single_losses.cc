@@ -116,7 +116,7 @@ class SingleLosses {
     const LostPorts lost(topology_, is_switch ? Loss{.switches = {at}} : Loss{.cables = {end}});
     if (is_switch ? connectivity_.IsCutSwitch(at) : connectivity_.IsCutCable(end)) {
       std::vector<PortId> hosts;
-      for (const Part& part : connectivity_.CutOffBy(lost)) {
+      for (const CutOffPart& part : connectivity_.CutOffBy(lost)) {
         hosts.insert(hosts.end(), part.hosts.begin(), part.hosts.end());
       }
       effect.hosts_cut_off = hosts.size();
@@ -203,7 +203,7 @@ class SingleLosses {
   const Uplinks uplinks_;
   const std::string routes_unknown_;
   const bool adaptive_;
-  std::optional<UpDownPaths> up_down_;
+  std::optional<UpDownReach> up_down_;
   std::optional<Crossings> crossings_;
   std::vector<Effect> effects_;  // Worst first.
 };

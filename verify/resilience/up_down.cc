@@ -13,7 +13,7 @@ void ForEachSet(const Bits& bits, Visit visit) {
 
 }  // namespace
 
-UpDownPaths::UpDownPaths(const SwitchGraph& graph, const Levels& levels)
+UpDownReach::UpDownReach(const SwitchGraph& graph, const Levels& levels)
     : graph_(graph), levels_(levels), lowest_first_(graph.switch_count()) {
   std::iota(lowest_first_.begin(), lowest_first_.end(), 0);
   std::ranges::copy_if(lowest_first_, std::back_inserter(with_hosts_),
@@ -22,7 +22,7 @@ UpDownPaths::UpDownPaths(const SwitchGraph& graph, const Levels& levels)
   whole_ = ReachWithout(LostPorts(graph.topology(), {}));
 }
 
-UpDownPaths::Reach UpDownPaths::ReachWithout(const LostPorts& lost) const {
+UpDownReach::Reach UpDownReach::ReachWithout(const LostPorts& lost) const {
   std::vector<bool> is_lost(graph_.topology().ports().size());
   for (const PortId port : lost.all()) is_lost[port] = true;
   Reach reach{.down = std::vector(graph_.switch_count(), Bits(with_hosts_.size()))};
@@ -41,7 +41,7 @@ UpDownPaths::Reach UpDownPaths::ReachWithout(const LostPorts& lost) const {
   return reach;
 }
 
-uint64_t UpDownPaths::pairs() const {
+uint64_t UpDownReach::pairs() const {
   uint64_t pairs = 0;
   for (const NodeId at : with_hosts_) {
     uint64_t reached = 0;
@@ -53,7 +53,7 @@ uint64_t UpDownPaths::pairs() const {
 
 // A path that crosses the cable has an end under its lower switch. If that switch reaches as much
 // by its other links, so does that end: the way down to a host not under it avoids the cable.
-bool UpDownPaths::MayNeedCable(PortId end) const {
+bool UpDownReach::MayNeedCable(PortId end) const {
   const Topology& topology = graph_.topology();
   if (Climbs(topology.Neighbour(end), topology.port(end).node)) end = topology.port(end).peer;
   const NodeId lower = topology.port(end).node;
@@ -69,7 +69,7 @@ bool UpDownPaths::MayNeedCable(PortId end) const {
 
 // A path that crosses the switch has an end under it. Another switch of the same level serves as
 // well if it is above all those ends, and reaches as much. Likely ones share a child with it.
-bool UpDownPaths::MayNeedSwitch(NodeId at) const {
+bool UpDownReach::MayNeedSwitch(NodeId at) const {
   Bits under = whole_.down[at];
   Bits reached = whole_.up_down[at];
   if (graph_.HostCount(at) > 0) {
@@ -87,7 +87,7 @@ bool UpDownPaths::MayNeedSwitch(NodeId at) const {
   });
 }
 
-std::vector<LostPaths> UpDownPaths::LostBy(const LostPorts& lost) const {
+std::vector<LostPaths> UpDownReach::LostBy(const LostPorts& lost) const {
   // By switch: the hosts that keep their cables, and those that lose them but not their switch.
   std::vector<uint32_t> attached(graph_.switch_count());
   std::vector<uint32_t> detached(graph_.switch_count());

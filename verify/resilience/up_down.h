@@ -19,10 +19,10 @@ struct LostPaths {
 };
 
 // The levels stay those of the whole fabric, as they do for an SM that is given its roots.
-class UpDownPaths {
+class UpDownReach {
  public:
   // O(links x switches with hosts / 64). The arguments must outlive this.
-  UpDownPaths(const SwitchGraph& graph, const Levels& levels);
+  UpDownReach(const SwitchGraph& graph, const Levels& levels);
 
   // Ordered pairs of host ports that have a path before any loss.
   uint64_t pairs() const;

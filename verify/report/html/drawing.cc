@@ -199,7 +199,7 @@ class Drawing {
 
   const Element world_;
   const Topology& topology_;
-  const Layout& layout_;
+  const FabricLayout& layout_;
   const LinkHeat& heat_;
   std::vector<PortId> prominent_;
   std::set<std::string_view> kinds_;
@@ -247,7 +247,7 @@ void DrawFabric(Element parent, const FabricView& view) {
   const Element tools = figure.Add("div", "tools");
   const Element svg =
       figure.Add("svg", "fabric")
-          .Set("viewBox", fmt::format("0 0 {} {}", Layout::kWidth, view.layout.height))
+          .Set("viewBox", fmt::format("0 0 {} {}", FabricLayout::kWidth, view.layout.height))
           .Set("style", fmt::format("--host-size:{}", Rounded(view.layout.host_size)))
           .Set("role", "img")
           .Set("aria-label", "The switches and cables of the fabric");

@@ -21,7 +21,7 @@ constexpr size_t kMostTableBytes = 1'200'000;
 
 std::string Digits(Guid guid) { return fmt::format("{:016x}", Raw(guid)); }
 
-Json NodeColumns(const Topology& topology, const Layout& layout) {
+Json NodeColumns(const Topology& topology, const FabricLayout& layout) {
   std::vector<std::string> names;
   std::vector<std::string> descriptions;  // Empty where the name says it all.
   std::vector<std::string> guids;
@@ -93,7 +93,7 @@ std::vector<PortId> AddressablePorts(const Topology& topology) {
   return ports;
 }
 
-Json PointColumns(const Topology& topology, const Layout& layout,
+Json PointColumns(const Topology& topology, const FabricLayout& layout,
                   const std::vector<PortId>& points) {
   Json columns;
   columns["port"] = points;
@@ -174,8 +174,8 @@ void AddTables(const Fabric& fabric, Json& data) {
   }
 }
 
-void AddLayout(const Layout& layout, Json& data) {
-  data["width"] = Layout::kWidth;
+void AddLayout(const FabricLayout& layout, Json& data) {
+  data["width"] = FabricLayout::kWidth;
   data["height"] = layout.height;
   data["tree"] = !layout.blocks.empty();
   data["switchSize"] = layout.switch_size;

@@ -3,6 +3,7 @@
 #include <absl/strings/escaping.h>
 #include <nettle/sha2.h>
 
+#include "src/fabric/input_error.h"
 #include "verify/report/html/drawing.h"
 #include "verify/report/html/embedded.h"
 #include "verify/report/html/fabric_data.h"
@@ -15,8 +16,12 @@ namespace {
 std::vector<uint32_t> RoutesByPort(const Fabric& fabric) {
   if (!fabric.unicast || SwitchWithUnknownTables(fabric) != kNone) return {};
   std::vector<uint32_t> routes;
-  const RouteSurvey survey(fabric);
-  for (const LinkLoad& load : survey.loads) routes.push_back(load.routes);
+  try {
+    const RouteSurvey survey(fabric);
+    for (const LinkLoad& load : survey.loads) routes.push_back(load.routes);
+  } catch (const InputError&) {
+    // Incomplete path SLs stop a command that judges routes. Any other just gets no heat map.
+  }
   return routes;
 }
 

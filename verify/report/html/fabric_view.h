@@ -12,7 +12,7 @@ struct FabricView {
   const Fabric& fabric;
   const Report& report;
   const PlacedFindings& findings;
-  Layout layout;
+  FabricLayout layout;
   LinkHeat heat;
 };
 

@@ -109,10 +109,10 @@ TEST(Layout, GivesEachSwitchItsOwnPlaceOnThePage) {
   for (const Topology& topology :
        {Pgft(FatTreeShape(2, 8)), Pgft(FatTreeShape(3, 36)), Pgft(FatTreeShape(4, 4)),
         Torus({5, 5}), Dragonfly(4, 2), apart.Build()}) {
-    const Layout layout = LayOut(topology);
+    const FabricLayout layout = LayOut(topology);
     std::set<std::pair<int, int>> places;
     for (const Point& at : layout.switches) {
-      EXPECT_TRUE(at.x > 0 && at.x < Layout::kWidth && at.y > 0 && at.y < layout.height);
+      EXPECT_TRUE(at.x > 0 && at.x < FabricLayout::kWidth && at.y > 0 && at.y < layout.height);
       places.emplace(at.x / 4, at.y / 4);
     }
     EXPECT_EQ(places.size(), topology.switch_count());

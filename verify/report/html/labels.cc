@@ -12,7 +12,7 @@ constexpr int kCalloutSteps = 4;
 
 class Labels {
  public:
-  Labels(Element group, const Topology& topology, const Layout& layout)
+  Labels(Element group, const Topology& topology, const FabricLayout& layout)
       : leaders_(group.Add("g")), group_(group), topology_(topology), layout_(layout) {}
 
   // Names a switch if its row has room for all of its names.
@@ -40,7 +40,7 @@ class Labels {
     if (!at || named_.contains(node) || callouts_ == kMostCallouts) return;
     const NodeId in_row = topology_.IsSwitch(node) ? node : topology_.Neighbour(port);
     const LabelText label(topology_.NodeName(node));
-    const double x = std::clamp(at->x, label.length / 2, Layout::kWidth - label.length / 2);
+    const double x = std::clamp(at->x, label.length / 2, FabricLayout::kWidth - label.length / 2);
     double top = at->y;
     double bottom = at->y;
     if (!layout_.blocks.empty()) {
@@ -92,7 +92,7 @@ class Labels {
   const Element leaders_;  // Drawn first, so that no line runs over a name.
   const Element group_;
   const Topology& topology_;
-  const Layout& layout_;
+  const FabricLayout& layout_;
   std::vector<Box> boxes_;
   std::set<NodeId> named_;
   size_t callouts_ = 0;
@@ -100,7 +100,7 @@ class Labels {
 
 }  // namespace
 
-void DrawLabels(Element group, const Topology& topology, const Layout& layout,
+void DrawLabels(Element group, const Topology& topology, const FabricLayout& layout,
                 std::span<const PortId> marked) {
   std::set<NodeId> marked_nodes;
   for (const PortId port : marked) marked_nodes.insert(topology.port(port).node);

@@ -13,7 +13,7 @@ namespace ibverify {
 // Names every switch of each row that has room for all its names, and as many of the `marked`
 // ports' nodes as there is room for, first ones first. No name is put over another.
 // O(names squared), for a few hundred at most.
-void DrawLabels(Element group, const Topology& topology, const Layout& layout,
+void DrawLabels(Element group, const Topology& topology, const FabricLayout& layout,
                 std::span<const PortId> marked);
 
 }  // namespace ibverify

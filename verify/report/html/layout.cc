@@ -86,7 +86,7 @@ class Placer {
       placed[at] = true;
       const double angle = 2 * std::numbers::pi * position++ / count;
       const Point outward = layout_.outward[at] = {std::sin(angle), -std::cos(angle)};
-      layout_.switches[at] = {Layout::kWidth / 2 + radius.x * outward.x,
+      layout_.switches[at] = {FabricLayout::kWidth / 2 + radius.x * outward.x,
                               layout_.height / 2 + radius.y * outward.y};
       const auto links = graph_.LinksFrom(at);
       for (auto link = links.rbegin(); link != links.rend(); ++link) stack.push_back(link->to);
@@ -94,7 +94,7 @@ class Placer {
   }
 
   // Sizes the symbols by the room that there is, and lines each switch's hosts up beside it.
-  Layout Finish() && {
+  FabricLayout Finish() && {
     Groups hosts(graph_.switch_count());
     size_t most = 1;
     for (PortId port = 0; port < topology_.switch_port_count(); ++port) {
@@ -134,7 +134,7 @@ class Placer {
   // Adds a level under those so far. Each block has a share of the width by its size, and is
   // folded into as many rows as keep its switches apart.
   void PlaceLevel(const Groups& blocks, bool lowest) {
-    constexpr double kSpan = Layout::kWidth - 2 * kMargin;
+    constexpr double kSpan = FabricLayout::kWidth - 2 * kMargin;
     size_t total = 0;
     double longest = 0;
     for (const auto& members : blocks) {
@@ -183,20 +183,20 @@ class Placer {
 
   const SwitchGraph& graph_;
   const Topology& topology_;
-  Layout layout_;
-  double pitch_ = Layout::kWidth;  // The least distance between neighbours in a row.
-  bool folded_ = false;            // The leaves stand in several rows.
+  FabricLayout layout_;
+  double pitch_ = FabricLayout::kWidth;  // The least distance between neighbours in a row.
+  bool folded_ = false;                  // The leaves stand in several rows.
 };
 
 }  // namespace
 
-std::optional<Point> Layout::PointOf(const Topology& topology, PortId port) const {
+std::optional<Point> FabricLayout::PointOf(const Topology& topology, PortId port) const {
   if (port < topology.switch_port_count()) return switches[topology.port(port).node];
   const auto found = end_ports.find(port);
   return found == end_ports.end() ? std::nullopt : std::optional(found->second);
 }
 
-Layout LayOut(const Topology& topology) {
+FabricLayout LayOut(const Topology& topology) {
   if (topology.switch_count() == 0) return {};
   // A link that is not Active is still a cable, and the drawing is of the cabling.
   const Topology cabling = topology.Edited([](std::span<Node>, std::span<Port> ports) {

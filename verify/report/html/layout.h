@@ -28,7 +28,7 @@ struct LabelRow {
   bool lowest = false;           // Upright names go under its hosts, rather than above it.
 };
 
-struct Layout {
+struct FabricLayout {
   static constexpr double kWidth = 1120;
 
   // Nothing for kNone, and for an end port that has no cable to a switch.
@@ -51,6 +51,6 @@ struct Layout {
 
 // Trees go in levels, leaves lowest, pods together, and otherwise in the order of their names.
 // Rings, tori and the like go on an ellipse. O(cables x levels + switches x log switches).
-Layout LayOut(const Topology& topology);
+FabricLayout LayOut(const Topology& topology);
 
 }  // namespace ibverify

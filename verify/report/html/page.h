@@ -11,10 +11,5 @@ namespace ibverify {
 
 // `fabric` may be null, and then nothing is drawn.
 std::string RenderHtml(const Report& report, const Fabric* fabric, const TerminalStyle& style);
-inline std::string RenderHtml(const Report& report, const Topology* topology,
-                              const TerminalStyle& style) {
-  const Fabric fabric{topology == nullptr ? Topology() : *topology};
-  return RenderHtml(report, &fabric, style);
-}
 
 }  // namespace ibverify

@@ -152,7 +152,7 @@ TEST(Outputs, KeepAnyBytesAsText) {
 }
 
 TEST(Outputs, NeverOverwriteAnInputOrEachOther) {
-  const std::string path = ScratchFile("opensm.fdbs", "precious");
+  const std::string path = ScratchFile("tables", "precious");
   Evidence evidence;
   evidence.sources = {{path, "fdbs", true}};
   EXPECT_THAT(Concluded({.results = {Passing()}, .evidence = &evidence}, {{"--html", path}}),

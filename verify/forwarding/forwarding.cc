@@ -107,6 +107,16 @@ NextHops Forwarding::HopsAt(NodeId at, Lid lid, SlMask sls) const {
   return hops;
 }
 
+void Forwarding::Prefetch(Lid lid) const {
+  for (NodeId at = 0; at < graph_.switch_count(); ++at) {
+    __builtin_prefetch(&fabric_->unicast->row(at)[Raw(lid)]);
+    const AdaptiveGroups* groups = GroupsOf(at);
+    if (groups != nullptr && Raw(lid) < groups->by_lid.size()) {
+      __builtin_prefetch(&groups->by_lid[Raw(lid)]);
+    }
+  }
+}
+
 Blame Forwarding::BlameForLastHop(NodeId at, PortNum number, PortId destination) const {
   const PortId exit = topology().PortOf(at, number);
   if (exit == kNone) {

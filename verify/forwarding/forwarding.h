@@ -76,6 +76,8 @@ class Forwarding {
   }
   // For a packet on any of `sls`.
   NextHops HopsAt(NodeId at, Lid lid, SlMask sls = kAllSls) const;
+  // Brings every switch's entry for a LID into the cache, before HopsAt is called for them all.
+  void Prefetch(Lid lid) const;
 
   // Whether each pair's SLs must be looked at: there are path SLs, or some table drops SL 0.
   bool sls_matter() const { return fabric_->path_sls || (dropped_sls_ & 1) != 0; }

@@ -1,6 +1,8 @@
 #include "verify/forwarding/route_tree.h"
 
 #include <algorithm>
+#include <cstring>
+#include <utility>
 
 namespace ibverify {
 
@@ -11,8 +13,7 @@ RouteTree::RouteTree(const Forwarding& forwarding)
       order_(steps_.size()) {
   for (NodeId at = 0; at < steps_.size(); ++at) {
     const Node& node = forwarding.topology().node(at);
-    switches_.push_back(
-        {forwarding.fabric().unicast->row(at).data(), node.first_port, node.port_count});
+    switches_.push_back({{}, node.first_port, node.port_count});
   }
 }
 
@@ -20,6 +21,17 @@ void RouteTree::SetDestination(const Destination& destination) {
   destination_ = destination;
   reached_ = 0;
   ++round_;
+  column_ = Raw(destination.lid) % kLidsAtHand;
+  const size_t first = Raw(destination.lid) - column_;
+  if (std::exchange(first_lid_, first) == first) return;
+  const UnicastTables& tables = *forwarding_.fabric().unicast;
+  const size_t count = std::min(kLidsAtHand, Raw(tables.top()) + 1U - first);
+  for (NodeId at = 0; at < switches_.size(); ++at) {
+    const PortNum* const entries = &tables.row(at)[first];
+    // A size that the compiler knows makes the usual copy one instruction.
+    count == kLidsAtHand ? std::memcpy(switches_[at].entries.data(), entries, kLidsAtHand)
+                         : std::memcpy(switches_[at].entries.data(), entries, count);
+  }
 }
 
 void RouteTree::Follow(NodeId start) {

@@ -3,6 +3,7 @@
 // BranchGraph's quick special case: it knows nothing of groups or SLs.
 #pragma once
 
+#include <array>
 #include <span>
 #include <vector>
 
@@ -27,7 +28,8 @@ class RouteTree {
   // O(switches). The forwarding must outlive the tree.
   explicit RouteTree(const Forwarding& forwarding);
 
-  // Forgets the last destination, in O(1). The new one has a LID.
+  // Forgets the last destination. The new one has a LID. O(1) if that is close to the last, and
+  // O(switches) otherwise.
   void SetDestination(const Destination& destination);
 
   // Follows the tables from `at` until they join a route already known.
@@ -50,15 +52,17 @@ class RouteTree {
   std::span<const NodeId> order() const { return {order_.data(), reached_}; }
 
  private:
+  // Each table lies on a page of its own, so the entries for a few LIDs are copied side by side.
+  static constexpr size_t kLidsAtHand = 16;
   struct Switch {
-    const PortNum* table;
+    std::array<PortNum, kLidsAtHand> entries;  // From `first_lid_` on.
     PortId first_port;
     PortNum port_count;
   };
 
   void Begin(NodeId at) {
     const Switch& here = switches_[at];
-    const PortNum number = here.table[Raw(destination_.lid)];
+    const PortNum number = here.entries[column_];
     const PortId exit = number <= here.port_count ? here.first_port + number : kNone;
     steps_[at] = {.round = round_,
                   .exit = exit,
@@ -81,6 +85,8 @@ class RouteTree {
   size_t reached_ = 0;
   std::vector<NodeId> path_;
   Destination destination_;
+  size_t first_lid_ = SIZE_MAX;
+  size_t column_ = 0;
   uint32_t round_ = 0;
 };
 

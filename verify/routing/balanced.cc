@@ -98,6 +98,29 @@ class Cuts {
   std::vector<PortId> links_;
 };
 
+// A link that is faster than the mean may carry that much more. Unknown rates count as the mean.
+class RateShares {
+ public:
+  RateShares(const Topology& topology, std::span<const PortId> links) : topology_(topology) {
+    size_t known = 0;
+    for (const PortId link : links) {
+      const double gbps = DataGbps(topology.RateOf(link));
+      mean_gbps_ += gbps;
+      known += gbps > 0;
+    }
+    mean_gbps_ /= std::max<size_t>(known, 1);
+  }
+
+  double Of(PortId link) const {
+    const double gbps = DataGbps(topology_.RateOf(link));
+    return gbps > mean_gbps_ ? gbps / mean_gbps_ : 1;
+  }
+
+ private:
+  const Topology& topology_;
+  double mean_gbps_ = 0;
+};
+
 Table Histogram(std::span<const PortId> links, const std::vector<LinkLoad>& loads, uint32_t most) {
   constexpr uint32_t kMostBars = 24;
   const uint32_t width = most / kMostBars + 1;
@@ -135,6 +158,12 @@ Result CheckBalanced(const Subject& subject) {
     most.routes = std::max(most.routes, survey.loads[link].routes);
     most.destinations = std::max(most.destinations, survey.loads[link].destinations);
     if (survey.loads[link].routes > limit) overloaded.push_back(link);
+  }
+  if (!overloaded.empty()) {
+    const RateShares shares(topology, links);
+    std::erase_if(overloaded, [&](PortId link) {
+      return survey.loads[link].routes <= limit * shares.Of(link);
+    });
   }
   std::ranges::stable_sort(overloaded, std::greater(),
                            [&](PortId link) { return survey.loads[link].routes; });

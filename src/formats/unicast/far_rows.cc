@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "src/formats/unicast/digits.h"
 
@@ -13,7 +14,8 @@ constexpr size_t kWord = sizeof(uint64_t);
 
 }  // namespace
 
-// False unless the row ends in a group's number, and its middle is of a size that Text can hold.
+// False unless the row ends in a group's number, and its middle is of a size that kWords can hold.
+template <size_t kWords>
 [[gnu::always_inline]] inline bool FarRowCache::Split(const char* row, const char* end,
                                                       Text& middle, uint32_t& group) {
   const char* const start = row + kLidSize;
@@ -27,11 +29,11 @@ constexpr size_t kWord = sizeof(uint64_t);
   }
   middle.size = end - start;
   if (scale == 1 || group > kNoGroup || !IsBlank(end[-1]) || middle.size < kWord ||
-      middle.size > sizeof(middle.words)) {
+      middle.size > kWords * kWord) {
     return false;
   }
 #pragma GCC unroll 6
-  for (size_t i = 0; i < middle.words.size(); ++i) {
+  for (size_t i = 0; i < kWords; ++i) {
     std::memcpy(&middle.words[i], start + std::min(i * kWord, middle.size - kWord), kWord);
   }
   return true;
@@ -47,9 +49,11 @@ constexpr size_t kWord = sizeof(uint64_t);
 void FarRowCache::Learn(std::string_view row, PortNum port, bool adaptive) {
   Text middle;
   uint32_t group = 0;
-  if (row.size() <= kLidSize || !IsBlank(row[kLidSize]) ||
-      !Split(row.data(), row.data() + row.size(), middle, group)) {
-    return;
+  if (row.size() <= kLidSize || !IsBlank(row[kLidSize])) return;
+  const char* const end = row.data() + row.size();
+  if (long_texts_ || !Split<kFewWords>(row.data(), end, middle, group)) {
+    if (!Split<kMostWords>(row.data(), end, middle, group)) return;
+    if (!std::exchange(long_texts_, true)) Clear();
   }
   const size_t slot = SlotOf(middle);
   if (entries_[slot].text.size == 0) used_slots_.push_back(slot);
@@ -62,6 +66,11 @@ void FarRowCache::Clear() {
 }
 
 void FarRowCache::TakeRows(LineReader& lines, FarTable& table) const {
+  long_texts_ ? TakeRowsOf<kMostWords>(lines, table) : TakeRowsOf<kFewWords>(lines, table);
+}
+
+template <size_t kWords>
+void FarRowCache::TakeRowsOf(LineReader& lines, FarTable& table) const {
   Input& input = lines.input();
   const std::string_view text = input.Peek();
   const char* const end = text.data() + text.size();
@@ -83,13 +92,13 @@ void FarRowCache::TakeRows(LineReader& lines, FarTable& table) const {
     Text middle;
     uint32_t group = 0;
     if (next[0] != '0' || (next[1] | 0x20) != 'x' ||
-        !Split(next, next + length - 1, middle, group)) {
+        !Split<kWords>(next, next + length - 1, middle, group)) {
       break;
     }
     const Entry& entry = entries[SlotOf(middle)];
     uint64_t differences = entry.text.size ^ middle.size;
 #pragma GCC unroll 6
-    for (size_t i = 0; i < middle.words.size(); ++i) {
+    for (size_t i = 0; i < kWords; ++i) {
       differences |= entry.text.words[i] ^ middle.words[i];
     }
     const uint32_t lid = FourHexDigits(reinterpret_cast<const uint8_t*>(next) + 2);

@@ -30,8 +30,9 @@ class FarRowCache {
   void TakeRows(LineReader& lines, FarTable& table) const;
 
  private:
+  static constexpr size_t kMostWords = 6;
   struct Text {
-    std::array<uint64_t, 6> words{};
+    std::array<uint64_t, kMostWords> words{};
     uint64_t size = 0;
   };
   struct Entry {
@@ -41,11 +42,18 @@ class FarRowCache {
   };
   static constexpr unsigned kSlotBits = 12;
 
+  // Most texts fit this many words, which are quicker to compare than all.
+  static constexpr size_t kFewWords = 4;
+
+  template <size_t kWords>
   static bool Split(const char* row, const char* end, Text& middle, uint32_t& group);
   static size_t SlotOf(const Text& text);
+  template <size_t kWords>
+  void TakeRowsOf(LineReader& lines, FarTable& table) const;
 
   std::vector<Entry> entries_ = std::vector<Entry>(1 << kSlotBits);
   std::vector<size_t> used_slots_;
+  bool long_texts_ = false;
 };
 
 }  // namespace ibverify

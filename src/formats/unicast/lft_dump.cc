@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstring>
 #include <utility>
 
@@ -18,6 +19,15 @@ __uint128_t Load(const void* from) {
   __uint128_t bytes;
   std::memcpy(&bytes, from, sizeof(bytes));
   return bytes;
+}
+
+using Bytes16 = uint8_t __attribute__((vector_size(16)));
+
+// All ones in the bytes that are line feeds.
+__uint128_t LineFeeds(const uint8_t* text) {
+  Bytes16 bytes;
+  std::memcpy(&bytes, text, sizeof(bytes));
+  return std::bit_cast<__uint128_t>(bytes == '\n');
 }
 
 }  // namespace
@@ -79,6 +89,30 @@ LftCollector::Shape::Shape(std::string_view row, size_t size, size_t port_at) {
   bytes = Load(row.data()) & mask;
 }
 
+// `text` starts with a row that was taken. Takes those after it that are as long, and are for the
+// LIDs from `first_lid` on. Returns their number.
+size_t LftCollector::AddRowsLike(std::span<const uint8_t> text, size_t length, size_t first_lid) {
+  const Shape routed = routed_;
+  const size_t port_at = port_at_;
+  const uint32_t* const lid_texts = lid_texts_.data();
+  PortNum* const ports = ports_.data();
+  const size_t end_lid = std::min(first_lid + text.size() / length - 1, lid_texts_.size());
+  const __uint128_t last_byte = LineFeeds(&text[length - kShapeSize]);
+  size_t lid = first_lid;
+  for (const uint8_t* row = &text[length]; lid < end_lid; row += length, ++lid) {
+    uint32_t lid_text = 0;
+    std::memcpy(&lid_text, row + kLidAt, sizeof(lid_text));
+    const uint8_t* const digits = row + port_at;
+    const uint32_t port = kDecimalDigits[digits[0]] * 100 + kDecimalDigits[digits[1]] * 10 +
+                          kDecimalDigits[digits[2]];
+    const __uint128_t differences = ((Load(row) & routed.mask) ^ routed.bytes) | LineFeeds(row) |
+                                    (LineFeeds(row + length - kShapeSize) ^ last_byte);
+    if (differences != 0 || lid_text != lid_texts[lid] || lid_text == 0 || port >= kNoRoute) break;
+    ports[lid] = port;
+  }
+  return lid - first_lid;
+}
+
 void LftCollector::AddLearntRows() {
   Input& input = lines_.input();
   const std::string_view text = input.Peek();
@@ -114,6 +148,13 @@ void LftCollector::AddLearntRows() {
       break;
     }
     end_lid = lid + 1;
+    std::memcpy(&lid_texts_[lid], next + kLidAt, sizeof(uint32_t));
+    if (length > kShapeSize && length <= 2 * kShapeSize && ports[lid] != kNoRoute) {
+      const size_t more = AddRowsLike({next, end}, length, end_lid);
+      next += more * length;
+      rows += more;
+      end_lid += more;
+    }
   }
   input.Consume(next - begin);
   lines_.CountLines(rows);

@@ -3,6 +3,7 @@
 
 #include <bitset>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -66,6 +67,8 @@ class LftCollector {
     __uint128_t bytes = 1;
   };
 
+  size_t AddRowsLike(std::span<const uint8_t> text, size_t length, size_t first_lid);
+
   LineReader& lines_;
   Documents& documents_;
   std::optional<LftDump> table_;
@@ -77,6 +80,8 @@ class LftCollector {
   Shape routed_;
   Shape empty_;
   size_t port_at_ = 0;
+  // By LID: its four digits as an earlier table had them, or 0.
+  std::vector<uint32_t> lid_texts_ = std::vector<uint32_t>(Raw(kMaxUnicastLid) + 1U);
 };
 
 }  // namespace ibverify

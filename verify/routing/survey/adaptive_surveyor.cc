@@ -44,6 +44,7 @@ void AdaptiveSurveyor::SendAll(const Destination& destination) {
   shortest_links_ = 0;
   lost_.clear();
   detours_.clear();
+  forwarding_.Prefetch(destination.lid);
   for (const Forwarding::Ingress& ingress : forwarding_.ingresses()) SendFrom(ingress);
   if (destination.kind != Kind::kHost) return;
   for (NodeId at = 0; at < forwarding_.graph().switch_count(); ++at) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "verify/forwarding/levels.h"
+
 namespace ibverify {
 
 using Kind = Destination::Kind;
@@ -15,6 +17,12 @@ StaticSurveyor::StaticSurveyor(const Forwarding& forwarding, const DistancesToHo
       unlabelled_management_(fabric_.path_sls ? totals_.management_without_sls
                                               : totals_.management) {
   if (forwarding.sls_matter()) sls_.emplace(forwarding, tree_);
+  for (NodeId at = 0; at < forwarding.graph().switch_count(); ++at) {
+    if (sls_ || forwarding.graph().HostCount(at) == 0) other_switches_.push_back(at);
+  }
+  const Levels levels(forwarding.graph());
+  std::ranges::stable_sort(other_switches_, std::greater(),
+                           [&](NodeId at) { return levels.Of(at); });
 }
 
 void StaticSurveyor::Survey(const Destination& destination) {
@@ -153,7 +161,7 @@ void StaticSurveyor::AddUpLinks() {
 // Every switch is a source, so none needs to be told of the traffic from another.
 void StaticSurveyor::SendFromSwitches() {
   const DependencyGraph::VlPair management = unlabelled_management_.Between(0, 0);
-  for (NodeId at = 0, end = forwarding_.graph().switch_count(); at < end; ++at) {
+  for (const NodeId at : other_switches_) {
     const Step& step = tree_.From(at);
     if (step.traffic == 0 && step.links >= 2 && !step.blame) {
       management.Add(step.exit, tree_[step.next].number);

@@ -41,6 +41,9 @@ class StaticSurveyor {
   RouteTree tree_;
   std::optional<SlTracker> sls_;
   DependencyGraph& unlabelled_management_;  // For management routes whose SL is not given.
+  // Those whose routes may carry no data. The highest come first: each then mostly forwards to a
+  // switch whose route is known.
+  std::vector<NodeId> other_switches_;
 
   // Of the destination at hand.
   Destination destination_;

@@ -90,6 +90,18 @@ TEST(ToolFailures, AreRefusedUnlessASecondAttemptWorked) {
   }
 }
 
+TEST(ToolFailures, AfterATablesLastRowLoseNothing) {
+  const std::string failure =
+      "/usr/sbin/ibroute: iberror: failed: dump tables: linear forwarding table get failed\n";
+  const std::string tables = Sample("dump_fts.txt");
+  const auto refusal_if_cut_at = [&](std::string_view line) {
+    return Refusal({{"topology", Sample("ibnetdiscover.txt")},
+                    {"tables", tables.substr(0, tables.rfind(line)) + failure}});
+  };
+  EXPECT_EQ(refusal_if_cut_at("10 valid"), "");
+  EXPECT_THAT(refusal_if_cut_at("0x000a"), HasSubstr("is cut short"));
+}
+
 // Eight hosts on one switch, with four LIDs each, of which the table routes the first alone.
 Files ThreeLidsOfFourUnrouted(bool list_last_lids) {
   const Topology topology = AssignLids(Pgft({{8}, {1}}), 2).Edited([](auto, std::span<Port> ports) {

@@ -21,14 +21,18 @@ __uint128_t Load(const void* from) {
   return bytes;
 }
 
+uint32_t LidText(const uint8_t* row) {
+  uint32_t text = 0;
+  std::memcpy(&text, row + kLidAt, sizeof(text));
+  return text;
+}
+
 using Bytes16 = uint8_t __attribute__((vector_size(16)));
 
+Bytes16 LoadBytes(const void* from) { return std::bit_cast<Bytes16>(Load(from)); }
+
 // All ones in the bytes that are line feeds.
-__uint128_t LineFeeds(const uint8_t* text) {
-  Bytes16 bytes;
-  std::memcpy(&bytes, text, sizeof(bytes));
-  return std::bit_cast<__uint128_t>(bytes == '\n');
-}
+Bytes16 LineFeeds(const uint8_t* text) { return std::bit_cast<Bytes16>(LoadBytes(text) == '\n'); }
 
 }  // namespace
 
@@ -92,22 +96,25 @@ LftCollector::Shape::Shape(std::string_view row, size_t size, size_t port_at) {
 // `text` starts with a row that was taken. Takes those after it that are as long, and are for the
 // LIDs from `first_lid` on. Returns their number.
 size_t LftCollector::AddRowsLike(std::span<const uint8_t> text, size_t length, size_t first_lid) {
-  const Shape routed = routed_;
+  const Bytes16 mask = LoadBytes(&routed_.mask);
+  const Bytes16 shape = LoadBytes(&routed_.bytes);
   const size_t port_at = port_at_;
-  const uint32_t* const lid_texts = lid_texts_.data();
+  const uint64_t* const lid_texts = lid_texts_.data();
   PortNum* const ports = ports_.data();
   const size_t end_lid = std::min(first_lid + text.size() / length - 1, lid_texts_.size());
-  const __uint128_t last_byte = LineFeeds(&text[length - kShapeSize]);
+  const Bytes16 last_byte = LineFeeds(&text[length - kShapeSize]);
   size_t lid = first_lid;
   for (const uint8_t* row = &text[length]; lid < end_lid; row += length, ++lid) {
-    uint32_t lid_text = 0;
-    std::memcpy(&lid_text, row + kLidAt, sizeof(lid_text));
     const uint8_t* const digits = row + port_at;
     const uint32_t port = kDecimalDigits[digits[0]] * 100 + kDecimalDigits[digits[1]] * 10 +
                           kDecimalDigits[digits[2]];
-    const __uint128_t differences = ((Load(row) & routed.mask) ^ routed.bytes) | LineFeeds(row) |
-                                    (LineFeeds(row + length - kShapeSize) ^ last_byte);
-    if (differences != 0 || lid_text != lid_texts[lid] || lid_text == 0 || port >= kNoRoute) break;
+    const auto differences =
+        std::bit_cast<std::array<uint64_t, 2>>(((LoadBytes(row) & mask) ^ shape) | LineFeeds(row) |
+                                               (LineFeeds(row + length - kShapeSize) ^ last_byte));
+    if ((differences[0] | differences[1] | (LidText(row) ^ lid_texts[lid])) != 0 ||
+        port >= kNoRoute) {
+      break;
+    }
     ports[lid] = port;
   }
   return lid - first_lid;
@@ -148,7 +155,8 @@ void LftCollector::AddLearntRows() {
       break;
     }
     end_lid = lid + 1;
-    std::memcpy(&lid_texts_[lid], next + kLidAt, sizeof(uint32_t));
+    if (lid >= lid_texts_.size()) lid_texts_.resize(lid + 1, UINT64_MAX);
+    lid_texts_[lid] = LidText(next);
     if (length > kShapeSize && length <= 2 * kShapeSize && ports[lid] != kNoRoute) {
       const size_t more = AddRowsLike({next, end}, length, end_lid);
       next += more * length;

@@ -80,8 +80,8 @@ class LftCollector {
   Shape routed_;
   Shape empty_;
   size_t port_at_ = 0;
-  // By LID: its four digits as an earlier table had them, or 0.
-  std::vector<uint32_t> lid_texts_ = std::vector<uint32_t>(Raw(kMaxUnicastLid) + 1U);
+  // By LID: its four digits as an earlier table had them, or a value that no four bytes have.
+  std::vector<uint64_t> lid_texts_;
 };
 
 }  // namespace ibverify

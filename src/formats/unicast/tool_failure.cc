@@ -22,8 +22,11 @@ bool Starts(std::string_view text) {
     return std::ranges::any_of(all, [&](auto words) { return Scanner(text).SkipPast(words); });
   };
   if (Scanner(text).Take("Failed to discover fabric")) return true;
+  // Some switches refuse the block after their last. Whether their table is whole shows in its
+  // rows.
   return std::ranges::any_of(kSpeakers, [&](auto words) { return Scanner(text).Take(words); }) &&
-         has_any(kTools) && has_any(kCauses);
+         has_any(kTools) && has_any(kCauses) &&
+         !Scanner(text).SkipPast("linear forwarding table get failed");
 }
 
 void Read(LineReader& lines, Documents& documents) {

@@ -1,18 +1,27 @@
 load("//ci:rules.bzl", "ib_library", "ib_test")
 
-package(default_visibility = ["//visibility:public"])
-
 ib_library(
     name = "health",
     srcs = [
         "area.cc",
+        "bit_errors.cc",
+        "counter_rises.cc",
+        "counter_rises.h",
+        "engine.cc",
+        "firmware.cc",
+        "ibdiagnet_clean.cc",
+        "places.cc",
         "port_errors.cc",
+        "requirements.h",
         "responsive.cc",
         "single_master.cc",
     ],
     hdrs = ["area.h"],
+    visibility = ["//:project"],
     deps = [
         "//src/formats/health",
+        "//src/formats/health:routing_log",
+        "//src/formats/ibdiagnet",
         "//verify/evidence",
     ],
 )
@@ -24,5 +33,16 @@ ib_test(
         ":health",
         "//src/fabric/generate",
         "//verify/evidence:testing",
+    ],
+)
+
+ib_test(
+    name = "ibdiagnet_test",
+    srcs = ["ibdiagnet_test.cc"],
+    deps = [
+        ":health",
+        "//third_party:absl",
+        "//verify/cli:scratch",
+        "//verify/routing:testing",
     ],
 )

@@ -1,3 +1,4 @@
+#include <absl/strings/str_replace.h>
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
@@ -16,9 +17,8 @@ using testing::HasSubstr;
 // Each text is one file, named by an argument of its own unless `folder` is set.
 // With `named`, there is a topology too: two leaves of two hosts under one spine.
 Result Judge(std::string_view id, const std::vector<std::string>& texts, bool folder = false,
-             bool named = false) {
+             bool named = false, HealthOptions options = {}) {
   Documents documents;
-  HealthOptions options;
   if (folder) options.reading_order = {"dir"};
   for (size_t i = 0; i < texts.size(); ++i) {
     const std::string name = fmt::format("dir/{}", 9 - i);
@@ -151,7 +151,7 @@ TEST(PortErrors, SnapshotsAreOrderedByTheirTimes) {
 }
 
 TEST(PortErrors, WhatCannotBeSeenWarns) {
-  EXPECT_EQ(Errors({Perfquery(0, 1) + Perfquery(0, 2), Perfquery(0, 1)}).status, Status::kWarn);
+  EXPECT_EQ(Errors({Perfquery(0, 1) + Perfquery(0, 2), Perfquery(0, 2)}).status, Status::kWarn);
   EXPECT_EQ(Errors({Perfquery(65535), Perfquery(65535)}).status, Status::kWarn);
   const Result unread = Errors({Ibqueryerrors(0), Ibqueryerrors(0, "\n##  3 PMA query failures")});
   EXPECT_EQ(unread.status, Status::kWarn);
@@ -181,6 +181,96 @@ TEST(PortErrors, AreNotShownByAListOfTrafficCounters) {
       Ibqueryerrors(0);
   EXPECT_EQ(Errors({traffic, traffic}).status, Status::kSkipped);
   EXPECT_EQ(Errors({Ibqueryerrors(0) + traffic + Ibqueryerrors(1)}).status, Status::kFail);
+}
+
+TEST(PortErrors, CarryTheirSizeAndTheNameThatTheToolPrinted) {
+  const Witness witness = Errors({Ibqueryerrors(1), Ibqueryerrors(61)}).witnesses.at(0);
+  EXPECT_EQ(witness.size, 60);
+  EXPECT_EQ(witness.key, "0x0002c90000200000/3");
+  EXPECT_THAT(witness.text, testing::StartsWith("L1_0 port 3"));
+}
+
+TEST(PortErrors, OfRelayingOnlyWarnUnlessALimitIsSet) {
+  const auto relay = [](unsigned count) {
+    return absl::StrReplaceAll(Ibqueryerrors(count),
+                               {{"LinkDownedCounter", "PortRcvSwitchRelayErrors"}});
+  };
+  EXPECT_EQ(Errors({relay(100), relay(140)}).status, Status::kWarn);
+  const auto with_limit = [&](uint64_t limit) {
+    HealthOptions options;
+    options.error_limits.at(ErrorCounterNamed("PortRcvSwitchRelayErrors").value_or(0)) = limit;
+    return Judge("port.errors", {relay(100), relay(140)}, false, false, options).status;
+  };
+  EXPECT_EQ(with_limit(40), Status::kPass);
+  EXPECT_EQ(with_limit(39), Status::kFail);
+}
+
+TEST(PortErrors, OneReadingAsksForAnotherAndNamesAStuckCounter) {
+  EXPECT_THAT(
+      Errors({Ibqueryerrors(255)}).reason,
+      testing::ContainsRegex("second reading.*L1_0 port 3.*LinkDownedCounter can count no"));
+}
+
+TEST(PortErrors, WideCountersDoNotStick) {
+  const auto wide = [](unsigned count) {
+    return absl::StrReplaceAll(Perfquery(count), {{"Port counters", "Port extended counters"}});
+  };
+  EXPECT_EQ(Errors({wide(65535), wide(65535)}).status, Status::kPass);
+  EXPECT_EQ(Errors({wide(65535), wide(70000)}).witnesses.at(0).size, 4465);
+}
+
+TEST(HealthFiles, ThatAToolFailedInAreRefused) {
+  for (const std::string error : {"perfquery: iberror: failed: perfquery\n",
+                                  "bash: line 1: ibqueryerrors: command not found\n",
+                                  "/usr/sbin/sminfo: iberror: failed: query\n"}) {
+    EXPECT_THROW(Errors({Perfquery(1), Perfquery(1) + error}), InputError) << error;
+    EXPECT_THROW(Errors({Perfquery(1), error + Perfquery(1)}), InputError) << error;
+  }
+}
+
+std::string LogLines(std::initializer_list<std::string_view> messages) {
+  std::string text;
+  for (const std::string_view message : messages) {
+    text += fmt::format("Jan 02 02:57:35 921813 [DD6D36C0] {}\n", message);
+  }
+  return text;
+}
+
+Result Engine(const Files& files) {
+  return ResultsOf(HealthArea(), EvidenceOf(HealthArea(), files)).at("sm.engine");
+}
+
+const std::string kRouted =
+    LogLines({"0x02 -> osm_ucast_mgr_process: ftree tables configured on all switches"});
+const std::string kFellBack =
+    LogLines({"0x80 -> Fabric topology is not fat-tree - falling back to default routing",
+              "0x01 -> ucast_mgr_route: ftree: cannot build lid matrices",
+              "0x02 -> osm_ucast_mgr_process: minhop tables configured on all switches"});
+
+TEST(Engine, WarnsOfAFallbackInTheLatestRouting) {
+  EXPECT_EQ(Engine({{"opensm.log", kFellBack + std::string(99'999, '\0') + "\n" + kRouted}}).status,
+            Status::kPass);
+  const Result result = Engine({{"opensm.log", kRouted + kFellBack}});
+  EXPECT_EQ(result.status, Status::kWarn);
+  EXPECT_EQ(result.witnesses.at(0).text,
+            "ftree could not route, and minhop routed the fabric (opensm.log:3)");
+  EXPECT_THAT(result.witnesses.at(0).steps, testing::ElementsAre(HasSubstr("not fat-tree")));
+}
+
+TEST(Engine, ThatCouldNotBeSetUpCountsUntilOpenSmRestarts) {
+  const std::string unknown =
+      LogLines({"0x01 -> setup_routing_engine: cannot find or setup routing engine 'ar_updn'"});
+  EXPECT_EQ(Engine({{"opensm.log", unknown + kRouted + kRouted}}).violations, 1);
+  EXPECT_EQ(
+      Engine({{"opensm.log", unknown + LogLines({"0x03 -> OpenSM 3.3.23"}) + kRouted}}).status,
+      Status::kPass);
+}
+
+TEST(Engine, IsTakenFromTheNewestLogThatShowsARouting) {
+  const std::string quiet = LogLines({"0x02 -> SUBNET UP"});
+  EXPECT_EQ(Engine({{"opensm.log", quiet}}).status, Status::kSkipped);
+  EXPECT_EQ(Engine({{"opensm.log", quiet}, {"opensm.log.1", kFellBack}}).status, Status::kWarn);
+  EXPECT_EQ(Engine({{"opensm.log", kRouted}, {"opensm.log.1", kFellBack}}).status, Status::kPass);
 }
 
 TEST(PortErrors, AreSummedUp) {
@@ -262,6 +352,7 @@ TEST(SweepFile, IsWrittenAsItIsRead) {
 TEST(HealthFiles, CutAnywhereNeverHideARise) {
   const std::vector<std::pair<std::string, std::string>> rises{
       {Perfquery(1), Perfquery(12)},
+      {Perfquery(0, 1) + Perfquery(1, 2), Perfquery(0, 1) + Perfquery(12, 2)},
       {Ibqueryerrors(1), Ibqueryerrors(12)},
       {SweepText(1, 1), SweepText(2, 12)}};
   for (const auto& [before, after] : rises) {

@@ -1,184 +1,145 @@
+// port.errors
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
-#include <set>
 
-#include "verify/health/area.h"
+#include "src/fabric/input_error.h"
+#include "verify/health/counter_rises.h"
+#include "verify/health/requirements.h"
 
 namespace ibverify {
 namespace {
 
-using Series = std::vector<const OrderedReading*>;
-
-struct PortHistory {
-  ErrorCounts rise{};
-  std::set<std::string_view> stuck;  // Counters at their limit, which can show no rise.
-  bool order_assumed = false;
-};
-
-struct Comparison {
-  std::map<CountedPort, PortHistory> ports;  // Those seen in two readings.
-  uint64_t compared = 0;  // With those that a tool left out for having no errors.
-  uint64_t unread = 0;
-  std::set<std::string_view> hidden;  // Counters that a tool was told to leave out.
-};
-
-// A port that the reading does not list has no errors.
-const ErrorCounts& CountsIn(const CounterReading& reading, const CountedPort& port) {
-  static constexpr ErrorCounts kNoErrors{};
-  const auto found = reading.ports.find(port);
-  return found != reading.ports.end() ? found->second : kNoErrors;
+// A switch counts a relay error for each multicast packet that it does not send back where it
+// came from, so half the ports of a healthy fabric have some.
+bool RisesWhenHealthy(size_t counter) {
+  return kErrorCounters[counter].name == "PortRcvSwitchRelayErrors";
 }
 
-// A count that a reading hides is taken as whatever shows the least rise.
-ErrorCounts Unhidden(ErrorCounts counts, const ErrorCounts& hidden, const ErrorCounts& other) {
-  for (size_t i = 0; i < counts.size(); ++i) {
-    if (counts[i] == 0) counts[i] = std::min(hidden[i], other[i]);
+std::string Names(CounterSet counters) {
+  std::vector<std::string_view> names;
+  for (size_t i = 0; i < counters.size(); ++i) {
+    if (counters[i]) names.push_back(kErrorCounters[i].name);
   }
-  return counts;
+  return fmt::format("{}", fmt::join(names, ", "));
 }
 
-void AddStep(const ErrorCounts& before, const ErrorCounts& after, bool ordered,
-             PortHistory& history) {
+struct Findings {
+  std::vector<Witness> failures;
+  std::vector<Witness> warnings;
+  bool within_limits = false;  // Some counter rose, but no further than the user allows.
+};
+
+void JudgePort(const Evidence& evidence, const CountedPort& port, const PortRises& rises,
+               const ErrorLimits& limits, Findings& findings) {
+  std::vector<std::string> words;
+  uint64_t over_limit = 0;
+  uint64_t tolerated = 0;
   for (size_t i = 0; i < kErrorCounters.size(); ++i) {
-    if (after[i] >= before[i]) {
-      history.rise[i] += after[i] - before[i];
-    } else {
-      // A counter that fell was cleared, and has counted what it holds since.
-      history.rise[i] += ordered ? after[i] : before[i] - after[i];
-    }
-    history.order_assumed |= !ordered && before[i] != after[i];
-    if (before[i] == after[i] && after[i] == kErrorCounters[i].most) {
-      history.stuck.insert(kErrorCounters[i].name);
-    }
+    const uint64_t rise = rises.rise[i];
+    const uint64_t limit = limits[i].value_or(0);
+    findings.within_limits |= rise != 0 && rise <= limit;
+    if (rise <= limit) continue;
+    uint64_t& sum = !limits[i] && RisesWhenHealthy(i) ? tolerated : over_limit;
+    sum += std::min(rise, uint64_t{1} << 48);  // Small enough for any sum, and for JSON.
+    words.push_back(fmt::format("{} rose by {}", kErrorCounters[i].name, Grouped(rise)));
+    if (limit != 0) words.back() += fmt::format(" (the limit is {})", Grouped(limit));
   }
+  if (words.empty()) return;
+  Witness witness = WitnessAtPort(evidence, port);
+  witness.text += fmt::format(": {}", fmt::join(words, ", "));
+  witness.size = over_limit != 0 ? over_limit : tolerated;
+  if (rises.order_assumed) {
+    witness.steps = {"if it was cleared instead, name the earlier reading with --since"};
+  }
+  if (over_limit == 0) {
+    // A waiver for the port's errors covers this, but not the other way round.
+    witness.part_keys = {witness.key};
+    witness.key += " relay";
+  }
+  (over_limit != 0 ? findings.failures : findings.warnings).push_back(std::move(witness));
 }
 
-bool InKnownOrder(const OrderedReading& a, const OrderedReading& b) {
-  return a.reading.unix_ms || a.argument != b.argument || a.reading.file == b.reading.file;
-}
-
-void Compare(const Series& series, Comparison& comparison) {
-  if (series.size() < 2) return;
-  // A port's readings may be spread over many files, each of which has few ports.
-  std::map<CountedPort, Series> sightings;
-  for (const OrderedReading* each : series) {
-    for (const auto& [port, counts] : each->reading.ports) sightings[port].push_back(each);
-    comparison.unread = std::max(comparison.unread, each->reading.ports_unread);
-    for (size_t i = 0; i < kErrorCounters.size(); ++i) {
-      if (each->reading.hidden[i] != 0) comparison.hidden.insert(kErrorCounters[i].name);
-    }
-  }
-  const std::optional<uint64_t> ports_read = series.back()->reading.ports_read;
-  uint64_t compared = 0;
-  for (const auto& [port, own] : sightings) {
-    const Series& seen = ports_read ? series : own;
-    for (size_t i = 1; i < seen.size(); ++i) {
-      const CounterReading& earlier = seen[i - 1]->reading;
-      const CounterReading& later = seen[i]->reading;
-      const ErrorCounts& before = CountsIn(earlier, port);
-      const ErrorCounts& after = CountsIn(later, port);
-      const bool ordered = InKnownOrder(*seen[i - 1], *seen[i]);
-      AddStep(Unhidden(before, earlier.hidden, after),
-              ordered ? after : Unhidden(after, later.hidden, before), ordered,
-              comparison.ports[port]);
-    }
-    compared += seen.size() > 1;
-  }
-  comparison.unread = std::max(comparison.unread, sightings.size() - compared);
-  comparison.compared += std::max(ports_read.value_or(0), compared);
-}
-
-// Names the port, and the far end of its cable, as well as the evidence allows.
-Witness Locate(const Evidence& evidence, const CountedPort& counted) {
-  const bool by_lid = counted.lid != kNoLid;
-  const std::string address =
-      by_lid ? fmt::format("lid {}", counted.lid) : fmt::format("{}", counted.guid);
-  Witness witness{.text = fmt::format("{} port {}", address, counted.number),
-                  .key = fmt::format("{}/{}", address, counted.number)};
-  if (!evidence.fabric) return witness;
-  const Topology& topology = evidence.fabric->topology;
-  const PortId addressed = by_lid ? topology.PortAt(counted.lid) : topology.FindPort(counted.guid);
-  if (addressed == kNone) return witness;
-  const NodeId node = topology.port(addressed).node;
-  const PortId id = topology.PortOf(node, counted.number);
-  if (id == kNone) return witness;
-  witness.text = topology.PortName(id);
-  if (topology.port(id).cabled()) {
-    witness.text += fmt::format(" (cabled to {})", topology.PortName(topology.port(id).peer));
-  }
-  witness.key = fmt::format("{}/{}", topology.port(addressed).guid, counted.number);
-  witness.places = {{topology.node(node).guid, counted.number}};
+Witness StuckWitness(const Evidence& evidence, const CountedPort& port, CounterSet stuck) {
+  Witness witness = WitnessAtPort(evidence, port);
+  witness.text += fmt::format(": {} can count no higher; clear it with perfquery -R", Names(stuck));
+  witness.key += " stuck";
+  witness.size = stuck.count();
   return witness;
 }
 
-std::vector<Witness> Rises(const Evidence& evidence, const Comparison& comparison) {
-  std::multimap<uint64_t, Witness, std::greater<>> by_size;
-  for (const auto& [port, history] : comparison.ports) {
-    std::vector<std::string> rises;
-    for (size_t i = 0; i < kErrorCounters.size(); ++i) {
-      if (history.rise[i] == 0) continue;
-      rises.push_back(
-          fmt::format("{} rose by {}", kErrorCounters[i].name, Grouped(history.rise[i])));
-    }
-    if (rises.empty()) continue;
-    Witness witness = Locate(evidence, port);
-    witness.text += fmt::format(": {}", fmt::join(rises, ", "));
-    if (history.order_assumed) {
-      witness.steps = {"if it was cleared instead, name the earlier reading with --since"};
-    }
-    by_size.emplace(std::ranges::max(history.rise), std::move(witness));
+void AddBlindSpots(const Evidence& evidence, const CounterRises& rises,
+                   std::vector<Witness>& witnesses) {
+  for (const auto& [port, each] : rises.ports) {
+    if (each.stuck.any()) witnesses.push_back(StuckWitness(evidence, port, each.stuck));
   }
-  std::vector<Witness> witnesses;
-  for (auto& [size, witness] : by_size) witnesses.push_back(std::move(witness));
-  return witnesses;
-}
-
-std::vector<Witness> BlindSpots(const Evidence& evidence, const Comparison& comparison) {
-  std::vector<Witness> witnesses;
-  for (const auto& [port, history] : comparison.ports) {
-    if (history.stuck.empty()) continue;
-    Witness& witness = witnesses.emplace_back(Locate(evidence, port));
-    witness.text += fmt::format(": {} can count no higher; clear it with perfquery -R",
-                                fmt::join(history.stuck, ", "));
-    witness.key += " stuck";
-  }
-  if (!comparison.hidden.empty()) {
-    const std::string names = fmt::format("{}", fmt::join(comparison.hidden, ", "));
+  if (rises.hidden.any()) {
+    const std::string names = Names(rises.hidden);
     witnesses.push_back({.text = names + " may have risen unseen, suppressed or under a threshold",
                          .key = "hidden " + names});
   }
-  if (comparison.unread != 0) {
+  if (rises.unread != 0) {
     witnesses.push_back(
-        {.text = "the counters of " + Count(comparison.unread, "port") + " were not read twice",
+        {.text = "the counters of " + Count(rises.unread, "port") + " were not read twice",
          .key = "unread",
-         .violations = comparison.unread});
+         .violations = rises.unread});
   }
-  return witnesses;
+}
+
+// Names a stuck counter now, as a second reading of it would show nothing.
+Result AskForASecondReading(const Evidence& evidence, const Health& health) {
+  std::string reason =
+      "needs a second reading of the same ports by the same tool, to see what rises: give two "
+      "readings, or see --since and --interval";
+  uint64_t stuck_ports = 0;
+  for (const OrderedReading& each : health.readings) {
+    for (const auto& [port, counts] : each.reading.ports) {
+      const CounterSet stuck = StuckCounters(each.reading, port, counts);
+      if (stuck.any() && stuck_ports++ == 0) {
+        reason += ". First see to " + StuckWitness(evidence, port, stuck).text;
+      }
+    }
+  }
+  if (stuck_ports > 1) reason += ", and so for " + Count(stuck_ports - 1, "more port");
+  return Skipped(std::move(reason));
 }
 
 }  // namespace
 
 Result CheckPortErrors(const Subject& subject) {
-  std::map<std::string_view, Series> by_tool;
-  if (const Health* health = subject.evidence.Find<Health>()) {
-    for (const OrderedReading& each : health->readings) by_tool[each.reading.tool].push_back(&each);
+  const Health* health = subject.evidence.Find<Health>();
+  if (health == nullptr || health->readings.empty()) {
+    return Skipped(std::string(kCounterReadings.missing));
   }
-  Comparison comparison;
-  for (const auto& [tool, series] : by_tool) Compare(series, comparison);
-  if (comparison.compared == 0) {
-    return Skipped("needs two readings of the counters by one tool: see --since and --interval");
+  const CounterRises rises = FindRises(health->readings);
+  if ((health->has_since ? rises.compared_between_readings : rises.compared) == 0) {
+    return AskForASecondReading(subject.evidence, *health);
   }
-  const std::string ports = Count(comparison.compared, "port");
-  Result result = Judged(Rises(subject.evidence, comparison));
-  if (result.status == Status::kPass) {
-    result = Judged(BlindSpots(subject.evidence, comparison), Status::kWarn);
-    result.summary = "no error counter rose on " + ports;
-  } else {
-    result.summary = fmt::format("errors rose on {} of {}", Grouped(result.violations), ports);
+  Findings findings;
+  for (const auto& [port, each] : rises.ports) {
+    JudgePort(subject.evidence, port, each, health->error_limits, findings);
   }
-  result.metrics = {{"ports", static_cast<double>(comparison.compared)}};
+  const bool fails = !findings.failures.empty();
+  if (!fails && rises.cut_short != nullptr) {
+    throw InputError(
+        rises.cut_short->file,
+        fmt::format("a reading stops after {}, where the other goes on; is it cut short?",
+                    Count(rises.cut_short->order.size(), "port")));
+  }
+  std::vector<Witness>& witnesses = fails ? findings.failures : findings.warnings;
+  std::ranges::stable_sort(witnesses, std::greater(), &Witness::size);
+  const std::string ports = Count(rises.compared, "port");
+  const std::string summary =
+      !witnesses.empty()
+          ? fmt::format("{} rose on {} of {}", fails ? "errors" : "only relay errors",
+                        Grouped(witnesses.size()), ports)
+      : findings.within_limits ? "no error counter rose past its limit on " + ports
+                               : "no error counter rose on " + ports;
+  if (!fails) AddBlindSpots(subject.evidence, rises, witnesses);
+  Result result = Judged(std::move(witnesses), fails ? Status::kFail : Status::kWarn);
+  result.summary = summary;
+  result.metrics = {{"ports", static_cast<double>(rises.compared)}};
   return result;
 }
 

@@ -2,29 +2,19 @@
 
 #include <set>
 
-#include "verify/health/area.h"
+#include "verify/health/requirements.h"
 
 namespace ibverify {
 namespace {
 
-std::string NameOf(const Evidence& evidence, Guid guid, PortNum port) {
-  if (evidence.fabric) {
-    const Topology& topology = evidence.fabric->topology;
-    const NodeId node = topology.FindNode(guid);
-    if (node != kNone && port == 0) return topology.NodeName(node);
-    if (node != kNone) return fmt::format("{} port {}", topology.NodeName(node), port);
-  }
-  return port == 0 ? fmt::format("{}", guid) : fmt::format("{} port {}", guid, port);
-}
-
 std::string Describe(const Evidence& evidence, const Silence& silence) {
-  const std::string name = NameOf(evidence, silence.node, silence.port);
+  const std::string name = NameOfPlace(evidence, {silence.node, silence.port});
   if (silence.kind == Silence::Kind::kAttribute) {
     return fmt::format("{} does not answer for its {}", name, silence.attribute);
   }
   if (silence.kind == Silence::Kind::kTwin) {
     return fmt::format("the node behind {} has GUID {}, as does {} elsewhere", name, silence.twin,
-                       NameOf(evidence, silence.twin, 0));
+                       NameOfPlace(evidence, {silence.twin}));
   }
   return fmt::format("the link at {} is up, but the switch or host behind it does not answer",
                      name);
@@ -34,7 +24,6 @@ std::string Describe(const Evidence& evidence, const Silence& silence) {
 
 Result CheckResponsive(const Subject& subject) {
   const Health* health = subject.evidence.Find<Health>();
-  if (health == nullptr || health->sweeps.empty()) return Skipped("needs --live or a snapshot");
   std::set<Silence> silences;
   for (const SweepRecord& sweep : health->sweeps) {
     silences.insert(sweep.silences.begin(), sweep.silences.end());

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "verify/health/area.h"
+#include "verify/health/requirements.h"
 
 namespace ibverify {
 namespace {
@@ -71,9 +71,6 @@ int Severity(const Result& result) {
 // rightly change, so each is judged apart. Single answers are judged together.
 Result CheckSingleMaster(const Subject& subject) {
   const Health* health = subject.evidence.Find<Health>();
-  if (health == nullptr || health->surveys.empty()) {
-    return Skipped("needs --live, a snapshot, or the output of `saquery SMIR` or sminfo");
-  }
   std::vector<Result> results;
   Sms answers;
   for (const SmSurvey& survey : health->surveys) {

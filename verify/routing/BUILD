@@ -17,11 +17,11 @@ ib_library(
         "requirements.h",
     ],
     deps = [
-        "//verify/routing/credit",
-        "//verify/routing/survey",
         "//src/formats:fabric_files",
         "//src/formats/unicast",
         "//third_party:boost_headers",
+        "//verify/routing/credit",
+        "//verify/routing/survey",
     ],
 )
 

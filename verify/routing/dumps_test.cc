@@ -184,7 +184,7 @@ TEST(Dumps, DamageIsRefusedWithItsFileLineAndCause) {
       {"ibnetdiscover.txt", "lmc 0", "lmc 9", ":10: the LMC is over 7"},
       {"ibnetdiscover.txt", "lid 4 4xQDR", "lid four", ":11: the LIDs, name and rate"},
       {"ports.txt", "' )", "", ":1: the port is cut short or damaged"},
-      {"iblinkinfo.txt", "1[  ] ==(", "B9/1/1[  ] ==(",
+      {"iblinkinfo.txt", "1[  ] ==(", "7/7/7/7[  ] ==(",
        ":2: the port is cut short, damaged, or has a label"},
       {"path-sl.txt", "\n0x0002c90000100000 3 ", "\n0x0002c90000100000 3 2",
        ":2: the row is cut short or damaged"},

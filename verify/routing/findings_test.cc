@@ -69,7 +69,8 @@ TEST(Summaries, OfASoundTree) {
   Results results = Judge(TwoLevels(2, 100, 1));
   EXPECT_EQ(results["topology.consistent"].summary,
             "cables agree, addresses are unique, all is connected");
-  EXPECT_EQ(results["topology.link-rate"].summary, "none of 300 links lags its like");
+  EXPECT_EQ(results["topology.link-rate"].summary,
+            "none of 300 links is narrower or slower than expected");
   EXPECT_EQ(results["route.reachable"].summary, "all 39,800 pairs arrive");
   EXPECT_EQ(results["route.switch-reachable"].summary, "every host reaches every switch");
   EXPECT_EQ(MetricOf(results["route.switch-reachable"], "routes"), 200 * 101);

@@ -7,13 +7,24 @@ ib_library(
         "as_planned.cc",
         "consistent.cc",
         "link_rate.cc",
+        "plan_match.cc",
+        "plan_match.h",
+        "port_names.cc",
+        "port_names.h",
+        "rails.cc",
         "requirements.h",
+        "symmetric.cc",
     ],
     hdrs = ["area.h"],
     visibility = ["//:project"],
     deps = [
+        "//src/formats/host_list",
+        "//src/formats/ibdiagnet",
+        "//src/formats/plan",
         "//src/formats/topology",
+        "//third_party:absl",
         "//verify/evidence",
+        "//verify/forwarding:switch_graph",
     ],
 )
 
@@ -24,5 +35,16 @@ ib_test(
         "//src/fabric/generate",
         "//verify/cli:scratch",
         "//verify/routing:testing",
+    ],
+)
+
+ib_test(
+    name = "cluster_test",
+    srcs = ["cluster_test.cc"],
+    deps = [
+        ":topology",
+        "//src/fabric/generate",
+        "//verify/cli:scratch",
+        "//verify/evidence:testing",
     ],
 )

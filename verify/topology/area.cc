@@ -2,25 +2,14 @@
 
 #include <filesystem>
 
-#include "src/fabric/input_error.h"
+#include "src/formats/ibdiagnet/formats.h"
+#include "src/formats/plan/plan.h"
 #include "src/formats/topology/formats.h"
-#include "src/formats/topology/merge.h"
+#include "src/formats/topology/topology_dump.h"
 #include "verify/topology/requirements.h"
 
 namespace ibverify {
 namespace {
-
-CablingPlan ReadPlan(const std::string& path) {
-  auto dumps = ReadDocuments({&path, 1}, TopologyFormats()).documents.Take<TopologyDump>();
-  if (dumps.empty()) throw InputError(path, "the plan holds no topology");
-  TopologyDump plan = MergeTopologies(std::move(dumps));
-  if (!plan.topology.defects().empty()) {
-    const PortId port = plan.topology.defects().front().port;
-    throw InputError(plan.file, plan.LineOf(port),
-                     "the plan is at odds with itself about " + plan.topology.PortName(port));
-  }
-  return {std::move(plan.topology), plan.detail != TopologyDump::Detail::kBareDesign};
-}
 
 // A plan kept in the folder of the dumps is no dump.
 void SetPlanAside(const std::string& plan, Documents& documents) {
@@ -34,9 +23,10 @@ void SetPlanAside(const std::string& plan, Documents& documents) {
 }
 
 void AssembleTopology(const TopologyOptions& options, Documents& documents, Evidence& evidence) {
-  if (!options.plan) return;
-  evidence.Attach(ReadPlan(*options.plan));
-  SetPlanAside(*options.plan, documents);
+  ChooseIbdiagnetRun(documents, evidence.sources);
+  if (options.plan.empty()) return;
+  evidence.Attach(ReadPlan(options.plan));
+  for (const std::string& file : options.plan) SetPlanAside(file, documents);
 }
 
 constexpr EvidenceKind kPlan{"no --plan was given", Has<CablingPlan>, [](const Evidence& evidence) {
@@ -46,12 +36,16 @@ constexpr EvidenceKind kPlan{"no --plan was given", Has<CablingPlan>, [](const E
 }  // namespace
 
 Area TopologyArea(const TopologyOptions& options) {
-  return {.formats = TopologyFormats(),
+  std::vector<Format> formats = TopologyFormats();
+  for (Format& format : IbdiagnetFormats()) formats.push_back(std::move(format));
+  return {.formats = std::move(formats),
           .assemble = std::bind_front(AssembleTopology, options),
           .requirements = {
               {"topology.consistent", CheckConsistent, {kTopology}},
               {"topology.link-rate", CheckLinkRate, {kTopology}},
               {"topology.as-planned", CheckAsPlanned, {kTopology, kPlan}},
+              {"topology.rails", CheckRails, {kTopology}},
+              {"topology.symmetric", CheckSymmetric, {kTopology}},
           }};
 }
 

@@ -1,18 +1,19 @@
-// Cabling: whether it is sound, and as planned.
+// Cabling: whether it is sound, regular, and as planned.
 #pragma once
 
-#include <optional>
 #include <string>
+#include <vector>
 
 #include "verify/evidence/area.h"
 
 namespace ibverify {
 
 struct TopologyOptions {
-  std::optional<std::string> plan;  // A file with the cabling that the fabric should have.
+  std::vector<std::string> plan;  // The files with the cabling that the fabric should have.
 };
 
-// Its documents become `evidence.fabric` in RoutingArea(), which must follow it.
+// Picks among the files of ibdiagnet, and so comes before every other area. Its documents become
+// `evidence.fabric` in RoutingArea().
 Area TopologyArea(const TopologyOptions& options = {});
 
 }  // namespace ibverify

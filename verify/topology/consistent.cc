@@ -1,4 +1,4 @@
-// topology.consistent. O(ports).
+// topology.consistent
 #include <algorithm>
 #include <map>
 #include <utility>
@@ -37,12 +37,18 @@ Witness Describe(const CablingDefect& defect, const Topology& topology) {
                                        topology.port(defect.port).lid, other));
 }
 
+// The planes of an XDR port are one port to the SM, and share its addresses.
+bool ArePlanesOfOnePort(const Port& a, const Port& b) {
+  return a.node == b.node && a.plane != b.plane && a.lid == b.lid;
+}
+
 void FindBadAddresses(const Topology& topology, std::vector<Witness>& faults) {
   std::vector<PortId> by_lid(Raw(topology.top_lid()) + (1U << kMaxLmc), kNone);
   for (PortId id = 0; id < topology.ports().size(); ++id) {
     const Port& port = topology.port(id);
     if (!topology.IsAddressable(id)) continue;
     const auto report = [&](std::string_view kind, PortId other, const std::string& what) {
+      if (ArePlanesOfOnePort(topology.port(other), port)) return;
       faults.push_back(WitnessAt(topology, kind, {other, id},
                                  fmt::format("{} and {} both have {}", topology.PortName(other),
                                              topology.PortName(id), what)));
@@ -61,6 +67,36 @@ void FindBadAddresses(const Topology& topology, std::vector<Witness>& faults) {
   }
 }
 
+void FindBadVirtualAddresses(const Topology& topology, std::vector<Witness>& faults) {
+  for (const Node& node : topology.nodes()) {
+    for (const VirtualPort& port : node.virtual_ports) {
+      const PortId id = node.first_port + port.port;
+      if (port.lid == kNoLid) continue;
+      const PortId physical = topology.PortAt(port.lid);
+      const PortId other = physical != kNone ? physical : topology.VirtualPortAt(port.lid);
+      if (topology.port(other).node == topology.port(id).node) continue;
+      faults.push_back(WitnessAt(
+          topology, "virtual-lid", {other, id},
+          fmt::format("{} and the virtual port {} of {} both have lid {}", topology.PortName(other),
+                      port.guid, topology.PortName(id), port.lid)));
+    }
+  }
+}
+
+// A design has no LIDs at all.
+std::vector<Witness> PortsWithoutLids(const Topology& topology) {
+  std::vector<Witness> ports;
+  for (PortId id = 0; id < topology.ports().size() && topology.top_lid() != kNoLid; ++id) {
+    const Port& port = topology.port(id);
+    if (!topology.IsAddressable(id) || port.lid != kNoLid) continue;
+    const std::string cable =
+        port.cabled() ? fmt::format(" (cabled to {})", topology.PortName(port.peer)) : "";
+    ports.push_back(WitnessAt(topology, "no-lid", {id},
+                              fmt::format("{}{} has no LID", topology.PortName(id), cable)));
+  }
+  return ports;
+}
+
 void FindSilentPeers(const Topology& topology, std::vector<Witness>& faults) {
   for (PortId id = 0; id < topology.switch_port_count(); ++id) {
     const Port& port = topology.port(id);
@@ -73,7 +109,8 @@ void FindSilentPeers(const Topology& topology, std::vector<Witness>& faults) {
   }
 }
 
-// Packets cross switches but not adapters, so an adapter's ports do not join two parts.
+// Packets cross switches but not adapters, so an adapter's ports do not join two parts. Each plane
+// is a fabric of its own.
 void FindIslands(const Topology& topology, std::vector<Witness>& faults) {
   JoinedSets parts(topology.ports().size());
   const auto stand_in = [&](PortId id) {
@@ -82,7 +119,11 @@ void FindIslands(const Topology& topology, std::vector<Witness>& faults) {
   };
   for (PortId id = 0; id < topology.ports().size(); ++id) {
     const PortId peer = topology.port(id).peer;
-    if (peer != kNone && id < peer) parts.Join(stand_in(id), stand_in(peer));
+    if (peer == kNone || peer < id) continue;
+    const bool between_planes =
+        topology.JoinsPlanes(id) && topology.port(id).plane != 0 && topology.port(peer).plane != 0;
+    if (!between_planes || !topology.IsSwitch(topology.port(peer).node))
+      parts.Join(stand_in(id), stand_in(peer));
   }
   struct Island {
     PortId first;
@@ -98,10 +139,17 @@ void FindIslands(const Topology& topology, std::vector<Witness>& faults) {
     if (is_new) islands.push_back({id});
     ++(on_switch ? islands[found->second].switches : islands[found->second].end_ports);
   }
-  const auto largest = std::ranges::max_element(
-      islands, {}, [](const Island& island) { return island.switches + island.end_ports; });
+  const auto size = [](const Island& island) { return island.switches + island.end_ports; };
+  const auto plane = [&](const Island& island) {
+    return std::max<uint8_t>(topology.port(island.first).plane, 1);
+  };
+  std::map<uint8_t, const Island*> largest;
   for (const Island& island : islands) {
-    if (&island == &*largest) continue;
+    const Island*& known = largest[plane(island)];
+    if (known == nullptr || size(island) > size(*known)) known = &island;
+  }
+  for (const Island& island : islands) {
+    if (&island == largest[plane(island)]) continue;
     faults.push_back(WitnessAt(
         topology, "island", {island.first},
         fmt::format("no cable joins the rest of the fabric to {} and its part ({}, {})",
@@ -119,11 +167,24 @@ Result CheckConsistent(const Subject& subject) {
     faults.push_back(Describe(defect, topology));
   }
   FindBadAddresses(topology, faults);
+  FindBadVirtualAddresses(topology, faults);
   FindSilentPeers(topology, faults);
   FindIslands(topology, faults);
-  Result result = Judged(std::move(faults));
-  result.summary = result.violations == 0 ? "cables agree, addresses are unique, all is connected"
-                                          : Count(result.violations, "fault") + " in the topology";
+  if (!faults.empty()) {
+    Result result = Judged(std::move(faults));
+    result.summary = Count(result.violations, "fault") + " in the topology";
+    return result;
+  }
+  Result result = Judged(PortsWithoutLids(topology), Status::kWarn);
+  result.summary = "cables agree, addresses are unique, all is connected";
+  if (topology.plane_count() != 0) {
+    result.summary += fmt::format(", on each of {}", Count(topology.plane_count(), "plane"));
+    result.metrics = {{"planes", static_cast<double>(topology.plane_count())}};
+  }
+  if (result.violations != 0) {
+    result.summary +=
+        fmt::format("; but the SM has given no LID to {}", Count(result.violations, "port"));
+  }
   return result;
 }
 

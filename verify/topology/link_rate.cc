@@ -1,45 +1,37 @@
-// topology.link-rate. A link's like are the links of its kind, and their rate is
-// the commonest among them. O(ports).
+// topology.link-rate. A link should run at what the plan says, or else at the best that both ends
+// support, or else as most links of its kind do.
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <map>
 
 #include "verify/evidence/witness.h"
+#include "verify/topology/plan_match.h"
 #include "verify/topology/requirements.h"
 
 namespace ibverify {
 namespace {
 
-constexpr std::array kKinds{"links between switches", "host links", "aggregation node links"};
+constexpr std::array kKinds{"links between switches", "host links", "aggregation node links",
+                            "links between planes"};
 
 struct Link {
   PortId end;
   size_t kind;
   LinkRate rate;
-  bool ends_agree;
 };
-
-// What either end knows; the lower where they differ.
-template <class T>
-T Settle(T a, T b, bool& agree) {
-  if (a == T{} || b == T{}) return std::max(a, b);
-  agree &= a == b;
-  return std::min(a, b);
-}
 
 std::vector<Link> LinksWithRates(const Topology& topology) {
   std::vector<Link> links;
   for (PortId id = 0; id < topology.ports().size(); ++id) {
     const Port& port = topology.port(id);
     if (!port.cabled() || port.peer < id) continue;
-    const Port& peer = topology.port(port.peer);
-    const size_t kind = topology.IsSwitch(peer.node)           ? 0
-                        : topology.node(peer.node).aggregation ? 2
-                                                               : 1;
-    bool agree = true;
-    const LinkRate rate{Settle(port.rate.lanes, peer.rate.lanes, agree),
-                        Settle(port.rate.speed, peer.rate.speed, agree)};
-    if (rate != LinkRate()) links.push_back({id, kind, rate, agree});
+    const NodeId far = topology.Neighbour(id);
+    const size_t kind = topology.IsSwitch(far)           ? (topology.JoinsPlanes(id) ? 3 : 0)
+                        : topology.node(far).aggregation ? 2
+                                                         : 1;
+    if (const LinkRate rate = topology.RateOf(id); rate != LinkRate())
+      links.push_back({id, kind, rate});
   }
   return links;
 }
@@ -55,9 +47,39 @@ T Commonest(const std::vector<Link>& links, size_t kind, T LinkRate::*aspect) {
   return most == counts.end() ? T{} : most->first;
 }
 
-template <class T>
-bool Below(T actual, T usual) {
-  return actual != T{} && actual < usual;
+// Either part is unknown where the evidence does not say. Ports claim 8x and 12x whatever cable
+// they have, so those widths are not expected of any.
+LinkRate BestSupported(const Port& a, const Port& b) {
+  constexpr uint8_t kLanesOfACable = 4;
+  LinkRate best = (a.supported & b.supported).Best();
+  best.lanes = std::min(best.lanes, kLanesOfACable);
+  return best;
+}
+
+// Empty if the link's rate is as it should be. `expected` is set to that rate.
+std::string Shortfall(const Topology& topology, const Link& link, LinkRate usual, bool width_only,
+                      LinkRate& expected) {
+  const Port& port = topology.port(link.end);
+  const Port& peer = topology.port(port.peer);
+  const LinkRate best = BestSupported(port, peer);
+  expected = {best.lanes != 0 ? best.lanes : usual.lanes,
+              best.speed != Speed::kUnknown ? best.speed : usual.speed};
+  if (width_only) expected.speed = link.rate.speed;
+  if (!NarrowerOrSlower(link.rate, expected)) return "";
+  std::string text = fmt::format("{} runs at {}, ", CableName(topology, link.end), Name(link.rate));
+  if (!NarrowerOrSlower(link.rate, best)) {
+    return text + fmt::format("where most {} run at {}", kKinds[link.kind], Name(usual));
+  }
+  text += fmt::format(
+      "but both ends support {}",
+      Name(LinkRate{std::max(link.rate.lanes, best.lanes), std::max(link.rate.speed, best.speed)}));
+  for (const PortId id : {link.end, port.peer}) {
+    if (const LinkRate enabled = topology.port(id).enabled.Best();
+        NarrowerOrSlower(enabled, best)) {
+      text += fmt::format("; {} has only {} enabled", topology.PortName(id), Name(enabled));
+    }
+  }
+  return text;
 }
 
 }  // namespace
@@ -71,28 +93,37 @@ Result CheckLinkRate(const Subject& subject) {
     usual[kind] = {Commonest(links, kind, &LinkRate::lanes),
                    Commonest(links, kind, &LinkRate::speed)};
   }
+  const PlanMatch* match =
+      subject.evidence.Find<CablingPlan>() != nullptr ? &subject.Analysis<PlanMatch>() : nullptr;
 
   std::vector<Witness> odd;
   for (const Link& link : links) {
     const Port& port = topology.port(link.end);
-    const LinkRate like = usual[link.kind];
+    const LinkRate here = port.rate;
+    const LinkRate there = topology.port(port.peer).rate;
+    const PlannedCable* planned = match != nullptr ? match->planned_at[link.end] : nullptr;
+    LinkRate expected{std::max(here.lanes, there.lanes), std::max(here.speed, there.speed)};
     std::string text;
-    if (!link.ends_agree) {
+    if (NarrowerOrSlower(here, there) || NarrowerOrSlower(there, here)) {
       text = fmt::format("{} reports {}, but {} reports {}", topology.PortName(link.end),
-                         Name(port.rate), topology.PortName(port.peer),
-                         Name(topology.port(port.peer).rate));
-    } else if (Below(link.rate.lanes, like.lanes) || Below(link.rate.speed, like.speed)) {
-      text = fmt::format("{} runs at {}, where most {} run at {}", CableName(topology, link.end),
-                         Name(link.rate), kKinds[link.kind], Name(like));
-    } else {
-      continue;
+                         Name(here), topology.PortName(port.peer), Name(there));
+    } else if (planned == nullptr || !HasRate(*planned)) {
+      text = Shortfall(topology, link, usual[link.kind], /*width_only=*/false, expected);
+    } else if (planned->gbps == 0 && planned->rate.lanes == 0) {
+      // A plan that gives only the speed leaves the width to be judged here.
+      text = Shortfall(topology, link, usual[link.kind], /*width_only=*/true, expected);
     }
-    odd.push_back(WitnessAt(topology, Name(link.rate), {link.end, port.peer}, std::move(text)));
+    if (text.empty()) continue;
+    Witness& witness = odd.emplace_back(
+        WitnessAt(topology, Name(link.rate), {link.end, port.peer}, std::move(text)));
+    witness.size =
+        std::max<int64_t>(0, std::llround(NominalGbps(expected) - NominalGbps(link.rate)));
   }
   Result result = Judged(std::move(odd), Status::kWarn);
   result.summary = result.violations == 0
-                       ? fmt::format("none of {} lags its like", Count(links.size(), "link"))
-                       : fmt::format("{} of {} narrower or slower than their like",
+                       ? fmt::format("none of {} is narrower or slower than expected",
+                                     Count(links.size(), "link"))
+                       : fmt::format("{} of {} narrower or slower than expected",
                                      Grouped(result.violations), Count(links.size(), "link"));
   return result;
 }

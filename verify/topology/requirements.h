@@ -1,4 +1,4 @@
-// The topology.* requirements. Each is in the file of its name.
+// The topology.* requirements. Each is in the file of its name, and takes O(ports log ports).
 #pragma once
 
 #include "verify/evidence/evidence.h"
@@ -6,14 +6,10 @@
 
 namespace ibverify {
 
-// The cabling that --plan gives, attached to the evidence.
-struct CablingPlan {
-  Topology topology;
-  bool has_guids = true;  // Else its nodes are known by name alone.
-};
-
 Result CheckConsistent(const Subject& subject);
 Result CheckLinkRate(const Subject& subject);
 Result CheckAsPlanned(const Subject& subject);
+Result CheckRails(const Subject& subject);
+Result CheckSymmetric(const Subject& subject);
 
 }  // namespace ibverify

@@ -3,6 +3,9 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <deque>
+
+#include "src/fabric/topology_builder.h"
 #include "verify/cli/scratch.h"
 #include "verify/routing/testing.h"
 
@@ -127,7 +130,10 @@ TEST(Topology, AggregationNodesAreCountedButAreNoHosts) {
     Results results = JudgeRouting(evidence);
     EXPECT_EQ(MetricOf(results["route.reachable"], "pairs"), 3 * 2 * 2);
     EXPECT_EQ(MetricOf(results["route.switch-reachable"], "routes"), 3 * 2);
-    results.erase("topology.as-planned");
+    for (const char* id :
+         {"route.adaptive-groups", "topology.as-planned", "topology.rails", "topology.symmetric"}) {
+      results.erase(id);
+    }
     for (const auto& [id, result] : results) EXPECT_EQ(result.status, Status::kPass) << id;
   }
 }
@@ -156,8 +162,9 @@ TEST(Topology, TheLmcIsInferredWhereNoFileGivesIt) {
 TEST(DbCsv, AgreesWithIbnetdiscoverOnEveryRate) {
   const Topology topology =
       RoutingEvidence({{"a", kOdditiesCsv}, {"b", kOddities}}).fabric->topology;
-  EXPECT_EQ(topology.node(0).description, "leaf, \"the\" one");
+  EXPECT_EQ(topology.cable_count(), 5);
   const Topology alone = RoutingEvidence({{"a", kOdditiesCsv}}).fabric->topology;
+  EXPECT_EQ(alone.node(0).description, "leaf, \"the\" one");
   EXPECT_EQ(Name(alone.PortsOf(0)[1].rate), "4xXDR");
   EXPECT_EQ(Name(alone.PortsOf(0)[5].rate), "4xNDR");
   EXPECT_EQ(Name(alone.PortsOf(0)[41].rate), "4xHDR");
@@ -241,6 +248,78 @@ CA: a:
   EXPECT_EQ(Name(RoutingEvidence({{"t", text}}).fabric->topology.PortsOf(0)[1].rate), "4xFDR10");
 }
 
+TEST(Consistent, NamesAPortWithoutALid) {
+  Results results = JudgeRouting(Files{{"t", With(kOddities, {{"lid 12", "lid 65535"}})}});
+  EXPECT_EQ(results["topology.consistent"].status, Status::kWarn);
+  EXPECT_THAT(Findings(results["topology.consistent"]),
+              ElementsAre("gateway port 1 (cabled to leaf port 3) has no LID"));
+}
+
+// Two leaves and a spine of two chips each, and on each leaf an adapter with a port on each plane.
+Topology TwoPlanes(Speed speed = Speed::kXdr) {
+  TopologyBuilder builder;
+  std::deque<std::string> names;
+  const auto chip = [&](unsigned chassis, unsigned plane, PortNum number) {
+    const unsigned lid = 10 * chassis + plane;
+    const std::string& name = names.emplace_back(fmt::format("MF0;s{}:Q3400/U{}", chassis, plane));
+    return PortFacts{.node = {Guid{lid}, NodeType::kSwitch, name, 8},
+                     .number = number,
+                     .lid = static_cast<Lid>(lid),
+                     .rate = {1, speed}};
+  };
+  for (const PortNum plane : {1, 2}) {
+    for (const PortNum leaf : {1, 2}) {
+      builder.AddCable(chip(leaf, plane, 1), {.node = {Guid{100U + leaf}, NodeType::kCa},
+                                              .number = plane,
+                                              .lid = static_cast<Lid>(leaf)});
+      builder.AddCable(chip(leaf, plane, 2), chip(3, plane, leaf));
+    }
+  }
+  for (const unsigned chassis : {1, 2, 3})
+    builder.AddCable(chip(chassis, 1, 8), chip(chassis, 2, 8));
+  return builder.Build();
+}
+
+Result Consistent(Topology topology) {
+  Evidence evidence;
+  evidence.fabric = {.topology = std::move(topology)};
+  return ResultsOf(TopologyArea(), evidence).at("topology.consistent");
+}
+
+TEST(Planes, ShareALidAndReachUpToTheSpines) {
+  const Topology topology = TwoPlanes();
+  EXPECT_EQ(Consistent(topology).status, Status::kPass);
+  ASSERT_EQ(topology.plane_count(), 2);
+  EXPECT_EQ(topology.port(topology.FindPort(Guid{32})).plane, 2);
+  EXPECT_EQ(topology.NodeName(topology.FindNode(Guid{31})), "s3/U1");
+  const Topology second = topology.OnPlane(2);
+  EXPECT_EQ(second.cable_count(), 4);
+  EXPECT_EQ(second.port(second.PortAt(Lid{1})).number, 2);
+  EXPECT_EQ(second.PortAt(Lid{31}), kNone);
+}
+
+TEST(Planes, DoNotExcuseOneLidOnTwoPortsOfAnOlderAdapter) {
+  EXPECT_EQ(Consistent(TwoPlanes(Speed::kEdr)).status, Status::kFail);
+}
+
+TEST(Planes, MustEachBeConnected) {
+  const Topology topology = TwoPlanes();
+  const PortId uplink = topology.PortOf(topology.FindNode(Guid{12}), 2);
+  EXPECT_THAT(Findings(Consistent(topology.Unplugged({&uplink, 1}))),
+              ElementsAre(HasSubstr("to s1/U2 and its part")));
+}
+
+TEST(Iblinkinfo, SaysWhatALinkCouldBeAndMayLabelPorts) {
+  const std::string text = R"(CA: b mlx5_1:
+ 0x21 2 B94D0F1/1/1[  ] ==( 4X 14.0625 Gbps Active/ LinkUp)==> 1 1[  ] "a mlx5_1" ( Could be 25.78125 Gbps)
+CA: a mlx5_1:
+ 0x11 1 1[  ] ==( 4X 14.0625 Gbps Active/ LinkUp)==> 2 B94D0F1/1/1[  ] "b mlx5_1" ( Could be 25.78125 Gbps)
+)";
+  EXPECT_THAT(
+      Findings("topology.link-rate", text),
+      ElementsAre("a mlx5_1 port 1 - b mlx5_1 port 1 runs at 4xFDR, but both ends support 4xEDR"));
+}
+
 TEST(LinkRate, ComparesALinkWithThoseOfItsKind) {
   const auto odd = [](const char* near, const char* far) {
     return Findings("topology.link-rate",
@@ -260,7 +339,7 @@ TEST(LinkRate, ComparesALinkWithThoseOfItsKind) {
 }
 
 Result AgainstPlan(const std::string& actual, const std::string& plan) {
-  const TopologyOptions options{.plan = ScratchFile("plan", plan)};
+  const TopologyOptions options{.plan = {ScratchFile("plan", plan)}};
   return JudgeRouting(RoutingEvidence({{"t", actual}}, options))["topology.as-planned"];
 }
 
@@ -286,7 +365,7 @@ TEST(AsPlanned, SetsAsideAPlanThatLiesAmongTheDumps) {
   const std::string fewer = With(kNet, {{"[1] \"c\"[1]", ""}, {"[1] \"right\"[1]", ""}});
   const std::string plan = ScratchFile("plan", kNet);
   const auto judge = [&](const Files& files) {
-    return JudgeRouting(RoutingEvidence(files, {.plan = plan}))["topology.as-planned"].summary;
+    return JudgeRouting(RoutingEvidence(files, {.plan = {plan}}))["topology.as-planned"].summary;
   };
   EXPECT_EQ(judge({{plan, kNet}, {"t", fewer}}), "1 cable not as planned");
   EXPECT_EQ(judge({{plan, kNet}}), "all 4 cables as planned");

@@ -5,6 +5,7 @@ package(default_visibility = ["//visibility:public"])
 ib_library(
     name = "health",
     srcs = [
+        "failed_query.cc",
         "health.cc",
         "ibqueryerrors.cc",
         "perfquery.cc",
@@ -12,12 +13,24 @@ ib_library(
         "sweep.cc",
     ],
     hdrs = [
+        "devices.h",
         "formats.h",
         "health.h",
     ],
     deps = [
-        "//src/fabric:ids",
+        "//src/fabric",
         "//src/formats/input",
         "//src/formats/snapshot:record_file",
+    ],
+)
+
+ib_library(
+    name = "routing_log",
+    srcs = ["routing_log.cc"],
+    hdrs = ["routing_log.h"],
+    visibility = ["//verify/health:__pkg__"],
+    deps = [
+        "//src/formats/input",
+        "//src/formats/multicast",
     ],
 )

@@ -20,6 +20,9 @@ std::string FormatSweep(const SweepRecord& record, const SmSurvey& survey,
 Format PerfqueryFormat();
 Format IbqueryerrorsFormat();
 
+// Throws InputError at a line in which a topology, counter or SM tool says that it failed.
+Format FailedQueryFormat();
+
 // Each adds an SmSurvey.
 Format SminfoFormat();
 Format SaquerySmInfoFormat();  // `saquery SMIR`

@@ -66,7 +66,9 @@ struct CounterReading {
   std::set<CountedPort> extended;
   // The counts are rises within one run of the tool, as in ibdiagnet's PM_DELTA, and not totals.
   bool rises = false;
-  std::map<Guid, std::string> descriptions;  // Of nodes, where the tool prints them.
+  std::map<Guid, std::string> descriptions;  // By CountedPort::guid, where the tool prints them.
+  // The ports as the file lists them, if nothing in it marks the end of a reading.
+  std::vector<CountedPort> order;
 };
 
 // The values are those of SMInfo.SMState.

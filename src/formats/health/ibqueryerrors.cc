@@ -48,12 +48,20 @@ ErrorCounts ReadCounts(Scanner scan, const LineReader& lines) {
   return counts;
 }
 
-void ReadPort(Scanner scan, const LineReader& lines, CounterReading& reading) {
+void ReadPort(Scanner scan, const std::string& description, const LineReader& lines,
+              CounterReading& reading) {
   CountedPort port;
   if (!scan.PrefixedHex(port.guid) || !scan.Take("port")) lines.Fail("the line names no port");
   if (scan.Take("ALL:")) return;  // The sum of the lines below it.
   if (!scan.Decimal(port.number) || !scan.Take(":")) lines.Fail("the line names no port");
   reading.ports[port] = ReadCounts(scan, lines);
+  if (!description.empty()) reading.descriptions.try_emplace(port.guid, description);
+}
+
+std::string DescriptionIn(Scanner heading) {
+  std::string_view description;
+  return std::string(heading.SkipPast("\"") && heading.UntilLast("\"", description) ? description
+                                                                                    : "");
 }
 
 void ReadSuppressed(Scanner scan, CounterReading& reading) {
@@ -73,6 +81,7 @@ void ReadSummary(Scanner scan, const LineReader& lines, CounterReading& reading)
       lines.Fail(fmt::format("the summary counts {} ports with errors, but {} are listed", listed,
                              reading.ports.size()));
     }
+    if (count == 0) lines.Fail("ibqueryerrors checked no port");
     reading.ports_read = count;
   }
 }
@@ -80,6 +89,7 @@ void ReadSummary(Scanner scan, const LineReader& lines, CounterReading& reading)
 void Read(LineReader& lines, Documents& documents) {
   const CounterReading blank{.file = lines.name(), .tool = "ibqueryerrors"};
   CounterReading reading = blank;
+  std::string description;
   bool open = false;
   bool lists_traffic = false;
   const auto require = [&](bool whole) {
@@ -90,10 +100,11 @@ void Read(LineReader& lines, Documents& documents) {
     if (Starts(line)) {
       require(!reading.ports_read);
       open = true;
+      description = DescriptionIn(scan);
       lists_traffic |= IsTrafficHeading(scan);
     } else if (scan.Take("GUID")) {
       open = true;
-      if (!lists_traffic) ReadPort(scan, lines, reading);
+      if (!lists_traffic) ReadPort(scan, description, lines, reading);
     } else if (scan.Take("## Suppressed:")) {
       require(reading.ports_read.has_value());
       ReadSuppressed(scan, reading);

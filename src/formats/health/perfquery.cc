@@ -68,13 +68,15 @@ class Reader {
     CounterReading& reading = readings_[extended_];
     if (reading.ports.contains(*port_)) EndReading(reading);
     reading.ports[*port_] = counts_;
+    reading.order.push_back(*port_);
+    if (extended_) reading.extended.insert(*port_);
   }
 
   void EndReading(CounterReading& reading) {
     if (reading.ports.empty()) return;
     reading.file = lines_.name();
     documents_.Add(reading);
-    reading.ports.clear();
+    reading = {.tool = reading.tool};
   }
 
   LineReader& lines_;

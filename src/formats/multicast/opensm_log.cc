@@ -9,21 +9,7 @@ namespace {
 constexpr std::string_view kSet = "Writing MFT block";
 constexpr unsigned kDebugLevel = 0x08;
 
-// Jan 02 02:57:35 921813 [DD6D36C0] 0x08 -> function: text
-bool TakePrefix(Scanner& scan, unsigned& level) {
-  std::string_view month;
-  uint64_t number = 0;
-  return scan.Word(month) && scan.Decimal(number) && scan.Decimal(number) && scan.Take(":") &&
-         scan.Decimal(number) && scan.Take(":") && scan.Decimal(number) && scan.Decimal(number) &&
-         scan.Take("[") && scan.Hex(number) && scan.Take("]") && scan.PrefixedHex(level) &&
-         scan.Take("->");
-}
-
-bool Starts(std::string_view text) {
-  Scanner scan(text);
-  unsigned level = 0;
-  return Scanner(text).Take(kSet) || TakePrefix(scan, level);
-}
+bool Starts(std::string_view text) { return Scanner(text).Take(kSet); }
 
 std::pair<Guid, BlockAddress> ReadSet(Scanner scan, const LineReader& lines) {
   Guid guid{};
@@ -39,6 +25,15 @@ std::pair<Guid, BlockAddress> ReadSet(Scanner scan, const LineReader& lines) {
 }
 
 }  // namespace
+
+bool TakeOpenSmLogPrefix(Scanner& scan, unsigned& level) {
+  std::string_view month;
+  uint64_t number = 0;
+  return scan.Word(month) && scan.Decimal(number) && scan.Decimal(number) && scan.Take(":") &&
+         scan.Decimal(number) && scan.Take(":") && scan.Decimal(number) && scan.Decimal(number) &&
+         scan.Take("[") && scan.Hex(number) && scan.Take("]") && scan.PrefixedHex(level) &&
+         scan.Take("->");
+}
 
 Format OpenSmLogFormat() { return {.name = "OpenSM log", .starts = Starts}; }
 
@@ -63,7 +58,7 @@ void ReadOpenSmLog(LineReader& lines, MftTrace& trace) {
       shows_sets = true;
     } else if (scan.SkipPast("(MulticastForwardingTable), attr_mod") && scan.Hex(modifier)) {
       ++failures[BlockAddress::OfModifier(modifier)];
-    } else if (TakePrefix(scan, level) && level == kDebugLevel) {
+    } else if (TakeOpenSmLogPrefix(scan, level) && level == kDebugLevel) {
       shows_sets |= scan.Take("mcast_mgr_") || scan.Take("osm_mcast_mgr_");
     }
   }

@@ -8,7 +8,10 @@
 
 namespace ibverify {
 
-// Known, so that it is passed over at its first line, but not read.
+// "Jan 02 02:57:35 921813 [DD6D36C0] 0x08 ->", which starts each message of a log.
+bool TakeOpenSmLogPrefix(Scanner& scan, unsigned& level);
+
+// Such Sets without the rest of a log. Known, so that they are passed over, but not read.
 Format OpenSmLogFormat();
 
 // Adds the Sets in a log, or in lines taken from one. An empty file has none.

@@ -3,9 +3,6 @@ load("//ci:rules.bzl", "ib_library")
 ib_library(
     name = "topology",
     srcs = [
-        "csv_section.cc",
-        "csv_section.h",
-        "db_csv.cc",
         "iblinkinfo.cc",
         "ibnetdiscover.cc",
         "ibnetdiscover_ports.cc",

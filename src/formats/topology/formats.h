@@ -11,11 +11,11 @@ Format IbnetdiscoverFormat();  // Plain, grouped and ibdiagnet's; also ibsim net
 Format IbnetdiscoverPortsFormat();
 Format IblinkinfoFormat();
 Format SubnetLstFormat();
-Format DbCsvFormat();  // May add FdbTops and AdaptiveRoutingSign too.
+Format IbdiagnetLstFormat();  // The same, for a file known to list each cable only once.
 
+// Without ibdiagnet's, which are in src/formats/ibdiagnet.
 inline std::vector<Format> TopologyFormats() {
-  return {SubnetLstFormat(), IbnetdiscoverFormat(), IbnetdiscoverPortsFormat(), IblinkinfoFormat(),
-          DbCsvFormat()};
+  return {SubnetLstFormat(), IbnetdiscoverFormat(), IbnetdiscoverPortsFormat(), IblinkinfoFormat()};
 }
 
 }  // namespace ibverify

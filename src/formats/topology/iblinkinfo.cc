@@ -21,8 +21,9 @@ struct End {
   Lid lid = kNoLid;
   PortNum number = 0;
   std::string description;
+  std::string label;
 
-  auto Label() const { return std::tuple(lid, number, std::string_view(description)); }
+  auto Identity() const { return std::tuple(lid, number, std::string_view(description)); }
 };
 
 struct Row {
@@ -30,13 +31,50 @@ struct Row {
   End peer;  // Port number 0 when there is none.
   std::optional<NodeType> type;
   LinkRate rate;
+  RateSet supported;
   PortState state = PortState::kUnknown;
   uint64_t line = 0;
 };
 
+// Recent versions print a label in place of the number: an adapter's, or 1/CAGE/PORT on a
+// Quantum-2.
+bool NumberOfLabel(std::string_view label, PortNum& number) {
+  if (AdapterPortOfLabel(label, number)) return true;
+  Scanner scanner(label);
+  uint8_t cage = 0;
+  uint8_t port = 0;
+  if (!scanner.Take("1/") || !scanner.Decimal(cage) || !scanner.Take("/") ||
+      !scanner.Decimal(port) || !scanner.AtEnd() || cage < 1 || cage > 32 || port < 1 || port > 2) {
+    return false;
+  }
+  number = 2 * (cage - 1) + port;
+  return true;
+}
+
 bool TakeAddress(Scanner& scanner, End& end) {
-  return scanner.Decimal(end.lid) && scanner.Decimal(end.number) && scanner.Take("[") &&
-         scanner.SkipPast("]");
+  std::string_view label;
+  if (!scanner.Decimal(end.lid) || !scanner.Until("[", label) ||
+      !NumberOfLabel(label, end.number)) {
+    return false;
+  }
+  if (label.find('/') != std::string_view::npos) end.label = label;
+  return scanner.SkipPast("]");
+}
+
+// "( Could be 4X Could be 25.78125 Gbps)": the best that both ends support, where the link is
+// worse.
+RateSet ParseBetterRate(Scanner scanner) {
+  RateSet better;
+  for (unsigned number = 0; scanner.SkipPast("Could be") && scanner.Decimal(number);) {
+    if (!scanner.Take("X")) {
+      better.AddSpeed(SpeedOfLane(number));
+      continue;
+    }
+    for (unsigned code = 1; code <= 16; code *= 2) {
+      if (LanesOfWidthCode(code) == number) better.AddWidthCodes(code);
+    }
+  }
+  return better;
 }
 
 // "4X 10.0 Gbps (FDR10) Active", or just "Down".
@@ -79,7 +117,11 @@ bool TakeRow(Scanner scanner, Row& row) {
     row.port.description = description;
     row.type.reset();
   }
-  return TakeAddress(port, row.port) && ParseLink(link, row) && TakePeer(scanner, row.peer);
+  if (!TakeAddress(port, row.port) || !ParseLink(link, row) || !TakePeer(scanner, row.peer)) {
+    return false;
+  }
+  row.supported = ParseBetterRate(scanner);
+  return true;
 }
 
 bool TakeHeading(Scanner scanner, Row& heading) {
@@ -112,7 +154,7 @@ std::deque<Row> ReadRows(LineReader& lines) {
       Row& row = rows.emplace_back(heading);
       row.line = lines.line_number();
       if (!TakeRow(Scanner(line), row)) {
-        lines.Fail("the port is cut short, damaged, or has a label in place of its number");
+        lines.Fail("the port is cut short, damaged, or has a label of a kind that is not known");
       }
       if (row.port.guid == Guid{}) lines.Fail("a port comes before its Switch: line");
       if (rows.size() > DumpBuilder::kMaxRecords) lines.Fail("too many ports are described");
@@ -147,7 +189,7 @@ class PeerFinder {
     // Only a node without a LID of its own needs to be known by a whole cable.
     for (const Row& row : rows) {
       if (Get(by_lid_, row.port.lid) != nullptr) continue;
-      Note(by_cable_, std::pair(row.port.Label(), row.peer.Label()), row);
+      Note(by_cable_, std::pair(row.port.Identity(), row.peer.Identity()), row);
     }
   }
 
@@ -156,7 +198,7 @@ class PeerFinder {
     const bool by_guid = row.peer.guid != Guid{};
     const Row* found = by_guid ? Get(by_guid_, row.peer.guid) : Get(by_lid_, row.peer.lid);
     if (found == nullptr && !by_guid) {
-      found = Get(by_cable_, std::pair(row.peer.Label(), row.port.Label()));
+      found = Get(by_cable_, std::pair(row.peer.Identity(), row.port.Identity()));
     }
     if (found != nullptr) return *found;
     throw InputError(file_, row.line,
@@ -166,7 +208,7 @@ class PeerFinder {
   }
 
  private:
-  using Label = decltype(End().Label());
+  using Identity = decltype(End().Identity());
 
   // A key that two nodes share finds neither.
   template <class Map, class Key>
@@ -183,7 +225,7 @@ class PeerFinder {
   const std::string& file_;
   absl::flat_hash_map<Guid, const Row*> by_guid_;
   absl::flat_hash_map<Lid, const Row*> by_lid_;
-  absl::flat_hash_map<std::pair<Label, Label>, const Row*> by_cable_;
+  absl::flat_hash_map<std::pair<Identity, Identity>, const Row*> by_cable_;
 };
 
 void Read(LineReader& lines, Documents& documents) {
@@ -200,6 +242,8 @@ void Read(LineReader& lines, Documents& documents) {
     PortFacts port = facts(row, row.port);
     port.rate = row.rate;
     port.state = row.state;
+    port.supported = row.supported;
+    port.label = row.port.label;
     if (row.peer.number == 0) {
       dump.AddPort(port, row.line);
     } else {

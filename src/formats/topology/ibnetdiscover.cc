@@ -52,8 +52,16 @@ bool TakeGuidSetting(Scanner& scanner, NodeType& type, Guid& guid) {
          scanner.Maybe("s") && scanner.Take("=") && scanner.Hex(guid);
 }
 
-bool IsIgnoredSetting(Scanner scanner) {
-  return scanner.Take("vendid=") || scanner.Take("devid=") || scanner.Take("sysimgguid=");
+// The settings that a node need not have.
+bool TakeOptionalSetting(Scanner scanner, NodeFacts& node) {
+  if (scanner.Take("devid=")) {
+    scanner.Hex(node.device_id);
+  } else if (scanner.Take("sysimgguid=")) {
+    scanner.Hex(node.system_guid);
+  } else {
+    return scanner.Take("vendid=");
+  }
+  return true;
 }
 
 bool TakeAddress(Scanner& scanner, PortFacts& port) {
@@ -66,12 +74,22 @@ bool TakeAddress(Scanner& scanner, PortFacts& port) {
   return true;
 }
 
-// [7][ext 3](2c90000100031), of which only the first part is required.
-bool TakePortNumber(Scanner& scanner, PortFacts& port) {
+// [7][ext 3](1/4/1)(2c90000100031), of which only the first part is required. ibdiagnet adds the
+// label; a switch's ports have no GUID.
+bool TakePortNumber(Scanner& scanner, PortFacts& port, bool on_switch) {
   if (!scanner.Take("[") || !scanner.Decimal(port.number) || !scanner.Take("]")) return false;
   if (scanner.Take("[ext") && !scanner.SkipPast("]")) return false;
-  // On a switch, ibdiagnet puts the port's label here.
-  return !scanner.Take("(") || ((scanner.Hex(port.guid) || true) && scanner.SkipPast(")"));
+  for (std::string_view text; scanner.Take("(");) {
+    if (!scanner.Until(")", text)) return false;
+    Scanner digits(text);
+    Guid guid{};
+    if (!on_switch && !Scanner(scanner).Take("(") && digits.Hex(guid) && digits.AtEnd()) {
+      port.guid = guid;
+    } else if (!SameWord(text, "N/A")) {
+      port.label = text;
+    }
+  }
+  return true;
 }
 
 class Reader {
@@ -114,7 +132,7 @@ class Reader {
     }
     NodeType type{};
     Guid guid{};
-    if (!IsIgnoredSetting(scanner)) {
+    if (!TakeOptionalSetting(scanner, settings_)) {
       if (!TakeGuidSetting(scanner, type, guid)) return false;
       next_guid_[Raw(type)] = guid;
       guid_given_ = true;
@@ -124,11 +142,12 @@ class Reader {
   }
 
   bool ReadHeading(Scanner scanner) {
-    PortFacts self;
+    PortFacts self{.node = settings_};
     unsigned port_count = 0;
     std::string_view id;
     if (!TakeHeading(scanner, self.node.type, port_count, id)) return false;
     lines_.StartSection();
+    settings_ = {};
     if (port_count > kMaxPortNum) lines_.Fail("a node has 254 ports at most");
     self.node.port_count = port_count;
 
@@ -160,7 +179,8 @@ class Reader {
 
   void ReadCable(Scanner scanner) {
     Cable cable{.line = lines_.line_number()};
-    if (!TakePortNumber(scanner, cable.port) || !scanner.Take("\"") ||
+    const bool on_switch = node_ && node_->type == NodeType::kSwitch;
+    if (!TakePortNumber(scanner, cable.port, on_switch) || !scanner.Take("\"") ||
         !scanner.Until("\"", cable.peer_id)) {
       // A prompt such as [root@sm ~]# starts with a bracket too.
       if (cable.port.number == 0) return lines_.Skip();
@@ -168,12 +188,15 @@ class Reader {
     }
     lines_.ContinueSection();
     if (!node_) lines_.Fail("a port comes before its node's Switch, Ca or Rt line");
-    if (!TakePortNumber(scanner, cable.peer)) lines_.Fail("the peer's port is missing or damaged");
+    if (!TakePortNumber(scanner, cable.peer, /*on_switch=*/false))
+      lines_.Fail("the peer's port is missing or damaged");
     if (cables_.size() >= DumpBuilder::kMaxRecords) lines_.Fail("too many ports are described");
     if (scanner.SkipPast("#")) ReadDetails(scanner, cable);
     has_lids_ |= cable.port.lid != kNoLid;
     cable.port.node = *node_;
     cable.peer_id = Keep(cable.peer_id);
+    cable.port.label = Keep(cable.port.label);
+    cable.peer.label = {};
     cables_.push_back(cable);
   }
 
@@ -220,6 +243,7 @@ class Reader {
   std::deque<std::string> kept_;
   absl::flat_hash_map<std::string_view, NodeFacts> nodes_;
   std::deque<Cable> cables_;
+  NodeFacts settings_;             // Those for the next node.
   std::optional<NodeFacts> node_;  // Whose record is being read.
   std::array<Guid, 3> next_guid_{Guid{0x200000}, Guid{0x100000}, Guid{0x300000}};  // By NodeType.
   bool guid_given_ = false;
@@ -232,6 +256,11 @@ bool Starts(std::string_view text) {
   Scanner scanner(text);
   NodeType type{};
   Guid guid{};
+  // From the first line of a record, so that none of its settings is missed.
+  for (NodeFacts ignored; TakeOptionalSetting(scanner, ignored);) {
+    if (!scanner.NextLine()) return false;
+  }
+  text = scanner.rest();
   if (TakeGuidSetting(scanner, type, guid)) return true;
   scanner = Scanner(text);
   unsigned port_count = 0;

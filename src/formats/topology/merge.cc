@@ -53,10 +53,21 @@ void Complete(Port& known, const TopologyDump& lead, const TopologyDump& other, 
               (port.rate.lanes == known.rate.lanes || port.rate.lanes * known.rate.lanes == 0),
           [](const Port& p) { return fmt::format("runs at {}", Name(p.rate)); });
   known.lmc = std::max(known.lmc, port.lmc);
+  if (known.supported.empty()) known.supported = port.supported;
+  if (known.enabled.empty()) known.enabled = port.enabled;
+  if (known.plane == 0) known.plane = port.plane;
   known.lmc_known |= port.lmc_known;
   known.state = std::max(known.state, port.state);
   known.rate = {std::max(known.rate.lanes, port.rate.lanes),
                 std::max(known.rate.speed, port.rate.speed)};
+}
+
+void Complete(Node& known, const Node& node) {
+  if (known.guid != node.guid || known.port_count < node.port_count) return;
+  if (known.device_id == 0) known.device_id = node.device_id;
+  if (known.system_guid == Guid{}) known.system_guid = node.system_guid;
+  if (known.port_labels.empty()) known.port_labels = node.port_labels;
+  if (known.virtual_ports.empty()) known.virtual_ports = node.virtual_ports;
 }
 
 void MergeInto(TopologyDump& lead, const TopologyDump& other) {
@@ -66,12 +77,13 @@ void MergeInto(TopologyDump& lead, const TopologyDump& other) {
   const Counterparts match(there, lead.topology);
   RequireCablesOf(other, lead, match);
   RequireCablesOf(lead, other, Counterparts(lead.topology, there));
-  lead.topology = lead.topology.Edited([&](std::span<Node>, std::span<Port> ports) {
+  lead.topology = lead.topology.Edited([&](std::span<Node> nodes, std::span<Port> ports) {
     for (PortId id = 0; id < there.ports().size(); ++id) {
       const Port& port = there.port(id);
       const PortId same = match.OfPort(id);
       if (same != kNone && (port.cabled() || there.IsSwitch(port.node))) {
         Complete(ports[same], lead, other, id);
+        Complete(nodes[ports[same].node], there.node(port.node));
       }
     }
   });

@@ -1,4 +1,8 @@
-// opensm-subnet.lst and ibdiagnet's .lst: a line per cable end, all numbers in hex.
+// opensm-subnet.lst has a line for each end of a cable, and ibdiagnet's .lst one for each cable.
+// All numbers are in hex.
+#include <algorithm>
+#include <optional>
+
 #include "src/formats/topology/formats.h"
 #include "src/formats/topology/topology_dump.h"
 
@@ -18,29 +22,13 @@ bool TakeEnd(Scanner& scanner, PortFacts& end) {
          scanner.Take("PN:") && scanner.Hex(end.number) && scanner.Take("}");
 }
 
-bool TakeState(Scanner& scanner, PortState& state) {
-  state = scanner.Take("ACT")   ? PortState::kActive
-          : scanner.Take("ARM") ? PortState::kArmed
-          : scanner.Take("INI") ? PortState::kInit
-          : scanner.Take("DWN") ? PortState::kDown
-                                : PortState::kUnknown;
-  return state != PortState::kUnknown;
-}
-
 bool TakeLink(Scanner& scanner, PortFacts& end) {
   if (!scanner.Take("PHY=") || !TakeLanes(scanner, end.rate) || !scanner.Take("LOG=") ||
-      !TakeState(scanner, end.state)) {
+      !TakeShortState(scanner, end.state)) {
     return false;
   }
   if (!scanner.Take("SPD=")) return scanner.AtEnd();  // Old files have none.
-  unsigned gbps = 0;
-  std::string_view name;
-  if (scanner.Decimal(gbps)) {
-    end.rate.speed = SpeedOfLane(gbps);
-    scanner.Maybe(".5");
-  } else if (scanner.Word(name)) {
-    end.rate.speed = SpeedNamed(name);
-  }
+  TakeLaneSpeed(scanner, end.rate);
   return scanner.AtEnd();
 }
 
@@ -50,8 +38,22 @@ bool Starts(std::string_view text) {
   return TakeOpening(scanner, type);
 }
 
-void Read(LineReader& lines, Documents& documents) {
-  DumpBuilder dump(lines);
+// OpenSM writes the first vendor of a line with six digits, and ibdiagnet with eight.
+bool MayBeIbdiagnets(Scanner scanner) {
+  std::string_view vendor;
+  return scanner.SkipPast("VenID:") && scanner.Word(vendor) && vendor.size() == 8;
+}
+
+bool ListsNoCableTwice(const Topology& topology) {
+  return std::ranges::count(topology.defects(), CablingDefect::Kind::kOneSided,
+                            &CablingDefect::kind) == topology.cable_count();
+}
+
+// A file of OpenSM's that is cut short may also list no cable twice, so that alone proves nothing.
+void Read(LineReader& lines, Documents& documents, bool is_ibdiagnets) {
+  DumpBuilder ends(lines);
+  std::optional<DumpBuilder> cables;
+  bool first = true;
   for (std::string_view line; lines.Next(line);) {
     if (!line.starts_with('{')) {
       lines.Skip();
@@ -59,14 +61,22 @@ void Read(LineReader& lines, Documents& documents) {
     }
     lines.ContinueSection();
     Scanner scanner(line);
+    if (first && (is_ibdiagnets || MayBeIbdiagnets(scanner))) cables.emplace(lines);
+    first = false;
     PortFacts port;
     PortFacts peer;
     if (!TakeEnd(scanner, port) || !TakeEnd(scanner, peer) || !TakeLink(scanner, port)) {
       lines.Fail("the link is cut short or damaged: expected { END } { END } PHY=... LOG=...");
     }
-    dump.AddCableEnd(port, peer, lines.line_number());
+    if (!is_ibdiagnets) ends.AddCableEnd(port, peer, lines.line_number());
+    if (cables) cables->AddCable(port, peer, lines.line_number());
   }
-  documents.Add(std::move(dump).Finish(TopologyDump::Detail::kFull, lines.line_number()));
+  const auto finish = [&](DumpBuilder& builder) {
+    return std::move(builder).Finish(TopologyDump::Detail::kFull, lines.line_number());
+  };
+  TopologyDump dump = finish(is_ibdiagnets && cables ? *cables : ends);
+  if (!is_ibdiagnets && cables && ListsNoCableTwice(dump.topology)) dump = finish(*cables);
+  documents.Add(std::move(dump));
 }
 
 }  // namespace
@@ -74,9 +84,18 @@ void Read(LineReader& lines, Documents& documents) {
 Format SubnetLstFormat() {
   return {.name = "subnet.lst",
           .starts = Starts,
-          .read = Read,
+          .read = [](LineReader& lines,
+                     Documents& found) { Read(lines, found, /*is_ibdiagnets=*/false); },
           .file_names = {"*subnet.lst", "ibdiagnet*.lst"},
           .bulky = true};
+}
+
+Format IbdiagnetLstFormat() {
+  Format format = SubnetLstFormat();
+  format.read = [](LineReader& lines, Documents& found) {
+    Read(lines, found, /*is_ibdiagnets=*/true);
+  };
+  return format;
 }
 
 }  // namespace ibverify

@@ -51,6 +51,15 @@ void DumpBuilder::AddCableEnd(const PortFacts& port, const PortFacts& peer, uint
   builder_.AddCableEnd(port, peer);
 }
 
+void DumpBuilder::AddCable(const PortFacts& a, const PortFacts& b, uint64_t line) {
+  AddCableEnd(a, b, line);
+  AddCableEnd(b, a, line);
+}
+
+void DumpBuilder::AddVirtualPort(const PortFacts& port, Guid guid, Lid lid) {
+  builder_.AddVirtualPort(port, guid, lid);
+}
+
 TopologyDump DumpBuilder::Finish(TopologyDump::Detail detail, uint64_t last_line) && {
   TopologyDump dump{std::move(file_), detail, builder_.Build(), std::move(records_)};
   if (dump.topology.cable_count() == 0 && dump.topology.defects().empty()) {
@@ -77,6 +86,33 @@ bool TakeRate(Scanner& scanner, LinkRate& rate) {
   if (!TakeLanes(scanner, rate) || !scanner.Word(speed)) return false;
   rate.speed = SpeedNamed(speed);
   return true;
+}
+
+void TakeLaneSpeed(Scanner& scanner, LinkRate& rate) {
+  unsigned gbps = 0;
+  if (scanner.Decimal(gbps)) {
+    rate.speed = SpeedOfLane(gbps);
+    scanner.Maybe(".5");
+  } else if (std::string_view name; scanner.Word(name)) {
+    rate.speed = SpeedNamed(name);
+  }
+}
+
+bool TakeShortState(Scanner& scanner, PortState& state) {
+  state = scanner.Take("ACT")                           ? PortState::kActive
+          : scanner.Take("ARM")                         ? PortState::kArmed
+          : scanner.Take("INI")                         ? PortState::kInit
+          : scanner.Take("DWN") || scanner.Take("DOWN") ? PortState::kDown
+                                                        : PortState::kUnknown;
+  return state != PortState::kUnknown;
+}
+
+bool AdapterPortOfLabel(std::string_view label, PortNum& number) {
+  const size_t slash = label.rfind('/');
+  // Only a switch's label starts with a digit and has several parts.
+  if (slash != std::string_view::npos && Scanner(label).Decimal(number)) return false;
+  Scanner last(label.substr(slash + 1));
+  return last.Decimal(number) && last.AtEnd();
 }
 
 bool TakeNodeType(Scanner& scanner, NodeType& type) {

@@ -44,6 +44,8 @@ class DumpBuilder {
 
   void AddPort(const PortFacts& port, uint64_t line);
   void AddCableEnd(const PortFacts& port, const PortFacts& peer, uint64_t line);
+  void AddCable(const PortFacts& a, const PortFacts& b, uint64_t line);
+  void AddVirtualPort(const PortFacts& port, Guid guid, Lid lid);
   // Throws InputError if the file has described no cable.
   TopologyDump Finish(TopologyDump::Detail detail, uint64_t last_line) &&;
 
@@ -59,6 +61,12 @@ class DumpBuilder {
 bool TakeLanes(Scanner& scanner, LinkRate& rate);
 // "4xEDR" or "4x EDR".
 bool TakeRate(Scanner& scanner, LinkRate& rate);
+// The Gb/s of one lane, such as "2.5" or "100", or a name such as "FDR10".
+void TakeLaneSpeed(Scanner& scanner, LinkRate& rate);
+// "ACT", "ARM", "INI", and "DWN" or "DOWN".
+bool TakeShortState(Scanner& scanner, PortState& state);
+// An adapter's label ends in the port's number: "1" or "B9D0F0/0/0/1".
+bool AdapterPortOfLabel(std::string_view label, PortNum& number);
 // "SW", "CA" or "RT".
 bool TakeNodeType(Scanner& scanner, NodeType& type);
 

@@ -1,0 +1,4 @@
+{
+  global: osm_event_plugin;
+  local: *;
+};

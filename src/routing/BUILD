@@ -4,6 +4,7 @@ load(":copts.bzl", "VECTORISED")
 package_group(
     name = "parts",
     packages = [
+        "//ci/benchmarks/routing",
         "//property_tests/routing",
         "//src/routing/...",
     ],

@@ -44,12 +44,12 @@ class UpDownRouter {
       const LidColumns columns(LidsOf(order, offset));
       if (std::ranges::all_of(columns.lids(), [](Lid lid) { return lid == kNoLid; })) break;
       const Flows flows(paths_, order, bounds, offset);
-      const auto afresh = [&] {
-        return engine == Engine::kFtree ? RouteByCounters(paths_, order, offset)
-                                        : RouteByShifts(flows);
-      };
-      const SlotRoutes routes =
-          previous_ == nullptr ? afresh() : Reroute(flows, *previous_, columns.lids(), afresh);
+      std::function<SlotRoutes()> by_counters;
+      if (engine == Engine::kFtree)
+        by_counters = [&] { return RouteByCounters(paths_, order, offset); };
+      const SlotRoutes routes = previous_ != nullptr
+                                    ? Reroute(flows, *previous_, columns.lids(), by_counters)
+                                    : (by_counters ? by_counters() : RouteByShifts(flows));
       ForEachIndex(tree_.size(), [&](NodeId at) { columns.Write(routes[at], Row(at)); });
     }
     ForEachIndex(tree_.size(), [&](NodeId at) { FillGaps(at); });
@@ -110,12 +110,16 @@ uint32_t CablesWithinALevel(const Tree& tree) {
 }
 
 Routing RouteOnePlane(const Topology& topology, const RouteOptions& options) {
-  const Tree tree(topology, options.roots);
+  std::optional<Tree> ranked;
+  std::optional<Previous> earlier;
+  ForEachIndex(2, [&](size_t job) {
+    if (job == 0) ranked.emplace(topology, options.roots);
+    if (job == 1 && options.previous != nullptr) earlier.emplace(*options.previous, topology);
+  });
+  const Tree& tree = *ranked;
+  const Previous* previous = earlier ? &*earlier : nullptr;
   const UpDownPaths paths(tree);
   const Addresses addresses(tree);
-  std::optional<Previous> earlier;
-  const Previous* previous =
-      options.previous == nullptr ? nullptr : &earlier.emplace(*options.previous, tree);
   HostOrder order = ChooseOrder(tree, options.engine, previous);
   Routing result{.tables = UpDownRouter(paths, addresses, previous).Route(options.engine, order),
                  .levels = static_cast<unsigned>(tree.level_count() - tree.leaf_level()),
@@ -169,8 +173,7 @@ Routing RouteEachPlane(const Topology& topology, const RouteOptions& options) {
     AddPlane(topology, plane, RouteOnePlane(topology.OnPlane(plane), of_plane), whole);
   }
   if (options.previous != nullptr) {
-    whole.changed_entries =
-        Previous(*options.previous, SwitchGraph(topology)).Differences(whole.tables);
+    whole.changed_entries = Previous(*options.previous, topology).Differences(whole.tables);
   }
   return whole;
 }

@@ -345,7 +345,7 @@ TEST(Previous, IsMatchedByGuidWhateverTheLids) {
   const Topology cut = AssignLids(whole.Unplugged(std::vector{whole.PortOf(0, 3)}));
   const Fabric earlier{.topology = cut, .unicast = Route(cut).tables};
   const Topology now = AssignLids(whole, /*lmc=*/1);
-  const Previous previous(earlier, SwitchGraph(now));
+  const Previous previous(earlier, now);
   for (const PortId host : now.hosts()) {
     const Lid lid = now.port(host).lid;
     EXPECT_EQ(previous.Get(0, Raw(lid)), earlier.unicast->Get(0, cut.port(host).lid));

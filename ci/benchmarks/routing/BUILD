@@ -13,6 +13,8 @@ ib_binary(
         "//hw_tests/rigs/sim",
         "//src/fabric/generate:tree_recipe",
         "//src/routing",
+        "//src/routing:prepare",
+        "//src/routing/tree",
         "//verify:check",
         "//verify/traffic",
     ],

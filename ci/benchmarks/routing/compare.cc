@@ -1,6 +1,7 @@
 // Routes one kind of tree with several engines, and prints a row for each engine and seed.
 #include <algorithm>
 #include <cmath>
+#include <filesystem>
 #include <numeric>
 
 #include "ci/benchmarks/routing/contenders.h"
@@ -10,6 +11,7 @@
 #include "src/fabric/generate/tree_recipe.h"
 #include "src/formats/input/scanner.h"
 #include "src/process/process.h"
+#include "src/routing/prepare.h"
 #include "verify/check.h"
 #include "verify/traffic/patterns.h"
 
@@ -39,15 +41,19 @@ PgftShape ParseShape(std::string_view text) {
   return shape;
 }
 
-Task Draw(const PgftShape& shape, unsigned seed, const Arguments& arguments) {
+// `fabric` is a shape, or a file that holds a topology.
+Task Draw(const std::string& fabric, unsigned seed, const Arguments& arguments) {
   const auto count = [&](std::string_view name) -> unsigned {
     return arguments.Whole(name).value_or(0);
   };
-  const Topology whole = Build({.shape = shape,
-                                .seed = seed,
-                                .absent_hosts = count("--absent"),
-                                .hosts_above_leaves = count("--above"),
-                                .failed_switches = count("--dead")});
+  const Topology whole =
+      std::filesystem::exists(fabric)
+          ? PrepareForRouting(ReadEvidence(std::vector{fabric}).fabric.value().topology)
+          : Build({.shape = ParseShape(fabric),
+                   .seed = seed,
+                   .absent_hosts = count("--absent"),
+                   .hosts_above_leaves = count("--above"),
+                   .failed_switches = count("--dead")});
   const double share = arguments.Real("--fail").value_or(0) / 100;
   Task task{.topology = FailCables(whole, std::lround(share * SwitchCables(whole).size()), seed),
             .time_only = arguments.Has("--time-only")};
@@ -57,12 +63,12 @@ Task Draw(const PgftShape& shape, unsigned seed, const Arguments& arguments) {
 }
 
 // In GUID order, which is leaf by leaf, or in the engine's own if that does better.
-uint32_t WorstShift(const Fabric& fabric) {
+double WorstShift(const Fabric& fabric) {
   const auto worst = [&](std::span<const PortId> slots) {
     return std::ranges::max(Shifts(fabric, slots), {}, &Round::congestion).congestion;
   };
   const std::span<const PortId> hosts = fabric.topology.hosts();
-  const uint32_t by_guid = worst(hosts);
+  const double by_guid = worst(hosts);
   const bool same = fabric.ca_order.empty() || std::ranges::equal(fabric.ca_order, hosts);
   return same ? by_guid : std::min(by_guid, worst(fabric.ca_order));
 }
@@ -107,11 +113,11 @@ std::string Describe(const Attempt& attempt) {
   std::string text;
   if (attempt.fabric) {
     const auto [load, failures] = Judge(*attempt.fabric);
-    text = fmt::format(" {:5} {} {}", WorstShift(*attempt.fabric), load, Bisect(*attempt.fabric));
+    text = fmt::format(" {:5.3} {} {}", WorstShift(*attempt.fabric), load, Bisect(*attempt.fabric));
     if (attempt.after_unplugging) {
-      text +=
-          fmt::format(" {:8} {:5}", ChangedHostEntries(*attempt.fabric, *attempt.after_unplugging),
-                      WorstShift(*attempt.after_unplugging));
+      text += fmt::format(" {:8} {:5.3}",
+                          ChangedHostEntries(*attempt.fabric, *attempt.after_unplugging),
+                          WorstShift(*attempt.after_unplugging));
     }
     text += failures;
   }
@@ -123,22 +129,28 @@ int Main(int argc, char** argv) {
   const std::vector<std::string> words =
       ParseOptions({argv + 1, argv + argc}, Options(), arguments);
   if (words.size() < 2) {
-    fmt::print("usage: compare DOWN/UP[/PARALLEL] ENGINE... [OPTION...]\n{}",
+    fmt::print("usage: compare DOWN/UP[/PARALLEL]|FILE ENGINE... [OPTION...]\n{}",
                DescribeOptions(Options()));
     return 2;
   }
   CatchInterrupts();
-  fmt::print("{:18} seed  seconds speed-up{}{}\n", "engine",
+  fmt::print("{:18} seed  seconds speed-up{}{}{}\n", "engine",
+             arguments.Has("--churn") ? "  reroute speed-up" : "",
              arguments.Has("--time-only") ? "" : " shift   routes  /bound bisection bandwidth",
-             arguments.Has("--churn") ? "  changed shift" : "");
+             arguments.Has("--churn") && !arguments.Has("--time-only") ? "  changed shift" : "");
   for (unsigned seed = 1; seed <= arguments.Whole("--seeds").value_or(1); ++seed) {
-    const Task task = Draw(ParseShape(words[0]), seed, arguments);
-    std::optional<double> first_seconds;
+    const Task task = Draw(words[0], seed, arguments);
+    std::optional<std::pair<double, double>> first_seconds;
     for (const std::string& engine : std::span(words).subspan(1)) {
       const Attempt attempt = Run(engine, task);
-      if (!first_seconds) first_seconds = attempt.seconds;
-      fmt::print("{:18} {:4} {:8.4f} {:7.1f}x{}\n", engine, seed, attempt.seconds,
-                 *first_seconds / attempt.seconds, Describe(attempt));
+      if (!first_seconds) first_seconds = {attempt.seconds, attempt.seconds_after_unplugging};
+      fmt::print("{:18} {:4} {:8.4f} {:7.1f}x", engine, seed, attempt.seconds,
+                 first_seconds->first / attempt.seconds);
+      if (task.then_unplug != kNone) {
+        fmt::print(" {:8.4f} {:7.1f}x", attempt.seconds_after_unplugging,
+                   first_seconds->second / attempt.seconds_after_unplugging);
+      }
+      fmt::print("{}\n", Describe(attempt));
       std::fflush(stdout);
     }
   }

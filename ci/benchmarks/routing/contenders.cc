@@ -6,6 +6,7 @@
 #include "hw_tests/rigs/sim/sim_rig.h"
 #include "src/formats/input/scanner.h"
 #include "src/routing/router.h"
+#include "src/routing/tree/tree.h"
 #include "verify/check.h"
 
 namespace ibverify {
@@ -18,29 +19,30 @@ Fabric Routed(const Topology& topology, Routing routing) {
 }
 
 // Timed from a cold start, once, as OpenSM is.
-Attempt RunOurs(Engine engine, const Task& task) {
+std::pair<Fabric, double> TimedRoute(const Topology& topology, const RouteOptions& options) {
   const auto start = std::chrono::steady_clock::now();
-  Routing routing = Route(task.topology, {.engine = engine});
+  Routing routing = Route(topology, options);
   const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
-  Attempt attempt{.seconds = taken.count()};
-  if (task.time_only) return attempt;
-  attempt.fabric = Routed(task.topology, std::move(routing));
+  return {Routed(topology, std::move(routing)), taken.count()};
+}
+
+Attempt RunOurs(Engine engine, const Task& task) {
+  Attempt attempt;
+  std::tie(attempt.fabric, attempt.seconds) = TimedRoute(task.topology, {.engine = engine});
   if (task.then_unplug != kNone) {
-    const Topology cut = task.topology.Unplugged({&task.then_unplug, 1});
-    attempt.after_unplugging =
-        Routed(cut, Route(cut, {.engine = engine, .previous = &*attempt.fabric}));
+    std::tie(attempt.after_unplugging, attempt.seconds_after_unplugging) =
+        TimedRoute(task.topology.Unplugged({&task.then_unplug, 1}),
+                   {.engine = engine, .previous = &*attempt.fabric});
   }
+  if (task.time_only) attempt.fabric = attempt.after_unplugging = std::nullopt;
   return attempt;
 }
 
-// Generated switches are named L<level>_<n>.
 std::string RootsFile(const Topology& topology) {
-  const auto level = [](const Node& node) { return node.description.at(1); };
-  const std::span<const Node> switches = topology.nodes().first(topology.switch_count());
-  const char top = level(std::ranges::max(switches, {}, level));
+  const routing::Tree tree(topology);
   std::string text;
-  for (const Node& node : switches) {
-    if (level(node) == top) text += fmt::format("{}\n", node.guid);
+  for (const NodeId at : tree.switches(tree.level_count() - 1)) {
+    text += fmt::format("{}\n", topology.node(at).guid);
   }
   return text;
 }
@@ -83,11 +85,14 @@ Attempt RunOpenSm(const std::string& name, const Task& task) {
   if (const std::string used = subnet.sm().RoutedBy(); used != settings.engine) {
     attempt.fell_back_to = used;
   }
-  if (task.time_only) return attempt;
-  const auto dumped = [&] { return ReadEvidence(std::vector{subnet.SmDumps()}).fabric; };
+  const auto dumped = [&] {
+    return task.time_only ? std::nullopt : ReadEvidence(std::vector{subnet.SmDumps()}).fabric;
+  };
   attempt.fabric = dumped();
   if (task.then_unplug != kNone) {
+    const size_t logged = subnet.sm().Log().size();
     const Undo outage = subnet.Unplug(task.topology, {task.then_unplug});
+    attempt.seconds_after_unplugging = RoutingSeconds(subnet.sm().Log().substr(logged));
     attempt.after_unplugging = dumped();
   }
   return attempt;

@@ -17,6 +17,7 @@ struct Task {
 
 struct Attempt {
   double seconds = 0;
+  double seconds_after_unplugging = 0;
   std::string fell_back_to;
   std::optional<Fabric> fabric;
   std::optional<Fabric> after_unplugging;

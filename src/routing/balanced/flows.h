@@ -12,23 +12,26 @@
 
 namespace ibverify::routing {
 
-// The switch-to-switch links of one route, named by the ports that it leaves by.
-class Path {
+// The switch-to-switch links of one route.
+template <class Link>
+class BasicPath {
  public:
-  const PortId* begin() const { return links_.data(); }
-  const PortId* end() const { return begin() + size_; }
+  const Link* begin() const { return links_.data(); }
+  const Link* end() const { return begin() + size_; }
   void clear() { size_ = 0; }
-  void push_back(PortId link) { links_[size_++] = link; }
+  void push_back(Link link) { links_[size_++] = link; }
   void pop_back() { --size_; }
-  void assign(const Path& other) {
+  void assign(const BasicPath& other) {
     size_ = other.size_;
     for (uint32_t i = 0; i < size_; ++i) links_[i] = other.links_[i];
   }
 
  private:
-  uint32_t size_ = 0;
-  std::array<PortId, size_t{2} * kMaxHeight> links_;
+  size_t size_ = 0;
+  std::array<Link, size_t{2} * kMaxHeight> links_;
 };
+// Its links are named by the ports that it leaves by.
+using Path = BasicPath<PortId>;
 
 // The flows among the hosts of an order.
 class Flows {

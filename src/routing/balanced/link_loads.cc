@@ -12,18 +12,20 @@ constexpr int32_t kMostExcess = 24;
 
 }  // namespace
 
-LinkLoads::LinkLoads(const Tree& tree, const LoadBounds& bounds, std::span<const uint32_t> routes)
-    : bounds_(bounds), links_(routes.size()) {
-  for (PortId link = 0; link < links_.size(); ++link) {
-    const int64_t room = int64_t{bounds.fair_routes(link)} - routes[link];
-    if (room != 0) rooms_.push_back({link, Weighed(link, room)});
-    links_[link].far = tree.Far(link);
+LinkLoads::LinkLoads(const Flows& flows, const LinkTable& table, std::span<const uint32_t> routes)
+    : bounds_(flows.bounds()), table_(table), links_(table.size()) {
+  const Tree& tree = flows.tree();
+  for (uint32_t id = 0; id < links_.size(); ++id) {
+    const PortId port = table.PortOf(LinkId{id});
+    const int64_t room = int64_t{bounds_.fair_routes(port)} - routes[port];
+    if (room != 0) rooms_.push_back({LinkId{id}, Weighed(LinkId{id}, room)});
+    links_[id].far = tree.Far(port);
   }
   for (NodeId at = 0; at < tree.size(); ++at) {
     flow_routes_ = std::max<int32_t>(flow_routes_, tree.hosts(at).size());
   }
-  tolerance_ = std::min<int32_t>(bounds.most_fair_routes() / 8, kMostTolerance * flow_routes_);
-  for (int32_t flows = 0; flows <= static_cast<int32_t>(bounds.congestion()) + kMostExcess;
+  tolerance_ = std::min<int32_t>(bounds_.most_fair_routes() / 8, kMostTolerance * flow_routes_);
+  for (int32_t flows = 0; flows <= static_cast<int32_t>(bounds_.congestion()) + kMostExcess;
        ++flows) {
     steps_.push_back(Crowding(flows) - Crowding(flows - 1));
   }
@@ -38,7 +40,7 @@ int32_t LinkLoads::Crowding(int32_t flows) const {
 void LinkLoads::Supply(uint32_t step) {
   for (const auto& [id, routes] : rooms_) {
     const int32_t due = routes * (step + 1) / kSteps - routes * step / kSteps;
-    Link& link = links_[id];
+    Link& link = links_[Raw(id)];
     link.cost = std::max(link.cost - due, Crowding(link.flows) - kMostCredit * flow_routes_);
   }
 }

@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "src/routing/balanced/flows.h"
+#include "src/routing/balanced/link_table.h"
 
 namespace ibverify::routing {
 
@@ -19,33 +19,41 @@ class LinkLoads {
   // A sweep supplies the links in this many equal steps.
   static constexpr uint32_t kSteps = 64;
 
-  // `routes` are those that each link has from the start.
-  LinkLoads(const Tree& tree, const LoadBounds& bounds, std::span<const uint32_t> routes);
+  // `routes` are those that each port has from the start.
+  LinkLoads(const Flows& flows, const LinkTable& table, std::span<const uint32_t> routes);
 
-  int32_t cost(PortId link) const { return links_[link].cost; }
-  NodeId far(PortId link) const { return links_[link].far; }
+  int32_t cost(LinkId link) const { return links_[Raw(link)].cost; }
+  NodeId far(LinkId link) const { return links_[Raw(link)].far; }
+
+  void Prefetch(const LinkTable::Switch& at) const {
+    constexpr uint32_t kCablesInALine = 4;
+    for (uint32_t i = 0; i < at.uplinks + kCablesInALine - 1; i += kCablesInALine) {
+      __builtin_prefetch(links_.data() +
+                         Raw(UpwardsOn(at.first_cable + std::min<uint32_t>(i, at.uplinks))));
+    }
+  }
 
   // A surplus that does no harm, as it is small beside the load of the busiest link.
   int32_t tolerance() const { return tolerance_; }
 
   // What one more flow on the path would meet.
-  uint32_t Congestion(const Path& path) const {
+  uint32_t Congestion(const LinkPath& path) const {
     uint16_t most = 0;
-    for (const PortId link : path) most = std::max(most, links_[link].flows);
+    for (const LinkId link : path) most = std::max(most, links_[Raw(link)].flows);
     return most + 1U;
   }
 
   // Returns the flows that the link then has in the present shift.
-  uint32_t Enter(PortId id) {
-    Link& link = links_[id];
+  uint32_t Enter(LinkId id) {
+    Link& link = links_[Raw(id)];
     link.cost += CrowdingStep(++link.flows);
     return link.flows;
   }
-  void Leave(PortId id) {
-    Link& link = links_[id];
+  void Leave(LinkId id) {
+    Link& link = links_[Raw(id)];
     link.cost -= CrowdingStep(link.flows--);
   }
-  void AddRoutes(PortId link, int32_t routes) { links_[link].cost += Weighed(link, routes); }
+  void AddRoutes(LinkId link, int32_t routes) { links_[Raw(link)].cost += Weighed(link, routes); }
   // Credits each link with what one step, below kSteps, should give it. O(links off their share).
   void Supply(uint32_t step);
 
@@ -58,12 +66,13 @@ class LinkLoads {
   };
   // What would bring a link to its fair share.
   struct Room {
-    PortId link;
+    LinkId link;
     int64_t routes;
   };
 
-  int64_t Weighed(PortId link, int64_t routes) const {
-    return routes * bounds_.weight(link) / LoadBounds::kUnitWeight;
+  int64_t Weighed(LinkId link, int64_t routes) const {
+    if (!bounds_.weighs()) return routes;
+    return routes * bounds_.weight(table_.PortOf(link)) / LoadBounds::kUnitWeight;
   }
   int32_t Crowding(int32_t flows) const;
   int32_t CrowdingStep(uint16_t flows) const {
@@ -71,6 +80,7 @@ class LinkLoads {
   }
 
   const LoadBounds& bounds_;
+  const LinkTable& table_;
   std::vector<Link> links_;
   std::vector<Room> rooms_;
   std::vector<int32_t> steps_;

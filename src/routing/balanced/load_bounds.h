@@ -21,6 +21,8 @@ class LoadBounds {
   // The least that the worst shift can have, in flows on a link of the fastest rate.
   uint32_t congestion() const { return congestion_; }
 
+  // Whether any link has another weight than kUnitWeight.
+  bool weighs() const { return !weights_.empty(); }
   // What a route on a link weighs: kUnitWeight at the mean rate of those uplinks,
   // and twice that at half the rate.
   int32_t weight(PortId link) const { return weights_.empty() ? kUnitWeight : weights_[link]; }

@@ -1,7 +1,5 @@
 #include "src/routing/balanced/path_search.h"
 
-#include "src/routing/tree/parallel.h"
-
 namespace ibverify::routing {
 namespace {
 
@@ -10,46 +8,21 @@ constexpr int64_t kNever = INT64_MAX;
 constexpr int kEffort = 32;
 constexpr int kUtmostEffort = 4096;
 
+constexpr LinkId kNoLink{kNone};
+
+// A price is a cost with an index in its low byte, which keeps loops over links free of branches.
+constexpr int64_t Price(int64_t cost, size_t index) {
+  return cost * 256 + static_cast<int64_t>(index);
+}
+constexpr int64_t CostOf(int64_t price) { return price >> 8; }
+constexpr uint32_t IndexOf(int64_t price) { return price & 0xFF; }
+
 }  // namespace
 
-SearchTables::SearchTables(const Flows& flows)
-    : switches_(flows.tree().size()),
-      row_of_(switches_.size()),
-      reach_(flows.sources().size(), switches_.size()) {
-  const Tree& tree = flows.tree();
-  const Topology& topology = tree.topology();
-  links_.reserve(topology.switch_port_count());  // The switches point into it.
-  const auto keep = [&](std::span<const PortGroup> groups) {
-    const size_t first = links_.size();
-    for (const PortGroup& group : groups) {
-      for (const PortId port : group.ports) {
-        links_.push_back({port, topology.port(port).peer, static_cast<uint16_t>(group.far),
-                          static_cast<uint16_t>(tree.Plane(group.far))});
-      }
-    }
-    return std::span(links_).subspan(first);
-  };
-  for (NodeId at = 0; at < tree.size(); ++at)
-    switches_[at] = {keep(tree.up(at)), keep(tree.down(at))};
-  for (uint32_t row = 0; const Run& source : flows.sources()) row_of_[source.at] = row++;
-  ForEachIndex(tree.size(), [&](NodeId at) {
-    const Reach* const reach = flows.paths().reach(at).data();
-    const uint8_t* const choices = flows.paths().choices(at).data();
-    uint8_t* cell = &reach_[0][at];
-    bool choice = false;
-    for (const size_t stride = tree.size(); const Run& source : flows.sources()) {
-      choice |= !Climbs(reach[source.at]) && choices[source.at] > 1;
-      *cell = reach[source.at];
-      cell += stride;
-    }
-    switches_[at].one_way_down = !choice;
-  });
-}
-
-PathSearch::PathSearch(const Flows& flows, const SearchTables& tables, const LinkLoads& loads,
+PathSearch::PathSearch(const Flows& flows, const LinkTable& table, const LinkLoads& loads,
                        const SlotRoutes& routes)
     : flows_(flows),
-      tables_(tables),
+      table_(table),
       loads_(loads),
       routes_(routes),
       tolerance_(loads.tolerance()),
@@ -57,59 +30,117 @@ PathSearch::PathSearch(const Flows& flows, const SearchTables& tables, const Lin
       turns_(flows.tree().size()),
       arrivals_(flows.tree().size()) {}
 
-const Path& PathSearch::Find(NodeId from, uint32_t slot, PortNum usual, uint32_t tolerable) {
+const LinkPath& PathSearch::Find(NodeId from, uint32_t slot, PortNum usual, uint32_t tolerable) {
   slot_ = slot;
   to_ = flows_.destination(slot);
-  reach_ = tables_.Towards(to_);
+  reach_ = table_.Towards(to_);
   tolerable_ = tolerable;
   effort_ = kEffort;
   settled_ = false;
   best_cost_ = kNever;
-  const std::span<const SearchTables::Link> links =
-      Climbs(reach_[from]) ? tables_[from].up : tables_[from].down;
-  for (int64_t cheapest = ListStarts(links, from, usual); cheapest != kNever;) {
-    const SearchTables::Link& link = links[cheapest & 0xFF];
-    start_ = {cheapest >> 8, arrivals_[link.plane]};
+  if (const PortNum set = routes_[from][slot]; set != kNoRoute) {
+    // The search ends at a path that is no dearer than the cheapest last link.
+    const LinkId first = table_.LinkOf(from, set);
+    start_ = StartOn(first, 0);
+    Try(first);
+    return best_;
+  }
+  const LinkId usual_link = usual == kNoRoute ? kNoLink : table_.LinkOf(from, usual);
+  if (usual_link != kNoLink && flows_.many() && TryUsual(usual_link)) return best_;
+  const size_t count = Climbs(reach_[from]) ? table_[from].uplinks : table_[from].downlinks;
+  for (int64_t cheapest = ListStarts(from, count, usual_link); cheapest != kNever;) {
+    const LinkId first = NextLink(from, IndexOf(cheapest));
+    const int64_t arrival = arrivals_[table_.PlaneOf(CableOf(first))];
+    start_ = {CostOf(cheapest), 0, kNoLink};
+    if (arrival != kNever) {
+      start_.arrival = CostOf(arrival);
+      start_.last = DownwardsOn(table_[to_].first_cable + IndexOf(arrival));
+    }
     if (Done()) break;
-    path_.clear();
-    path_.push_back(link.id);
-    Extend(link.far, start_.cost);
+    Try(first);
     if (Done()) break;
-    starts_[cheapest & 0xFF] = kNever;
+    starts_[IndexOf(cheapest)] = kNever;
     cheapest = kNever;
-    for (size_t i = 0; i < links.size(); ++i) cheapest = std::min(cheapest, starts_[i]);
+    for (size_t i = 0; i < count; ++i) cheapest = std::min(cheapest, starts_[i]);
   }
   return best_;
 }
 
-// Prices each first link with the cheapest last link of its plane, and returns
-// the least. A price has its index in the low byte, which keeps the loops free of branches.
-int64_t PathSearch::ListStarts(std::span<const SearchTables::Link> links, NodeId from,
-                               PortNum usual) {
-  constexpr int32_t kNoArrival = INT32_MAX;
-  int32_t* const arrivals = arrivals_.data();
-  for (const SearchTables::Link& link : links) arrivals[link.plane] = kNoArrival;
-  for (const SearchTables::Link& link : tables_[to_].up) {
-    arrivals[link.plane] = std::min(arrivals[link.plane], loads_.cost(link.reverse));
+void PathSearch::Prefetch(NodeId from, uint32_t slot) const {
+  const NodeId to = flows_.destination(slot);
+  const Reach* const reach = table_.Towards(to);
+  const LinkTable::Switch& source = table_[from];
+  loads_.Prefetch(table_[to]);
+  __builtin_prefetch(reach + from);
+  __builtin_prefetch(&routes_[from][slot]);
+  for (uint32_t i = 0; i < source.uplinks; ++i) {
+    const NodeId parent = loads_.far(UpwardsOn(source.first_cable + i));
+    __builtin_prefetch(&routes_[parent][slot]);
+    if (i == 0 || i + 1 == source.uplinks) __builtin_prefetch(reach + parent);
   }
-  const PortId favoured = flows_.Link(from, usual);
-  const PortNum set = routes_[from][slot_];
+  if (table_[to].uplinks > 0)
+    __builtin_prefetch(reach + loads_.far(UpwardsOn(table_[to].first_cable)));
+}
+
+LinkId PathSearch::NextLink(NodeId from, size_t index) const {
+  return Climbs(reach_[from]) ? UpwardsOn(table_[from].first_cable + index)
+                              : table_.Downlinks(from)[index];
+}
+
+PathSearch::Start PathSearch::StartOn(LinkId first, int32_t discount) const {
+  const uint16_t plane = table_.PlaneOf(CableOf(first));
+  const LinkTable::Switch& home = table_[to_];
+  Start start{0, 0, kNoLink};
+  for (uint32_t cable = home.first_cable; cable < home.first_cable + home.uplinks; ++cable) {
+    if (table_.PlaneOf(cable) != plane) continue;
+    const int32_t arrival = loads_.cost(DownwardsOn(cable));
+    if (start.last == kNoLink || arrival < start.arrival) start = {0, arrival, DownwardsOn(cable)};
+  }
+  start.cost = int64_t{loads_.cost(first)} + start.arrival - discount;
+  return start;
+}
+
+// A flow that broke in the middle of the tree left room on its first and last links.
+// If they have no surplus and the rest of the way is free, no other plane is priced.
+bool PathSearch::TryUsual(LinkId first) {
+  start_ = StartOn(first, near_tie_);
+  if (start_.cost > 0) return false;
+  Try(first);
+  return best_cost_ <= start_.cost;
+}
+
+// Prices each first link with the cheapest last link of its plane, and returns the least.
+int64_t PathSearch::ListStarts(NodeId from, size_t count, LinkId usual) {
+  int64_t* const arrivals = arrivals_.data();
   const Reach* const reach = reach_;
   const Reach climbs = Climbs(reach[from]);
   const Reach nearer = reach[from] - 2;
+  const uint32_t first_cable = table_[from].first_cable;
+  const LinkId* const down = table_.Downlinks(from).data();
+  const auto first_link = [=](size_t i) { return climbs ? UpwardsOn(first_cable + i) : down[i]; };
+  for (size_t i = 0; i < count; ++i) arrivals[table_.PlaneOf(CableOf(first_link(i)))] = kNever;
+  const LinkTable::Switch home = table_[to_];
+  for (size_t i = 0; i < home.uplinks; ++i) {
+    int64_t& arrival = arrivals[table_.PlaneOf(home.first_cable + i)];
+    arrival = std::min(arrival, Price(loads_.cost(DownwardsOn(home.first_cable + i)), i));
+  }
   int64_t cheapest = kNever;
-  for (size_t i = 0; i < links.size(); ++i) {
-    const SearchTables::Link& link = links[i];
-    int32_t& arrival = arrivals[link.plane];
-    arrival = arrival == kNoArrival ? 0 : arrival;
-    const int64_t cost =
-        int64_t{loads_.cost(link.id)} + arrival - (link.id == favoured ? near_tie_ : 0);
-    const bool leads =
-        set != kNoRoute ? link.id == flows_.Link(from, set) : (reach[link.far] | climbs) == nearer;
-    starts_[i] = leads ? cost * 256 + static_cast<int64_t>(i) : kNever;
+  for (size_t i = 0; i < count; ++i) {
+    const LinkId link = first_link(i);
+    const int64_t arrival = arrivals[table_.PlaneOf(CableOf(link))];
+    const int64_t cost = loads_.cost(link) + (arrival == kNever ? 0 : CostOf(arrival)) -
+                         (link == usual ? near_tie_ : 0);
+    const int64_t leads = -static_cast<int64_t>((reach[loads_.far(link)] | climbs) == nearer);
+    starts_[i] = (Price(cost, i) & leads) | (kNever & ~leads);
     cheapest = std::min(cheapest, starts_[i]);
   }
   return cheapest;
+}
+
+void PathSearch::Try(LinkId first) {
+  path_.clear();
+  path_.push_back(first);
+  Extend(loads_.far(first), start_.cost);
 }
 
 void PathSearch::Extend(NodeId at, int64_t cost) {
@@ -119,20 +150,25 @@ void PathSearch::Extend(NodeId at, int64_t cost) {
     settled_ = cost > start_.cost && loads_.Congestion(best_) <= tolerable_;
     return;
   }
-  const SearchTables::Switch& here = tables_[at];
+  const LinkTable::Switch& here = table_[at];
   const bool climbs = Climbs(reach_[at]);
-  const PortNum set =
-      !climbs && here.one_way_down ? flows_.paths().any_port(at)[to_] : routes_[at][slot_];
-  if (set != kNoRoute) return Take(flows_.Link(at, set), loads_.far(flows_.Link(at, set)), cost);
-  const std::span<const SearchTables::Link> links = climbs ? here.up : here.down;
-  for (size_t tried = 0; tried < links.size() && !Done(); ++tried) {
-    if (++turns_[at] >= links.size()) turns_[at] = 0;
-    const SearchTables::Link& link = links[turns_[at]];
-    if ((reach_[link.far] | climbs) == reach_[at] - 2) Take(link.id, link.far, cost);
+  if (!climbs && here.one_way_down) {
+    const bool last = start_.last != kNoLink && loads_.far(UpwardsOn(CableOf(start_.last))) == at;
+    return Take(last ? start_.last : table_.LinkOf(at, flows_.paths().any_port(at)[to_]), cost);
+  }
+  if (const PortNum set = routes_[at][slot_]; set != kNoRoute) {
+    return Take(table_.LinkOf(at, set), cost);
+  }
+  const size_t count = climbs ? here.uplinks : here.downlinks;
+  for (size_t tried = 0; tried < count && !Done(); ++tried) {
+    if (++turns_[at] >= count) turns_[at] = 0;
+    const LinkId link = NextLink(at, turns_[at]);
+    if ((reach_[loads_.far(link)] | climbs) == reach_[at] - 2) Take(link, cost);
   }
 }
 
-void PathSearch::Take(PortId link, NodeId far, int64_t cost) {
+void PathSearch::Take(LinkId link, int64_t cost) {
+  const NodeId far = loads_.far(link);
   cost +=
       far == to_ ? loads_.cost(link) - start_.arrival : std::max(0, loads_.cost(link) - tolerance_);
   if (--effort_ < -kUtmostEffort && best_cost_ != kNever) settled_ = true;

@@ -15,7 +15,7 @@ constexpr uint32_t kWindow = SlotBits::kWordBits;
 struct Job {
   const Flows& flows;
   const Survey& survey;
-  const SearchTables& tables;
+  const LinkTable& table;
   const SlotRoutes& usual;  // Has the first port that wins a near tie.
   SlotRoutes& routes;
   uint32_t limit;
@@ -33,8 +33,9 @@ class Sweep {
         flows_(job.flows),
         tree_(job.flows.tree()),
         backwards_(backwards),
+        searches_mostly_(flows_.many() && job.survey.broken_count > job.survey.displaced_count),
         loads_(std::move(loads)),
-        search_(flows_, job.tables, loads_, job.routes),
+        search_(flows_, job.table, loads_, job.routes),
         leaving_(std::bit_ceil(LongestRun(flows_) + 1)) {}
 
   // Sweeps the shifts from `first` to below `end`, in its own direction. Flows that
@@ -47,10 +48,7 @@ class Sweep {
       for (uint32_t step = 0; step < count; ++step) {
         const uint32_t i = backwards_ ? count - 1 - step : step;
         BeginShift(lowest + i, placed_from);
-        for (const Run* source : met_[i]) {
-          const bool placed = backwards_ && lowest + i + 1 - source->size >= placed_from;
-          Visit(*source, SlotMet(*source, lowest + i), placed);
-        }
+        VisitAll(met_[i], lowest + i, placed_from);
         met_[i].clear();
       }
     }
@@ -79,8 +77,8 @@ class Sweep {
   }
 
   void BeginShift(uint32_t shift, uint32_t placed_from) {
-    std::vector<PortId>& leaving = leaving_[++clock_ & (leaving_.size() - 1)];
-    for (const PortId link : leaving) loads_.Leave(link);
+    std::vector<LinkId>& leaving = leaving_[++clock_ & (leaving_.size() - 1)];
+    for (const LinkId link : leaving) loads_.Leave(link);
     leaving.clear();
     if (shift >= placed_from) return;
     const auto steps_before = [&](uint32_t next) {
@@ -91,12 +89,27 @@ class Sweep {
     }
   }
 
+  // The tables are larger than the cache, so what the next flows need is fetched ahead.
+  void VisitAll(std::span<const Run* const> sources, uint32_t shift, uint32_t placed_from) {
+    for (size_t i = 0; i < sources.size(); ++i) {
+      if (searches_mostly_ && i + 2 < sources.size()) {
+        const Run& later = *sources[i + 2];
+        loads_.Prefetch(job_.table[later.at]);
+        __builtin_prefetch(&job_.usual[later.at][SlotMet(later, shift)]);
+        search_.Prefetch(sources[i + 1]->at, SlotMet(*sources[i + 1], shift));
+      }
+      const Run& source = *sources[i];
+      Visit(source, SlotMet(source, shift), backwards_ && shift + 1 - source.size >= placed_from);
+    }
+  }
+
   void Visit(const Run& source, uint32_t slot, bool placed) {
     const NodeId at = source.at;
-    bool counted = placed || !job_.survey.broken.Test(at, slot);
-    Path followed;
-    const Path* path = &followed;
-    if (!counted || !flows_.Follow(job_.routes, at, slot, followed)) {
+    bool counted =
+        placed || (job_.survey.displaced_count > 0 && !job_.survey.broken.Test(at, slot));
+    LinkPath followed;
+    const LinkPath* path = &followed;
+    if (!counted || !Follow(at, slot, followed)) {
       path = &search_.Find(at, slot, job_.usual[at][slot], outcome_.congestion);
     }
     // An entry above the leaves also steers other flows, which are already counted.
@@ -110,18 +123,25 @@ class Sweep {
         path = &followed;
       } else if (std::exchange(counted, false)) {
         const int32_t hosts = tree_.hosts(at).size();
-        for (const PortId link : followed) loads_.AddRoutes(link, -hosts);
+        for (const LinkId link : followed) loads_.AddRoutes(link, -hosts);
       }
     }
     if (!counted) Place(at, slot, *path);
     Occupy(source, *path);
   }
 
-  void Place(NodeId at, uint32_t slot, const Path& path) {
+  bool Follow(NodeId at, uint32_t slot, LinkPath& links) const {
+    Path path;
+    if (!flows_.Follow(job_.routes, at, slot, path)) return false;
+    for (const PortId port : path) links.push_back(job_.table.LinkOf(port));
+    return true;
+  }
+
+  void Place(NodeId at, uint32_t slot, const LinkPath& path) {
     const int32_t hosts = tree_.hosts(at).size();
-    for (const PortId link : path) {
-      if (!flows_.many() || !job_.tables.IsForced(at, flows_.destination(slot))) {
-        job_.routes[at][slot] = link - flows_.Link(at, 0);
+    for (const LinkId link : path) {
+      if (!flows_.many() || !job_.table.IsForced(at, flows_.destination(slot))) {
+        job_.routes[at][slot] = job_.table.NumberOf(link);
       }
       loads_.AddRoutes(link, hosts);
       at = loads_.far(link);
@@ -129,10 +149,10 @@ class Sweep {
   }
 
   // Counts a flow on its links until its run of shifts ends.
-  void Occupy(const Run& source, const Path& path) {
-    std::vector<PortId>& leaving = leaving_[(clock_ + source.size) & (leaving_.size() - 1)];
+  void Occupy(const Run& source, const LinkPath& path) {
+    std::vector<LinkId>& leaving = leaving_[(clock_ + source.size) & (leaving_.size() - 1)];
     uint32_t worst = 0;
-    for (const PortId link : path) {
+    for (const LinkId link : path) {
       worst = std::max(worst, loads_.Enter(link));
       leaving.push_back(link);
     }
@@ -144,24 +164,25 @@ class Sweep {
   const Flows& flows_;
   const Tree& tree_;
   const bool backwards_;
+  const bool searches_mostly_;
   LinkLoads loads_;
   PathSearch search_;
   std::array<std::vector<const Run*>, kWindow> met_;
   uint32_t clock_ = 0;
-  std::vector<std::vector<PortId>> leaving_;  // A ring, by the clock at which flows leave them.
+  std::vector<std::vector<LinkId>> leaving_;  // A ring, by the clock at which flows leave them.
   SweepOutcome outcome_;
 };
 
 // Two flows whose shifts are further apart than this share no entry that has a
 // choice of ports. It is the most slots that send up through one switch.
-uint32_t WidestSharing(const Flows& flows, const SearchTables& tables) {
+uint32_t WidestSharing(const Flows& flows, const LinkTable& table) {
   const Tree& tree = flows.tree();
   std::vector<std::pair<uint32_t, uint32_t>> senders(tree.size(), {flows.slots(), 0});
   for (const Run& source : flows.sources()) senders[source.at] = {source.first, source.end()};
   uint32_t widest = 0;
   for (int level = 0; level < tree.level_count(); ++level) {
     for (const NodeId at : tree.switches(level)) {
-      if (!tables[at].one_way_down) return flows.slots();
+      if (!table[at].one_way_down) return flows.slots();
       const auto [first, end] = senders[at];
       for (const PortGroup& group : tree.up(at)) {
         auto& [parent_first, parent_end] = senders[group.far];
@@ -193,12 +214,12 @@ SweepOutcome SweepBothWays(const Job& job, const LinkLoads& loads, uint32_t shar
           worse.worst_flows + (better.congestion == worse.congestion ? better.worst_flows : 0)};
 }
 
-LinkLoads LoadsAtTheStart(const Flows& flows, const Survey& survey) {
-  LinkLoads loads(flows.tree(), flows.bounds(), survey.routes);
+LinkLoads LoadsAtTheStart(const Flows& flows, const LinkTable& table, const Survey& survey) {
+  LinkLoads loads(flows, table, survey.routes);
   const uint32_t shifts = flows.slots() - 1;
-  for (PortId link = 0; link < survey.routes.size(); ++link) {
-    for (uint32_t counted = 0; counted < survey.pattern_routes[link]; counted += shifts) {
-      loads.Enter(link);
+  for (PortId port = 0; port < survey.routes.size(); ++port) {
+    for (uint32_t counted = 0; counted < survey.pattern_routes[port]; counted += shifts) {
+      loads.Enter(table.LinkOf(port));
     }
   }
   return loads;
@@ -208,11 +229,11 @@ LinkLoads LoadsAtTheStart(const Flows& flows, const Survey& survey) {
 
 SweepOutcome SweepFlows(const Flows& flows, Survey survey, uint32_t limit, SlotRoutes& routes) {
   if (survey.broken_count + survey.displaced_count == 0) return {};
-  const SearchTables tables(flows);
-  const Job job{flows, survey, tables, routes, survey.used ? *survey.used : routes, limit};
-  const LinkLoads loads = LoadsAtTheStart(flows, survey);
+  const LinkTable table(flows);
+  const Job job{flows, survey, table, routes, survey.used ? *survey.used : routes, limit};
+  const LinkLoads loads = LoadsAtTheStart(flows, table, survey);
   const bool may_split = flows.many() && survey.used && limit == kNoLimit;
-  const uint32_t sharing = may_split ? WidestSharing(flows, tables) : flows.slots();
+  const uint32_t sharing = may_split ? WidestSharing(flows, table) : flows.slots();
   SweepOutcome outcome;
   if (sharing < flows.slots() / 8) {
     outcome = SweepBothWays(job, loads, sharing);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 
 #include "src/routing/tree/parallel.h"
 
@@ -17,6 +18,23 @@ constexpr uint32_t kStrip = SlotBits::kWordBits;
 using Pairs = uint64_t;
 constexpr int kOnPattern = 32;
 
+// By switch: whether each of a source's ports leads to the same switch as on the source before it.
+std::vector<uint8_t> CabledLikeTheOneBefore(const Flows& flows) {
+  const Tree& tree = flows.tree();
+  std::vector<uint8_t> alike(tree.size());
+  for (size_t i = 1; i < flows.sources().size(); ++i) {
+    const NodeId at = flows.sources()[i].at;
+    const NodeId before = flows.sources()[i - 1].at;
+    const unsigned ports = tree.topology().node(at).port_count;
+    bool same = ports == tree.topology().node(before).port_count;
+    for (unsigned port = 1; same && port <= ports; ++port) {
+      same = tree.Far(flows.Link(at, port)) == tree.Far(flows.Link(before, port));
+    }
+    alike[at] = same;
+  }
+  return alike;
+}
+
 // One thread's share of a survey.
 class Surveyor {
  public:
@@ -29,7 +47,8 @@ class Surveyor {
         survey_(survey),
         carried_(survey.routes.size()),
         fates_(size_t{tree_.size()} * kStrip),
-        joining_(fates_.size()) {}
+        joining_(fates_.size()),
+        cabled_alike_(CabledLikeTheOneBefore(flows)) {}
 
   void SurveyStrip(uint32_t first) {
     // The rows are too far apart for the processor to fetch them ahead by itself.
@@ -42,7 +61,11 @@ class Surveyor {
     for (uint32_t slot = first; slot <= last; ++slot) {
       addressed |= uint64_t{flows_.destination(slot) != kNone} << (slot - first);
     }
-    for (const Run& source : flows_.sources()) SurveyFirstHops(source.at, first, addressed);
+    for (std::span<const Run> left = flows_.sources(); !left.empty();) {
+      const size_t count = CountAlike(left, first, last + 1 - first);
+      SurveyFirstHops(left.first(count), first, addressed);
+      left = left.subspan(count);
+    }
     for (const uint32_t cell : met_) {
       fates_[cell] = kUnknown;
       const Pairs pairs = std::exchange(joining_[cell], 0);
@@ -63,45 +86,74 @@ class Surveyor {
  private:
   enum Fate : uint8_t { kUnknown, kArrives, kDisplaced, kBroken };
 
-  void SurveyFirstHops(NodeId at, uint32_t first, uint64_t addressed) {
-    const Pairs hosts = tree_.hosts(at).size();
+  uint64_t Moved(NodeId at, uint32_t first) const {
+    return off_pattern_ == nullptr ? 0 : off_pattern_->Word(at, first);
+  }
+
+  // How many of the first sources send each slot of the strip to the same switch, as
+  // the leaves of a pod mostly do. Their flows need following only once.
+  size_t CountAlike(std::span<const Run> sources, uint32_t first, uint32_t slots) const {
+    const PortNum* const row = &routes_[sources[0].at][first];
+    if (sources.size() == 1 || cabled_alike_[sources[1].at] == 0) return 1;
+    if (std::memchr(row, kNoRoute, slots) != nullptr) return 1;
+    size_t count = 1;
+    while (count < sources.size() && cabled_alike_[sources[count].at] != 0 &&
+           std::memcmp(row, &routes_[sources[count].at][first], slots) == 0 &&
+           Moved(sources[count].at, first) == Moved(sources[0].at, first)) {
+      ++count;
+    }
+    return count;
+  }
+
+  void SurveyFirstHops(std::span<const Run> sources, uint32_t first, uint64_t addressed) {
+    const NodeId at = sources[0].at;
+    Pairs hosts = 0;
+    for (const Run& source : sources) hosts += tree_.hosts(source.at).size();
     const PortNum* const row = &routes_[at][first];
     const PortId first_link = flows_.Link(at, 0);
-    const uint64_t moved = off_pattern_ == nullptr ? 0 : off_pattern_->Word(at, first);
+    const uint64_t moved = Moved(at, first);
     uint64_t broken = 0, displaced = 0;
+    PortNum lowest = kNoRoute, highest = 0;
     for (uint64_t left = addressed; left != 0; left &= left - 1) {
       const uint32_t i = std::countr_zero(left);
-      const uint64_t bit = uint64_t{1} << i;
-      if (row[i] == kNoRoute) {
-        if (flows_.Exists(at, first + i)) broken |= bit;
+      const PortNum port = row[i];
+      if (port == kNoRoute) {
+        broken |= uint64_t{flows_.Exists(at, first + i)} << i;
         continue;
       }
-      const PortId link = first_link + row[i];
-      const uint32_t cell = tree_.Far(link) * kStrip + i;
-      Pairs pairs = hosts | hosts << kOnPattern;
-      if (fates_[cell] != kArrives || (moved & bit) != 0) {
-        if (fates_[cell] == kUnknown) FindFate(cell, first + i);
-        if (fates_[cell] == kBroken) {
-          broken |= bit;
-          continue;
-        }
-        if (fates_[cell] == kDisplaced || (moved & bit) != 0) {
-          displaced |= bit;
-          pairs = hosts;
-        }
-      }
-      carried_[link] += pairs;
-      joining_[cell] += pairs;
+      const uint32_t cell = tree_.Far(first_link + port) * kStrip + i;
+      if (fates_[cell] == kUnknown) FindFate(cell, first + i);
+      const uint64_t arrives = fates_[cell] != kBroken;
+      const uint64_t on_pattern = (fates_[cell] == kArrives) & (~moved >> i);
+      broken |= (arrives ^ 1) << i;
+      displaced |= (arrives ^ on_pattern) << i;
+      const Pairs for_each_host = arrives | on_pattern << kOnPattern;
+      by_port_[port] += for_each_host;
+      joining_[cell] += for_each_host * hosts;
+      lowest = std::min(lowest, port);
+      highest = std::max(highest, port);
     }
-    survey_.broken.Word(at, first) = broken;
-    survey_.broken_or_displaced.Word(at, first) = broken | displaced;
-    broken_count_ += std::popcount(broken);
-    displaced_count_ += std::popcount(displaced);
+    for (const Run& source : sources) {
+      const Pairs own_hosts = tree_.hosts(source.at).size();
+      Pairs* const carried = &carried_[flows_.Link(source.at, 0)];
+      for (unsigned port = lowest; port <= highest; ++port)
+        carried[port] += by_port_[port] * own_hosts;
+      Record(source.at, first, broken, displaced);
+    }
+    for (unsigned port = lowest; port <= highest; ++port) by_port_[port] = 0;
+  }
+
+  void Record(NodeId at, uint32_t first, uint64_t broken, uint64_t displaced) {
+    if ((broken | displaced) != 0) {
+      survey_.broken.Word(at, first) = broken;
+      survey_.broken_or_displaced.Word(at, first) = broken | displaced;
+      broken_count_ += std::popcount(broken);
+      displaced_count_ += std::popcount(displaced);
+    }
     if (!survey_.used) return;
     PortNum* const used = &(*survey_.used)[at][first];
-    std::copy_n(row, std::min(kStrip, flows_.slots() - first), used);
-    for (uint64_t left = broken; left != 0; left &= left - 1)
-      used[std::countr_zero(left)] = kNoRoute;
+    std::copy_n(&routes_[at][first], std::min(kStrip, flows_.slots() - first), used);
+    for (; broken != 0; broken &= broken - 1) used[std::countr_zero(broken)] = kNoRoute;
   }
 
   void FindFate(uint32_t cell, uint32_t slot) {
@@ -140,6 +192,9 @@ class Surveyor {
   std::vector<Fate> fates_;
   std::vector<Pairs> joining_;
   std::vector<uint32_t> met_;
+
+  const std::vector<uint8_t> cabled_alike_;
+  std::array<Pairs, 256> by_port_{};
 };
 
 }  // namespace

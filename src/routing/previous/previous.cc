@@ -34,18 +34,17 @@ std::vector<Lid> EarlierLids(const Fabric& earlier, const Topology& topology) {
 
 }  // namespace
 
-Previous::Previous(const Fabric& earlier, const SwitchGraph& graph)
-    : lids_(EarlierLids(earlier, graph.topology())),
+Previous::Previous(const Fabric& earlier, const Topology& topology)
+    : lids_(EarlierLids(earlier, topology)),
       empty_table_(Raw(earlier.unicast->top()) + 1U, kNoRoute) {
   // More than the cables of the largest switch.
   constexpr size_t kManyCables = 150;
   const Topology& before = earlier.topology;
-  const Topology& topology = graph.topology();
   size_t kept_links = 0;
-  for (NodeId at = 0; at < graph.size(); ++at) {
+  for (NodeId at = 0; at < topology.switch_count(); ++at) {
     const NodeId then = before.FindNode(topology.node(at).guid);
     tables_.push_back(before.IsSwitch(then) ? earlier.unicast->row(then) : empty_table_);
-    kept_links += CompareLinks(before, then, graph, at);
+    kept_links += CompareLinks(before, then, topology, at);
   }
   size_t earlier_links = 0;
   for (PortId port = 0; port < before.switch_port_count(); ++port) {
@@ -57,26 +56,25 @@ Previous::Previous(const Fabric& earlier, const SwitchGraph& graph)
   }
 }
 
-size_t Previous::CompareLinks(const Topology& before, NodeId then, const SwitchGraph& graph,
+size_t Previous::CompareLinks(const Topology& before, NodeId then, const Topology& topology,
                               NodeId at) {
-  const Topology& topology = graph.topology();
   size_t kept = 0;
-  for (const PortGroup& group : graph.groups(at)) {
-    for (const PortId link : group.ports) {
-      const Port& port = topology.port(link);
-      const PortId was = before.IsSwitch(then) ? before.PortOf(then, port.number) : kNone;
-      if (was == kNone || SwitchBehind(before, was) == kNone ||
-          before.port(before.port(was).peer).guid != topology.port(port.peer).guid) {
-        new_links_.push_back(link);
-        continue;
-      }
-      ++kept;
-      if (before.RateOf(was) == topology.RateOf(link)) continue;
-      const double earlier_gbps = DataGbps(before.RateOf(was));
-      const double gbps = DataGbps(topology.RateOf(link));
-      if (earlier_gbps == 0 || gbps == 0 || gbps == earlier_gbps) continue;
-      (gbps > earlier_gbps ? new_links_ : slowed_links_).push_back(link);
+  for (unsigned number = 1; number <= topology.node(at).port_count; ++number) {
+    const PortId link = topology.PortOf(at, number);
+    const NodeId far = SwitchBehind(topology, link);
+    if (far == kNone) continue;
+    const PortId was = before.IsSwitch(then) ? before.PortOf(then, number) : kNone;
+    const NodeId was_far = was == kNone ? kNone : SwitchBehind(before, was);
+    if (was_far == kNone || before.node(was_far).guid != topology.node(far).guid) {
+      new_links_.push_back(link);
+      continue;
     }
+    ++kept;
+    if (before.RateOf(was) == topology.RateOf(link)) continue;
+    const double earlier_gbps = DataGbps(before.RateOf(was));
+    const double gbps = DataGbps(topology.RateOf(link));
+    if (earlier_gbps == 0 || gbps == 0 || gbps == earlier_gbps) continue;
+    (gbps > earlier_gbps ? new_links_ : slowed_links_).push_back(link);
   }
   return kept;
 }

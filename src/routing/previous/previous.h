@@ -6,14 +6,13 @@
 
 #include "src/fabric/fabric.h"
 #include "src/routing/tree/lid_columns.h"
-#include "src/routing/tree/switch_graph.h"
 
 namespace ibverify::routing {
 
 class Previous {
  public:
   // `earlier` must have unicast tables, and outlive this. O(ports).
-  Previous(const Fabric& earlier, const SwitchGraph& graph);
+  Previous(const Fabric& earlier, const Topology& topology);
 
   // What a switch had for the port that now has `lid`; kNoRoute if either is new.
   PortNum Get(NodeId at, unsigned lid) const {
@@ -37,7 +36,7 @@ class Previous {
 
  private:
   // Returns how many of its links the switch had before.
-  size_t CompareLinks(const Topology& before, NodeId then, const SwitchGraph& graph, NodeId at);
+  size_t CompareLinks(const Topology& before, NodeId then, const Topology& topology, NodeId at);
 
   std::vector<Lid> lids_;  // By present LID.
   std::vector<PortNum> empty_table_;

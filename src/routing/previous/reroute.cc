@@ -35,7 +35,11 @@ class Rerouter {
   SlotRoutes Run() {
     ShiftPattern pattern = LayShiftPattern(flows_);
     const bool repaired = !previous_.new_links().empty();
-    if (repaired && IsWhole(pattern)) return afresh_();
+    if (repaired && IsWhole(pattern)) {
+      if (afresh_) return afresh_();
+      if (pattern.has_gaps) SpreadDownwardGaps(flows_, pattern.routes);
+      return std::move(pattern.routes);
+    }
     if (flows_.many()) {
       if (std::optional<SlotRoutes> routes = MendAgainstPattern(std::move(pattern))) {
         return *std::move(routes);
@@ -46,6 +50,8 @@ class Rerouter {
   }
 
  private:
+  SlotRoutes Afresh() const { return afresh_ ? afresh_() : RouteByShifts(flows_); }
+
   bool IsWhole(const ShiftPattern& pattern) const {
     return !pattern.has_gaps || TakeSurvey(flows_, pattern.routes).broken_count == 0;
   }
@@ -76,14 +82,14 @@ class Rerouter {
     const bool whole = IsWhole(pattern);
     Kept kept = Keep(std::move(pattern));
     std::optional<SlotRoutes> fresh;
-    if (!previous_.new_links().empty()) UseNewLinks(fresh.emplace(afresh_()), kept);
+    if (!previous_.new_links().empty()) UseNewLinks(fresh.emplace(Afresh()), kept);
     SlotRoutes mended = kept.routes;
     const uint32_t congestion = Mend(kNoLimit, mended);
     // Any one displaced flow costs a 2, so on a damaged tree less is not worth a change.
     uint32_t limit = std::max(flows_.bounds().congestion(), whole ? 1U : 2U);
     if (congestion <= limit) return mended;
 
-    if (!fresh) fresh = afresh_();
+    if (!fresh) fresh = Afresh();
     limit = std::max(limit, Mend(kNoLimit, *fresh));
     if (congestion <= limit) return mended;
     if (whole) return *std::move(fresh);

@@ -10,7 +10,8 @@ namespace ibverify::routing {
 
 // Keeps the earlier entries that are still on a shortest up/down path, and fills
 // their gaps. Others change only to put new cables to use, to relieve slowed ones,
-// or to come near the congestion of the routes that `afresh` makes. A tree that is
+// or to come near the congestion of the routes that `afresh` makes, or if that is null,
+// RouteByShifts(). A tree that is
 // whole gets no more congestion than those have.
 //
 // `lids` has the LID of each slot. If the earlier routes are mostly the shift

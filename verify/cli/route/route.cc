@@ -15,6 +15,15 @@
 namespace ibverify {
 namespace {
 
+// The options for the readers. Here --lmc is that of the new tables, not of the files read.
+Arguments WithoutLmc(const Arguments& arguments) {
+  Arguments kept;
+  for (const Option& option : Joined({JudgingOptions(), {NodeNameMapOption()}})) {
+    for (const std::string& value : arguments.All(option.name)) kept.Add(option.name, value);
+  }
+  return kept;
+}
+
 std::string UnreachedNote(const Topology& topology, std::span<const NodeId> switches) {
   constexpr size_t kMostNamed = 10;
   std::string note =
@@ -36,7 +45,7 @@ std::vector<std::string> Reroute(Fabric& fabric, const Arguments& arguments, Con
   PrepareOptions prepare{.lmc = arguments.Whole("--lmc", kMaxLmc)};
   Evidence previous;
   if (arguments.Has("--previous")) {
-    previous = LoadEvidence(arguments.All("--previous"), arguments, console);
+    previous = LoadEvidence(arguments.All("--previous"), WithoutLmc(arguments), console);
     options.previous = &RequireRoutes(previous);
     prepare.previous = &options.previous->topology;
   }
@@ -86,7 +95,7 @@ int Run(const Arguments& arguments, Console& console) {
                           AsDump(HoldsOurDumps(*folder), renews));
     ClaimGroupFiles(*folder, arguments.Has("--groups"), renews, console.outputs);
   }
-  Evidence given = LoadEvidence(arguments.All("TOPOLOGY"), arguments, console);
+  Evidence given = LoadEvidence(arguments.All("TOPOLOGY"), WithoutLmc(arguments), console);
   // Whatever else came with the topology describes other routes than these.
   Evidence evidence;
   evidence.fabric = {.topology = RequireTopology(given).topology};

@@ -3,6 +3,8 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <filesystem>
+
 #include "src/fabric/generate/shapes.h"
 #include "src/fabric/generate/wiring.h"
 #include "src/formats/write/ibnetdiscover.h"
@@ -146,6 +148,39 @@ TEST(Route, FollowsAFailureAndItsRepair) {
   EXPECT_THAT(RunIbverify({"traffic", cut}), Exits(0, "worst 2"));
   EXPECT_THAT(RunIbverify({"traffic", Routed(Gen(kTree), {"--previous", cut})}),
               Exits(0, "worst 1"));
+}
+
+TEST(Route, ReturnsToNoCongestionAfterASpineAndACableAreMended) {
+  std::string tables = Routed(Gen(kTree));
+  for (const Words& damage :
+       {Words{"--remove", "L2_0"}, Words{"--remove", "L2_0", "--cut", "L1_1:7"},
+        Words{"--cut", "L1_1:7"}, Words{}}) {
+    tables = Routed(Gen(kTree + damage), {"--previous", tables});
+  }
+  EXPECT_THAT(RunIbverify({"traffic", tables}), Exits(0, "worst 1"));
+}
+
+TEST(Route, WritesGroupsThatPassCheckAndRemovesThemWhenNotAsked) {
+  const std::string topology =
+      Gen({"pgft", "--down", "4,4,8", "--up", "1,4,4", "--fail-cables", "6"});
+  const std::string tables = Routed(topology, {"--adaptive"});
+  EXPECT_THAT(Slurp(tables + "/ibdiagnet2.far"), HasSubstr("Free"));
+  EXPECT_THAT(RunIbverify({"check", tables, "--strict", "--require", "route.*"}), Exits(0, "PASS"));
+  EXPECT_THAT(RunIbverify({"route", topology, "-o", tables}), Exits(0, "wrote"));
+  EXPECT_FALSE(std::filesystem::exists(tables + "/ibdiagnet2.far"));
+}
+
+TEST(Route, TakesAnotherLmcThanThePreviousTablesHad) {
+  const std::string before = Routed(Gen(kTree));
+  Routed(Gen(kTree + Words{"--lmc", "1"}), {"--lmc", "1", "--previous", before});
+}
+
+TEST(Route, GivesAReturningHostItsOldSlot) {
+  const std::string both_gone = Routed(Gen(kTree + Words{"--remove", "H1", "--remove", "H2"}),
+                                       {"--previous", Routed(Gen(kTree))});
+  EXPECT_THAT(Slurp(Routed(Gen(kTree + Words{"--remove", "H1"}), {"--previous", both_gone}) +
+                    "/opensm-ftree-ca-order.dump"),
+              HasSubstr("H0\n0xFFFF\tDUMMY\n0x0003\tH2\n"));
 }
 
 TEST(Route, KeepsLidsAndSlotsWhenAHostGoes) {

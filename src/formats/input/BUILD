@@ -6,7 +6,11 @@ ib_library(
     name = "input",
     srcs = [
         "input.cc",
+        "line_prefix.cc",
+        "line_prefix.h",
         "line_reader.cc",
+        "prefixed_text.cc",
+        "prefixed_text.h",
         "read_documents.cc",
         "recognise.cc",
         "recognise.h",

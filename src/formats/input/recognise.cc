@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "src/fabric/input_error.h"
+#include "src/formats/input/prefixed_text.h"
 #include "src/formats/input/scanner.h"
 
 namespace ibverify {
@@ -56,6 +57,11 @@ class Budget {
   Input& input() { return input_; }
   LineReader& lines() { return lines_; }
   void ChargeTo(const Format& format) { format_ = &format; }
+  void CheckDocuments(size_t documents) const {
+    if (documents > most_documents_) {
+      lines_.Fail(fmt::format("over {} runs, readings or tables in one file", kMaxDocuments));
+    }
+  }
 
  private:
   void Charge(size_t bytes, size_t documents) {
@@ -63,9 +69,7 @@ class Budget {
     if (!format_->bulky && (kept_ += bytes) > kMaxKeptBytes) {
       lines_.Fail(fmt::format("over {} GiB of {}", kMaxKeptBytes >> 30, format_->name));
     }
-    if (documents > most_documents_) {
-      lines_.Fail(fmt::format("over {} runs, readings or tables in one file", kMaxDocuments));
-    }
+    CheckDocuments(documents);
   }
 
   const size_t most_documents_;
@@ -83,6 +87,35 @@ void Run(const Format& format, Budget& budget, Documents& documents, SourceFile&
   if (format.read) format.read(budget.lines(), documents);
   source.used |= format.read != nullptr;
   source.note = source.used ? "" : "not needed by this command";
+}
+
+// A paste or a pipe may hold one tool's output after another's.
+void RunEach(const Format* format, std::span<const Format> formats, Budget& budget,
+             Documents& documents, SourceFile& source) {
+  LineReader& lines = budget.lines();
+  for (uint64_t started_at = UINT64_MAX; format != nullptr && lines.line_number() != started_at;) {
+    started_at = lines.line_number();
+    const Format* next = nullptr;
+    lines.StopWhere([&](std::string_view text) {
+      return (next = FormatStarting(text, formats, /*binary=*/false, format)) != nullptr;
+    });
+    Run(*format, budget, documents, source);
+    format = next;
+  }
+}
+
+// `plain_start` is where a format starts in the file as it is, if one does.
+std::vector<WriterText> WritersOf(Input& input, std::span<const Format> formats,
+                                  std::optional<size_t> plain_start, size_t most_text) {
+  // Enough to get past a run on this host to one on another, and cheap beside any dump.
+  constexpr size_t kPastPlainStart = 16 << 10;
+  const auto starts = [&](std::string_view text) {
+    return FormatStarting(text, formats, /*binary=*/false) != nullptr;
+  };
+  return SplitPrefixedText(input,
+                           {.starts = starts,
+                            .bytes = plain_start ? *plain_start + kPastPlainStart : most_text,
+                            .has_plain_data = plain_start.has_value()});
 }
 
 }  // namespace
@@ -106,7 +139,11 @@ const Format* FormatOfContent(Input& file, std::span<const Format> formats) {
   const std::string_view head = file.Peek(LineReader::kLookahead).substr(0, LineReader::kLookahead);
   if (const Format* format = FormatStarting(head, formats, /*binary=*/true)) return format;
   size_t offset = 0;
-  return SearchPreamble(file, formats, kMaxPreambleBytes, offset);
+  if (const Format* format = SearchPreamble(file, formats, kMaxPreambleBytes, offset))
+    return format;
+  Input start(file.name(), file.Peek(kMaxUnnamedPreambleBytes));
+  const std::vector<WriterText> writers = WritersOf(start, formats, {}, kMaxUnnamedPreambleBytes);
+  return writers.empty() ? nullptr : FormatStarting(writers[0].text, formats, /*binary=*/false);
 }
 
 SourceFile ReadRecognised(Input& file, bool named_by_user, std::span<const Format> formats,
@@ -123,14 +160,27 @@ SourceFile ReadRecognised(Input& file, bool named_by_user, std::span<const Forma
   }
 
   size_t offset = 0;
-  const Format* format = SearchPreamble(
-      input, formats,
-      named_by_user || FormatNamed(input.name(), formats) != nullptr ? kMaxPreambleBytes
-                                                                     : kMaxUnnamedPreambleBytes,
-      offset);
+  const bool is_expected = named_by_user || FormatNamed(input.name(), formats) != nullptr;
+  const size_t most_text = is_expected ? kMaxPreambleBytes : kMaxUnnamedPreambleBytes;
+  const Format* format = SearchPreamble(input, formats, most_text, offset);
+  const std::vector<WriterText> writers = WritersOf(
+      input, formats, format != nullptr ? std::optional(offset) : std::nullopt, most_text);
+  for (const WriterText& writer : writers) {
+    Input text(file.name(), writer.text);
+    Budget own(text, documents);
+    own.lines().Renumber(writer.line_numbers);
+    RunEach(FormatStarting(own.lines().Lookahead(), formats, /*binary=*/false), formats, own,
+            documents, source);
+    budget.CheckDocuments(documents.size());
+  }
+  if (!writers.empty()) {
+    source.opening = writers[0].text.substr(0, opening.size());
+    return source;
+  }
   if (format == nullptr) {
     const Format* named = FormatNamed(input.name(), formats);
     const bool empty = input.Peek().find_first_not_of(" \t\r\n") == std::string_view::npos;
+    source.opening = opening;
     source.note = empty ? "empty" : "not a format that ibverify reads";
     const bool promised = named != nullptr && named->read;
     if (promised && named->read_by_name) {
@@ -151,16 +201,7 @@ SourceFile ReadRecognised(Input& file, bool named_by_user, std::span<const Forma
   source.opening = opening;
   lines.CountLines(std::ranges::count(input.Peek(0).substr(0, offset), '\n'));
   input.Consume(offset);
-  // A paste or a pipe may hold one tool's output after another's.
-  for (uint64_t started_at = UINT64_MAX; format != nullptr && lines.line_number() != started_at;) {
-    started_at = lines.line_number();
-    const Format* next = nullptr;
-    lines.StopWhere([&](std::string_view text) {
-      return (next = FormatStarting(text, formats, /*binary=*/false, format)) != nullptr;
-    });
-    Run(*format, budget, documents, source);
-    format = next;
-  }
+  RunEach(format, formats, budget, documents, source);
   return source;
 }
 

@@ -18,6 +18,20 @@ ib_library(
 )
 
 ib_test(
+    name = "field_test",
+    srcs = [
+        "field_test.cc",
+        "nccl_test.cc",
+    ],
+    deps = [
+        ":support",
+        "//third_party:absl",
+        "//verify/cli:scratch",
+        "//verify/perf:gate",
+    ],
+)
+
+ib_test(
     name = "perftest_properties",
     srcs = ["perftest_properties.cc"],
     deps = [

@@ -15,6 +15,7 @@ ib_library(
     ],
     deps = [
         ":samples",
+        "//src/formats/nccl",
         "//src/formats/perftest",
         "//verify/evidence",
     ],

@@ -17,21 +17,33 @@ struct Quantity {
   std::string_view option;
   Limits Measurements::*limits;
 
+  // A collective is as good as the worse of its two placements.
+  double Of(const PerftestRun& run, const PerftestRow& row) const {
+    if (kind == PerftestKind::kLatency) return run.is_collective ? row.microseconds : row.value;
+    return std::min(row.value, row.in_place_value.value_or(row.value));
+  }
   bool Meets(double value, double limit) const {
     return kind == PerftestKind::kBandwidth ? value >= limit : value <= limit;
   }
 };
 
 // The sizes of a run, from first to last, that the overall limit applies to.
-std::pair<uint64_t, uint64_t> SizesUnderLimit(const PerftestRun& run, double limit) {
-  if (run.setup.Kind() == PerftestKind::kLatency) {
-    return {0, std::ranges::min_element(run.rows, {}, &PerftestRow::bytes)->bytes};
+std::pair<uint64_t, uint64_t> SizesUnderLimit(const Quantity& quantity, const PerftestRun& run,
+                                              double limit) {
+  if (quantity.kind == PerftestKind::kLatency) {
+    // A collective's smallest sizes round down to nothing.
+    const auto size = [](const PerftestRow& row) {
+      return row.bytes == 0 ? UINT64_MAX : row.bytes;
+    };
+    const uint64_t smallest = std::ranges::min_element(run.rows, {}, size)->bytes;
+    return {smallest, smallest};
   }
   // Small messages never fill a link.
+  const auto value = [&](const PerftestRow& row) { return quantity.Of(run, row); };
   const auto reached =
-      std::ranges::find_if(run.rows, [&](const PerftestRow& row) { return row.value >= limit; });
+      std::ranges::find_if(run.rows, [&](const PerftestRow& row) { return value(row) >= limit; });
   if (reached != run.rows.end()) return {reached->bytes, UINT64_MAX};
-  const uint64_t best = std::ranges::max_element(run.rows, {}, &PerftestRow::value)->bytes;
+  const uint64_t best = std::ranges::max_element(run.rows, {}, value)->bytes;
   return {best, best};
 }
 
@@ -46,7 +58,7 @@ class LimitCheck {
       return;
     }
     if (run.rows.empty()) return;
-    const auto [first, last] = SizesUnderLimit(run, limits_.overall.value_or(0));
+    const auto [first, last] = SizesUnderLimit(quantity_, run, limits_.overall.value_or(0));
     for (const PerftestRow& row : run.rows) {
       const auto own = limits_.by_size.find(row.bytes);
       sizes_.insert(row.bytes);
@@ -76,10 +88,11 @@ class LimitCheck {
  private:
   void Judge(const PerftestRun& run, const PerftestRow& row, double limit) {
     ++judged_;
-    if (quantity_.Meets(row.value, limit)) return;
+    const double value = quantity_.Of(run, row);
+    if (quantity_.Meets(value, limit)) return;
     witnesses_.push_back(
         {.text = fmt::format("{}:{}: {:.6g} {} at {} bytes is {} {:g} ({})", run.file, row.line,
-                             row.value, quantity_.unit, row.bytes,
+                             value, quantity_.unit, row.bytes,
                              quantity_.kind == PerftestKind::kBandwidth ? "below" : "above", limit,
                              run.setup.Label()),
          .key = fmt::format("limit {} at {}", RunKey(run), row.bytes)});
@@ -100,19 +113,18 @@ class LimitCheck {
 
 Result CheckQuantity(const Subject& subject, const Quantity& quantity) {
   const auto* measured = subject.evidence.Find<Measurements>();
-  if (measured == nullptr) return Skipped(kNoPerftestOutput);
   const Limits& limits = measured->*quantity.limits;
   LimitCheck check(quantity, limits);
   SampleTable samples(quantity.unit);
-  bool has_runs = false;
+  const bool has_runs = std::ranges::any_of(
+      measured->runs, [&](const PerftestRun& run) { return run.setup.Kind() == quantity.kind; });
   for (const PerftestRun& run : measured->runs) {
     const PerftestKind kind = run.setup.Kind();
     // A run that never got as far as its title may have been of either kind.
-    if (!limits.empty() && (kind == quantity.kind || kind == PerftestKind::kUnknown))
-      check.Add(run);
-    if (kind != quantity.kind) continue;
-    has_runs = true;
-    samples.Add(run);
+    const bool may_be_meant = kind == quantity.kind || kind == PerftestKind::kUnknown;
+    // A limit on latency is for a collective's time only where no run is a latency test.
+    if (!limits.empty() && (may_be_meant || (run.is_collective && !has_runs))) check.Add(run);
+    if (kind == quantity.kind) samples.Add(run);
   }
   Result result =
       !limits.empty() ? std::move(check).Conclude()

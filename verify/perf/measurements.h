@@ -24,6 +24,4 @@ Witness UnrealRowWitness(const PerftestRun& run, const PerftestRow& row);
 // A file's name and set-up are all that a run keeps from one night to the next.
 std::string RunKey(const PerftestRun& run);
 
-inline constexpr char kNoPerftestOutput[] = "no perftest output was given";
-
 }  // namespace ibverify

@@ -185,7 +185,8 @@ TEST(Failure, ShowsInACompanionFile) {
 }
 
 TEST(Failure, OfAnotherProgramIsNotOurs) {
-  EXPECT_EQ(StatusOf({{"a.txt", kRun}, {"b.err", "Killed\n"}, {"b.exit", "1\n"}}), Status::kPass);
+  EXPECT_EQ(StatusOf({{"a.txt", kRun}, {"db/b.err", "Killed\n"}, {"b.exit", "0\n"}}),
+            Status::kPass);
 }
 
 TEST(Failure, OfTheServerFailsTheClient) {
@@ -299,7 +300,7 @@ TEST(Summaries, CountRunsAndRows) {
   const Result cut =
       JudgePerf({{"a.txt", Unclosed(kSweep)}, {"b.txt", BandwidthRun{.serial = 2}.ClientText()}})
           .valid;
-  EXPECT_EQ(cut.summary, "1 of 2 runs failed or gave unreal figures");
+  EXPECT_EQ(cut.summary, "1 of 2 runs failed or gave wrong figures");
   EXPECT_EQ(cut.violations, 4);
   EXPECT_THAT(cut.witnesses.at(0).text, HasSubstr("for 8192 bytes, with no closing rule (RDMA"));
   EXPECT_EQ(JudgePerf({{"a.json", kJson}}).valid.summary, "1 of 1 run may not have finished");

@@ -49,10 +49,22 @@ std::optional<SampleLabel> SampleLabel::Parse(std::string_view text) {
 
 void SampleTable::Add(const PerftestRun& run) {
   if (run.Failed()) return;
-  auto& by_size = samples_[run.setup.Label()];
+  const std::string setup = run.setup.Label();
+  Add(setup, run, &PerftestRow::precise_value);
+  if (run.is_collective) Add(setup + ", in place", run, &PerftestRow::precise_in_place_value);
+}
+
+void SampleTable::Add(const std::string& setup, const PerftestRun& run,
+                      double PerftestRow::*figure) {
+  // A run may measure a size many times, but those are not independent: they make one sample.
+  std::map<uint64_t, std::pair<double, int>> sums;
   for (const PerftestRow& row : run.rows) {
-    if (row.fault.empty()) by_size[row.bytes].push_back(Rounded(row.precise_value));
+    if (!row.fault.empty() || row.*figure <= 0) continue;
+    sums[row.bytes].first += row.*figure;
+    ++sums[row.bytes].second;
   }
+  auto& by_size = samples_[setup];
+  for (const auto& [bytes, sum] : sums) by_size[bytes].push_back(Rounded(sum.first / sum.second));
 }
 
 Table SampleTable::Build() const {

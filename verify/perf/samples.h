@@ -42,6 +42,8 @@ class SampleTable {
   Table Build() const;
 
  private:
+  void Add(const std::string& setup, const PerftestRun& run, double PerftestRow::*figure);
+
   std::string unit_;
   std::map<std::string, std::map<uint64_t, std::vector<double>>> samples_;
 };

@@ -44,7 +44,6 @@ Witness UnrealRowWitness(const PerftestRun& run, const PerftestRow& row) {
 // One pass over the rows.
 Result CheckPerfValid(const Subject& subject) {
   const auto* measured = subject.evidence.Find<Measurements>();
-  if (measured == nullptr || measured->runs.empty()) return Skipped(kNoPerftestOutput);
 
   std::vector<Witness> faults, doubts;
   uint64_t rows = 0, bad_runs = 0;
@@ -56,7 +55,8 @@ Result CheckPerfValid(const Subject& subject) {
     const bool is_bandwidth = run.setup.Kind() == PerftestKind::kBandwidth;
     for (const PerftestRow& row : run.rows) {
       if (!row.fault.empty() && !run.Failed()) faults.push_back(UnrealRowWitness(run, row));
-      if (row.fault.empty() && is_bandwidth) best_gbps = std::max(best_gbps, row.value);
+      if (row.fault.empty() && is_bandwidth)
+        best_gbps = std::max({best_gbps, row.value, row.in_place_value.value_or(0)});
     }
     rows += run.rows.size();
     bad_runs += faults.size() > earlier_faults ? 1 : 0;
@@ -67,12 +67,16 @@ Result CheckPerfValid(const Subject& subject) {
   Result result =
       faults.empty() ? Judged(std::move(doubts), Status::kWarn) : Judged(std::move(faults));
   if (result.status == Status::kFail) {
-    result.summary = fmt::format("{} of {} failed or gave unreal figures", Grouped(bad_runs), runs);
+    result.summary = fmt::format("{} of {} failed or gave wrong figures", Grouped(bad_runs), runs);
   } else if (result.status == Status::kWarn) {
     result.summary = fmt::format("{} of {} may not have finished", Grouped(unconfirmed), runs);
     result.advice = "add each run's text output, or its exit status as NAME.exit";
   } else {
     result.summary = fmt::format("{} finished, with {}", runs, Count(rows, "row"));
+    if (const auto count =
+            std::ranges::count(measured->runs, true, &PerftestRun::values_unchecked)) {
+      result.summary += fmt::format("; {} did not check the values (-c 0)", Count(count, "run"));
+    }
   }
   result.metrics.push_back({"rows", static_cast<double>(rows)});
   // Noisy, so it is for the gate to judge and not for a baseline's metrics.

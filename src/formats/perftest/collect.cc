@@ -3,54 +3,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <unordered_map>
+
+#include "src/formats/perftest/messages.h"
+#include "src/formats/perftest/notes.h"
 
 namespace ibverify {
 namespace {
 
-// The path less the extensions that say what a file holds and how it is stored.
-std::string Stem(const std::string& file) {
-  constexpr std::string_view kExtensions[] = {
-      ".gz",   ".xz",          ".bz2",       ".zst",      ".lz4",    ".txt",
-      ".log",  ".out",         ".json",      ".stdout",   ".stderr", ".err",
-      ".exit", ".exit_status", ".exit_code", ".exitcode", ".status", ".rc"};
-  std::filesystem::path path = std::filesystem::path(file).lexically_normal();
-  while (std::ranges::count(kExtensions, path.extension().native()) > 0) path.replace_extension();
-  return path;
-}
-
-// The same for the outputs of both ends: "a.server.txt" and "a_client.txt" give "a".
-std::string PairStem(const std::string& file) {
-  std::string stem = Stem(file);
-  if (stem.ends_with("server") || stem.ends_with("client")) {
-    stem.resize(stem.size() - std::string_view("server").size());
-    stem.erase(stem.find_last_not_of("._-") + 1);
-  }
-  return stem;
-}
-
-void ApplyNotes(std::vector<PerftestNote> notes, std::vector<PerftestRun>& runs) {
-  if (notes.empty()) return;
-  // perftest's own words explain more than an exit status does.
-  std::ranges::stable_sort(notes, std::greater(), &PerftestNote::stands_alone);
-  std::unordered_map<std::string, std::vector<size_t>> by_stem;
-  for (size_t i = 0; i < runs.size(); ++i) by_stem[Stem(runs[i].file)].push_back(i);
-  for (const PerftestNote& note : notes) {
-    std::vector<size_t>& subjects = by_stem[Stem(note.subject)];
-    if (subjects.empty() && note.stands_alone) {
-      subjects.push_back(runs.size());
-      runs.push_back({.file = note.subject, .line = 1, .completion = Completion::kCutShort});
-    }
-    for (const size_t index : subjects) {
-      PerftestRun& run = runs[index];
-      if (run.failure.empty()) run.failure = note.failure;
-      if (note.exited_zero && run.completion == Completion::kUnknown) {
-        run.completion = Completion::kFinished;
-      }
-    }
-  }
-}
+using perftest::PairStem;
 
 Completion JointCompletion(const PerftestRun& run, const PerftestRun& copy) {
   if (copy.completion == Completion::kUnknown) return run.completion;
@@ -64,6 +25,11 @@ Completion JointCompletion(const PerftestRun& run, const PerftestRun& copy) {
 }
 
 void Absorb(PerftestRun& run, const PerftestRun& copy) {
+  // The server of an endless run sees only that its client went away.
+  if (run.is_endless && copy.rows.empty() &&
+      (copy.failure.empty() || perftest::IsStop(copy.failure))) {
+    return;
+  }
   run.completion = JointCompletion(run, copy);
   if (run.failure.empty()) run.failure = copy.failure;
   std::unordered_map<uint64_t, size_t> by_size;
@@ -117,6 +83,21 @@ std::string Connection(const PerftestRun& run) {
   return fmt::format("{} {} {}", run.setup.test, low, high);
 }
 
+// A paste may put the server's banner above the client's output, or leave it out. Of two runs whose
+// addresses mirror each other, only the client has a TX depth.
+void SettleRoles(std::vector<PerftestRun>& runs) {
+  std::unordered_map<std::string, PerftestRun*> by_connection;
+  for (PerftestRun& run : runs) {
+    PerftestRun& other = *by_connection.try_emplace(Connection(run), &run).first->second;
+    if (run.remote_address.empty() || other.local_address != run.remote_address ||
+        run.local_address == run.remote_address || other.is_server != run.is_server) {
+      continue;
+    }
+    run.is_server = run.setup.tx_depth.empty() || !other.setup.tx_depth.empty();
+    other.is_server = !run.is_server;
+  }
+}
+
 // Equal for a file and its duplicate, which would otherwise pass for a noiseless repeat.
 std::string Whole(const PerftestRun& run) {
   if (run.local_address.empty()) return "";
@@ -138,9 +119,10 @@ std::string Name(const PerftestRun& run) { return run.setup.test + ' ' + PairSte
 
 }  // namespace
 
-std::vector<PerftestRun> CollectPerftestRuns(Documents& documents) {
+std::vector<PerftestRun> CollectPerftestRuns(Documents& documents,
+                                             std::span<const SourceFile> sources) {
   std::vector<PerftestRun> runs = documents.Take<PerftestRun>();
-  ApplyNotes(documents.Take<PerftestNote>(), runs);
+  perftest::ApplyNotes(documents.Take<PerftestNote>(), sources, runs);
 
   using Run = const PerftestRun&;
   const auto if_json = [](bool json, auto key) {
@@ -150,6 +132,7 @@ std::vector<PerftestRun> CollectPerftestRuns(Documents& documents) {
     return [=](Run run) { return run.is_server == server ? key(run) : ""; };
   };
   Fold(runs, /*once=*/false, Whole, Whole);
+  SettleRoles(runs);
   for (const bool server : {false, true}) {
     Fold(runs, /*once=*/false, if_json(false, if_server(server, LastRow)),
          if_json(true, if_server(server, LastRow)));

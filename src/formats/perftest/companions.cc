@@ -13,22 +13,33 @@ namespace {
 // Any program may have written a file of such a name, so nothing in it is an error.
 void ReadCompanion(LineReader& lines, Documents& documents) {
   PerftestNote note{.subject = lines.name()};
+  const std::string name = std::filesystem::path(lines.name()).filename();
+  const bool is_stderr = Scanner(name).SkipPast(".stderr") || Scanner(name).SkipPast(".err");
   std::string_view text = lines.input().Peek(1 << 20);
+  const bool is_empty = text.find_first_not_of(" \t\r\n") == text.npos;
   const bool is_one_line = text.find('\n') >= text.find_last_not_of(" \t\r\n");
-  while (!text.empty() && note.failure.empty()) {
+  while (!text.empty() && (note.failure.empty() || IsStop(note.failure))) {
     const std::string_view whole_line = text.substr(0, text.find('\n'));
     text.remove_prefix(std::min(whole_line.size() + 1, text.size()));
     const std::string_view line = Trim(whole_line);
     lines.CountLines(1);
     std::optional<int> status = ParseExitStatus(line);
     Scanner scan(line);
-    if (int number = 0; is_one_line && scan.Decimal(number) && scan.AtEnd()) status = number;
-    note.exited_zero |= status == 0;
-    if (status.value_or(0) != 0) {
-      note.failure = Located(lines, fmt::format("exit status {}", *status));
-    } else if (IsFailure(line)) {
-      note.failure = Located(lines, line.substr(0, 200));
+    if (int number = 0; (is_one_line || !is_stderr) && scan.Decimal(number) && scan.AtEnd()) {
+      status = number;
     }
+    if (status && note.exit_status.value_or(0) == 0) note.exit_status = status;
+    const std::string failure = status.value_or(0) != 0 ? fmt::format("exit status {}", *status)
+                                : IsFailure(line)       ? std::string(line.substr(0, 200))
+                                                        : "";
+    if (!failure.empty() && (note.failure.empty() || !IsStop(failure))) {
+      note.failure = Located(lines, failure);
+    }
+  }
+  if (!is_stderr && !note.exit_status && note.failure.empty() &&
+      (is_empty || Scanner(name).SkipPast(".exit"))) {
+    note.failure = fmt::format("{}: {} where an exit status is expected", lines.name(),
+                               is_empty ? "the file is empty" : "there is no number");
   }
   documents.Add(std::move(note));
 }
@@ -57,13 +68,14 @@ void ReadRunList(LineReader& lines, Documents& documents) {
       lines.Skip();
       continue;
     }
-    PerftestNote note{.subject = folder / run->name, .exited_zero = run->client == 0};
+    PerftestNote note{.subject = folder / run->name, .exit_status = run->client, .is_listed = true};
     if (run->client != 0 || run->server != 0) {
       note.failure =
           Located(lines, run->client != 0 ? fmt::format("the client exited with {}", run->client)
                                           : fmt::format("the server exited with {}", run->server));
     }
-    documents.Add(PerftestNote{.subject = note.subject + ".server", .failure = note.failure});
+    documents.Add(PerftestNote{
+        .subject = note.subject + ".server", .failure = note.failure, .is_listed = true});
     documents.Add(std::move(note));
   }
 }
@@ -72,7 +84,7 @@ void ReadRunList(LineReader& lines, Documents& documents) {
 }  // namespace perftest
 
 Format PerftestCompanionFormat() {
-  return {.name = "stderr or exit status",
+  return {.name = kPerftestCompanion,
           .starts = [](std::string_view) { return false; },
           .read = perftest::ReadCompanion,
           .file_names = {"*.stderr", "*.stderr.txt", "*.stderr.log", "*.err", "*.exit",
@@ -83,7 +95,7 @@ Format PerftestCompanionFormat() {
 
 Format PerftestRunListFormat() {
   return {
-      .name = "perftest run list",
+      .name = kPerftestRunList,
       .starts = [](std::string_view text) { return perftest::ParseListedRun(text).has_value(); },
       .read = perftest::ReadRunList};
 }

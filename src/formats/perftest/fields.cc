@@ -26,21 +26,38 @@ constexpr Setting kSettings[] = {{"Dual-port", &PerftestSetup::dual_port},
                                  {"Max inline data", &PerftestSetup::inline_bytes},
                                  {"Outstand reads", &PerftestSetup::outstanding_reads}};
 
-bool TakeSetting(Scanner& line, PerftestSetup& setup) {
+// Before 2011, perftest gave these in sentences.
+constexpr Setting kOldSettings[] = {{"Number of qp's running", &PerftestSetup::queue_pairs},
+                                    {"Link type is", &PerftestSetup::link_type},
+                                    {"Inline data is used up to", &PerftestSetup::inline_bytes}};
+
+const Setting* TakeKey(Scanner& scan) {
   for (const Setting& setting : kSettings) {
-    Scanner scan = line;
-    std::string_view word;
-    if (!(scan.Take(setting.key) && scan.Take(":") && scan.Word(word))) continue;
-    uint64_t number = 0;
-    const std::string value = Scanner(word).Decimal(number) ? std::to_string(number)  // No "[B]".
-                                                            : std::string(word);
-    // Two ends that share a file print in any order, which must not show.
-    std::string& kept = setup.*setting.member;
-    if (kept.empty() || value < kept) kept = value;
-    line = scan;
-    return true;
+    if (Scanner after = scan; after.Take(setting.key) && after.Take(":")) {
+      scan = after;
+      return &setting;
+    }
   }
-  return false;
+  for (const Setting& setting : kOldSettings) {
+    if (scan.Take(setting.key)) return &setting;
+  }
+  unsigned count = 0;
+  Scanner after = scan;
+  return after.Decimal(count) && after.Take("qp's running") ? &kOldSettings[0] : nullptr;
+}
+
+bool TakeSetting(Scanner& scan, PerftestSetup& setup) {
+  const Setting* setting = TakeKey(scan);
+  std::string_view word;
+  if (setting == nullptr || !scan.Word(word)) return false;
+  if (word.ends_with('.')) word.remove_suffix(1);
+  uint64_t number = 0;
+  const std::string value = Scanner(word).Decimal(number) ? std::to_string(number)  // No "[B]".
+                                                          : std::string(word);
+  // Two ends that share a file print in any order, which must not show.
+  std::string& kept = setup.*setting->member;
+  if (kept.empty() || value < kept) kept = value;
+  return true;
 }
 
 constexpr double kRateStep = 1e-6;
@@ -56,7 +73,10 @@ double AverageStep(double average, double unit) {
 
 std::optional<std::string> ParseTitle(std::string_view line) {
   Scanner scan(line);
-  if (!(scan.Take("RDMA_") || scan.Take("Send") || scan.Take("Atomic"))) return std::nullopt;
+  if (!(scan.Take("RDMA_") || scan.Take("RDMA Read") || scan.Take("RDMA Write") ||
+        scan.Take("Send") || scan.Take("Atomic") || scan.Take("Read Req Latency"))) {
+    return std::nullopt;
+  }
   std::string spaced(line.substr(0, line.find('\n')));
   std::ranges::replace(spaced, '_', ' ');
   Scanner words(spaced);

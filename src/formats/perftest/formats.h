@@ -6,6 +6,10 @@
 
 namespace ibverify {
 
+// The names of the formats that only speak of runs in other files.
+inline constexpr std::string_view kPerftestCompanion = "stderr or exit status";
+inline constexpr std::string_view kPerftestRunList = "perftest run list";
+
 // What it prints: any number of runs, from one end or both, with or without stderr.
 Format PerftestTextFormat();
 // What --out_json writes, which was not JSON before perftest 24.01.

@@ -27,15 +27,41 @@ constexpr std::string_view kOwnFailures[] = {"Can't produce a report",
                                              "Unable to perform rdma_",
                                              "Unable to read to socket/rdma_cm",
                                              "Couldn't create IB resources",
-                                             "Couldn't get context for the device"};
+                                             "Couldn't get context for the device",
+                                             "VALIDATION: ERROR",
+                                             "VALIDATION: FAILED",
+                                             "VALIDATION: WARNING"};
 
 constexpr std::string_view kFailureOpenings[] = {
     "Aborted", "Can't ",     "Cannot ", "Could not", "Couldn't",           "Error",
     "Fail",    "Terminated", "Killed",  "Unable to", "Unexpected CM event"};
 
-constexpr std::string_view kFailureMarks[] = {": error:",           "core dumped",
-                                              "Segmentation fault", "got completion with error",
-                                              "command not found",  "poll CQ failed"};
+constexpr std::string_view kFailureMarks[] = {": error:",
+                                              "core dumped",
+                                              "Segmentation fault",
+                                              "got completion with error",
+                                              "command not found",
+                                              "poll CQ failed",
+                                              "exited with exit code",
+                                              "exited on signal",
+                                              "exited with non-zero status",
+                                              "terminated with exit code"};
+
+// timeout's status, and the shell's for SIGINT, SIGKILL and SIGTERM.
+constexpr std::string_view kStops[] = {" 124", " 130", " 137", " 143", "Terminated", "Killed"};
+constexpr std::string_view kPeerLeft[] = {"Couldn't read remote address",
+                                          "Unable to read to socket",
+                                          "Failed to exchange data between server and clients"};
+
+bool NamesProgram(std::string_view line) {
+  for (Scanner scan(line); scan.SkipPast("ib_");) {
+    if ((scan.Take("write") || scan.Take("read") || scan.Take("send") || scan.Take("atomic")) &&
+        (scan.Take("_bw") || scan.Take("_lat"))) {
+      return true;
+    }
+  }
+  return false;
+}
 
 }  // namespace
 
@@ -43,8 +69,46 @@ bool IsOwnFailure(std::string_view text) {
   return std::ranges::any_of(kOwnFailures, [&](auto words) { return Scanner(text).Take(words); });
 }
 
+bool IsFailedStart(std::string_view text) {
+  constexpr std::string_view kCauses[] = {"not found", "No such file", "Permission denied",
+                                          "error while loading shared libraries"};
+  // The speaker comes first, as in "bash: line 1: ib_write_bw: command not found".
+  std::string_view speaker;
+  return Scanner(text).Word(speaker) && speaker.ends_with(':') && NamesProgram(text) &&
+         std::ranges::any_of(kCauses, [&](auto words) { return Scanner(text).SkipPast(words); });
+}
+
+bool IsLauncherFailure(std::string_view text) {
+  constexpr std::string_view kOpenings[] = {"ssh:",
+                                            "bash:",
+                                            "-bash:",
+                                            "sh:",
+                                            "zsh:",
+                                            "sudo:",
+                                            "timeout:",
+                                            "numactl:",
+                                            "srun: error",
+                                            "Host key verification failed",
+                                            "Connection closed",
+                                            "Connection reset",
+                                            "kex_exchange",
+                                            "Error from server",
+                                            "Killed",
+                                            "Terminated",
+                                            "Segmentation fault"};
+  return std::ranges::any_of(kOpenings, [&](auto words) { return Scanner(text).Take(words); }) ||
+         Scanner(text).SkipPast("Permission denied (");
+}
+
+bool IsStop(std::string_view failure) {
+  return std::ranges::any_of(kStops, [&](auto words) { return failure.ends_with(words); }) ||
+         std::ranges::any_of(kPeerLeft,
+                             [&](auto words) { return Scanner(failure).SkipPast(words); });
+}
+
 bool IsFailure(std::string_view line) {
-  return IsOwnFailure(line) || ParseExitStatus(line).value_or(0) != 0 ||
+  return IsOwnFailure(line) || IsFailedStart(line) || Scanner(line).Take("ssh:") ||
+         ParseExitStatus(line).value_or(0) != 0 ||
          std::ranges::any_of(kFailureOpenings,
                              [&](auto words) { return Scanner(line).Take(words); }) ||
          std::ranges::any_of(kFailureMarks,

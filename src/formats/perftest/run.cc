@@ -18,6 +18,7 @@ std::string PerftestSetup::Label() const {
     if (!value.empty() && value != "0") label += fmt::format(", {}{}{}", before, value, after);
   };
   add("", device);
+  add("", collective);
   add("", link_type);
   add("", connection);
   add("MTU ", mtu);

@@ -1,7 +1,8 @@
-// One run of a perftest program, such as ib_write_bw or ib_send_lat.
+// One run of a perftest program, such as ib_write_bw or ib_send_lat, or of nccl-tests.
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -23,6 +24,7 @@ struct PerftestSetup {
   std::string outstanding_reads;
   std::string shared_receive_queue;
   std::string dual_port;
+  std::string collective;     // Of nccl-tests: "16 ranks on 2 hosts, float, sum".
   bool mean_latency = false;  // A timed run has no median.
 
   PerftestKind Kind() const;
@@ -39,6 +41,11 @@ struct PerftestRow {
   double value = 0;
   // The same, from the message rate where that was printed with more digits.
   double precise_value = 0;
+  // nccl-tests alone: the same two for the collective in place, where it ran both ways, and the
+  // longer of its times in microseconds. Its bandwidths may round to 0.
+  std::optional<double> in_place_value;
+  double precise_in_place_value = 0;
+  double microseconds = 0;
   std::string fault;  // Why its figures are not real, with file and line; empty if they are.
 };
 
@@ -51,6 +58,10 @@ struct PerftestRun {
   std::vector<PerftestRow> rows;
   Completion completion = Completion::kUnknown;
   std::string failure;  // The first sign of one, with file and line; empty if there is none.
+
+  bool is_endless = false;  // With --run_infinitely, it prints rows until it is stopped.
+  bool is_collective = false;
+  bool values_unchecked = false;  // nccl-tests ran with -c 0.
 
   // These tell the copies of one run from the repeats of it.
   bool is_server = false;
@@ -65,7 +76,8 @@ struct PerftestRun {
 struct PerftestNote {
   std::string subject;  // A path, with or without extensions.
   std::string failure;
-  bool exited_zero = false;
+  std::optional<int> exit_status;
+  bool is_listed = false;     // It is a line in a list, which may cover runs that were not given.
   bool stands_alone = false;  // It shows a failed run even if no such output is given.
 };
 

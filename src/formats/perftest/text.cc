@@ -25,7 +25,7 @@ bool IsUsage(std::string_view text) {
 }
 
 bool Starts(std::string_view text) {
-  if (IsOwnFailure(text) || Columns::IsHeading(text)) return true;
+  if (IsOwnFailure(text) || IsFailedStart(text) || Columns::IsHeading(text)) return true;
   Scanner scan(text);
   if (Scanner(text).Take("Usage:")) return scan.NextLine() && IsUsage(scan.rest());
   // These say more than the line after them, by which they are known.
@@ -62,7 +62,10 @@ class Reader {
 
   void Read() {
     for (std::string_view line; lines_.Next(line);) {
-      if (!ReadLine(line)) lines_.Skip();
+      if (ReadLine(line)) continue;
+      progress_.interrupted |= !run_.rows.empty() && line.starts_with("^C");
+      progress_.left_table = true;
+      lines_.Skip();
     }
     if (waiting_server_) StartRun(/*opening_rules=*/0);
     if (has_run_) {
@@ -81,7 +84,10 @@ class Reader {
     int rules = 0;         // Since the last line of the table.
     bool row_due = false;  // The table has a heading, or a histogram, that no row has followed.
     bool by_direction = false;  // --report-both repeats the table for each.
+    bool interrupted = false;
+    bool left_table = false;  // Other text has come since the last line of the table.
     uint64_t damaged_line = 0;
+    bool damage_in_table = false;  // Otherwise that line may be part of the other text.
     std::optional<Columns> columns;
   };
 
@@ -145,6 +151,7 @@ class Reader {
     run_.setup.mean_latency = columns.Has(Figures::kMeanTime) && !columns.Has(Figures::kMedianTime);
     ++progress_.headings;
     progress_.row_due = true;
+    progress_.left_table = false;
   }
 
   bool ReadRow(std::string_view line) {
@@ -155,12 +162,15 @@ class Reader {
       const bool in_table = progress_.rules == 0 && line.find(", ") == std::string_view::npos;
       if (!in_table || !IsMostlyNumbers(line)) return false;
       if (progress_.damaged_line == 0) progress_.damaged_line = lines_.line_number();
+      progress_.damage_in_table |= !progress_.left_table;
       return true;
     }
     if (progress_.by_direction) return true;
     AddRow(std::move(*row));
     progress_.rules = 0;
-    progress_.row_due = false;
+    progress_.row_due = progress_.left_table = false;
+    progress_.damage_in_table = progress_.damaged_line != 0;
+    progress_.interrupted = Scanner(scan).Take("^C");
     // perftest flushes a row before it ends the line.
     if (!scan.AtEnd() && !ReadMessage(scan.rest())) progress_.rules = IsRule(scan.rest()) ? 1 : 0;
     return true;
@@ -190,7 +200,20 @@ class Reader {
   }
 
   void Fail(std::string_view message) {
-    if (run_.failure.empty()) run_.failure = Located(lines_, message);
+    if (run_.failure.empty() || (IsStop(run_.failure) && !IsStop(message) && IsEndless())) {
+      run_.failure = Located(lines_, message);
+    }
+  }
+
+  // Any other run has one row for each size, and its closing rule follows the last at once.
+  bool IsEndless() const {
+    if (progress_.titles != 1 || progress_.headings != 1 || run_.rows.empty() ||
+        run_.setup.Kind() != PerftestKind::kBandwidth) {
+      return false;
+    }
+    const uint64_t bytes = run_.rows.front().bytes;
+    if (run_.rows.size() == 1) return progress_.interrupted && bytes != 2;
+    return run_.rows[1].bytes == bytes && run_.rows.back().bytes == bytes;
   }
 
   void StartRun(int opening_rules) {
@@ -204,6 +227,7 @@ class Reader {
   }
 
   Completion CompletionOfRun(int opening_rules) const {
+    if (run_.is_endless) return Completion::kFinished;
     if (progress_.rules <= opening_rules || progress_.row_due) return Completion::kCutShort;
     // The server of these tests prints no table, so it cannot tell how its client fared.
     const bool server_is_passive =
@@ -215,11 +239,13 @@ class Reader {
   }
 
   void FinishRun(int opening_rules) {
+    run_.is_endless = IsEndless();
+    if (run_.is_endless && IsStop(run_.failure)) run_.failure.clear();
     if (progress_.damaged_line != 0 && run_.failure.empty()) {
       const InputError damage(lines_.name(), progress_.damaged_line,
                               "this row does not have the figures that its heading names");
       if (progress_.rules > opening_rules) throw damage;
-      run_.failure = damage.what();
+      if (progress_.damage_in_table) run_.failure = damage.what();
     }
     const bool only_receives = !run_.setup.device.empty() && run_.setup.tx_depth.empty();
     run_.is_server = (run_.is_server || only_receives) && progress_.titles < 2;

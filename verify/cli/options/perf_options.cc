@@ -38,12 +38,12 @@ Limits ParseLimits(const Arguments& arguments, std::string_view option) {
 std::vector<Option> PerfOptionList() {
   return {{.name = "--min-gbps",
            .value = "[BYTES:]GBPS",
-           .help = "The bandwidth that each perftest run must reach and keep, or have "
-                   "at one message size",
+           .help = "The bandwidth that each perftest or nccl-tests run must reach and keep, or "
+                   "have at one message size; for nccl-tests, 8 times its busbw",
            .repeats = true},
           {.name = "--max-usec",
            .value = "[BYTES:]USEC",
-           .help = "The most typical latency allowed at each perftest run's smallest "
+           .help = "The most typical latency allowed at each run's smallest "
                    "message size, or at the size given",
            .repeats = true}};
 }

@@ -1,0 +1,1 @@
+check @ --min-gbps 0.01 --max-usec 500

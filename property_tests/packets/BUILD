@@ -6,10 +6,12 @@ ib_library(
     srcs = [
         "conversation.cc",
         "frames.cc",
+        "timed_capture.cc",
     ],
     hdrs = [
         "conversation.h",
         "frames.h",
+        "timed_capture.h",
     ],
     # The benchmark makes millions of packets with it.
     copts = ["-O2"],
@@ -39,7 +41,7 @@ ib_test(
     deps = [
         ":traffic",
         ":verdict",
-        "//property_tests/draw",
+        "//src/draw",
         "//third_party:rapidcheck",
     ],
 )
@@ -50,7 +52,7 @@ ib_test(
     deps = [
         ":traffic",
         ":verdict",
-        "//hw_tests/process",
+        "//src/process",
     ],
 )
 
@@ -60,5 +62,28 @@ ib_test(
     deps = [
         ":traffic",
         ":verdict",
+    ],
+)
+
+ib_test(
+    name = "health_test",
+    srcs = ["health_test.cc"],
+    deps = [
+        ":traffic",
+        ":verdict",
+        "//src/draw",
+        "//third_party:rapidcheck",
+    ],
+)
+
+ib_test(
+    name = "networks_test",
+    srcs = ["networks_test.cc"],
+    deps = [
+        ":traffic",
+        ":verdict",
+        "//src/process",
+        "//third_party:absl",
+        "//verify/cli:scratch",
     ],
 )

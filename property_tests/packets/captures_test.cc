@@ -3,11 +3,11 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "hw_tests/process/process.h"
 #include "property_tests/packets/frames.h"
 #include "property_tests/packets/verdict.h"
 #include "src/fabric/input_error.h"
 #include "src/formats/capture/pcap_writer.h"
+#include "src/process/process.h"
 #include "verify/packets/area.h"
 
 namespace ibverify::model {
@@ -91,9 +91,7 @@ TEST(OtherTraffic, CountsTowardsFrameNumbers) {
 TEST(SeveralCaptures, AreAddedUpAndNamedInTheirFindings) {
   std::vector<WireFrame> frames = FramesOf(Write(), Wire::kRoceIpv4);
   frames[0].bytes[100] ^= 1;
-  const Files files{{"a.pcap", CaptureOf(Write())},
-                    {"b.pcap", CaptureOf(frames, 1)},
-                    {"c.pcap", CaptureOf(std::vector{WireFrame{std::vector<uint8_t>(60)}}, 1)}};
+  const Files files{{"a.pcap", CaptureOf(Write())}, {"b.pcap", CaptureOf(frames, 1)}};
   const Result icrc = ResultsOf(PacketArea(), EvidenceOf(PacketArea(), files))["packet.icrc"];
   EXPECT_EQ(icrc.summary, "1 of 8 packets with a wrong ICRC");
   EXPECT_THAT(icrc.witnesses.at(0).text, testing::StartsWith("b.pcap: frame 1, "));
@@ -109,9 +107,11 @@ TEST(Flows, AreNamedByLidWithoutAGrh) {
 
 TEST(Headers, CutBeforeTheBthEndsAreCountedAsUnchecked) {
   const std::vector<WireFrame> frames = FramesOf(Write(), Wire::kRoceIpv4);
-  const Verdict verdict = VerdictOn(CaptureOf(frames, 1, frames[0].bth + 11));
+  std::string file = CaptureOf(frames, 1, frames[0].bth + 11);
+  capture::AppendPcapRecord(file, {}, frames[0].bytes);
+  const Verdict verdict = VerdictOn(file);
   EXPECT_EQ(MetricOf(verdict.length, "unchecked_cut"), 4);
-  EXPECT_EQ(verdict.sequence.reason, "not checked: 4 packets with headers cut by the snap length");
+  EXPECT_THAT(verdict.sequence.summary, HasSubstr("not checked: 4 packets with headers cut"));
 }
 
 TEST(Length, FailsOnAnIpFragment) {

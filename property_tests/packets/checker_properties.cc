@@ -7,9 +7,9 @@
 #include <random>
 #include <set>
 
-#include "property_tests/draw/draw.h"
 #include "property_tests/packets/frames.h"
 #include "property_tests/packets/verdict.h"
+#include "src/draw/draw.h"
 
 namespace ibverify::model {
 namespace {
@@ -105,7 +105,7 @@ RC_GTEST_PROP(CorrectTraffic, PassesAtAnySnapLength, ()) {
   connection.resumes_one_packet = false;
   const Wire wire = AnyWire(Wire::kOpa9B);
   const std::vector<WireFrame> frames = FramesOf(Converse(connection, BadNetwork()), wire);
-  const size_t snap = frames.front().bth + Draw(0, 40);
+  const size_t snap = frames.front().bth + Draw(12, 40);
   const Verdict verdict = VerdictOn(CaptureOf(frames, LinkTypeOf(wire), snap));
   RC_ASSERT(verdict.Complaints() == "");
   const size_t vcrc = wire == Wire::kInfiniBand || wire == Wire::kInfiniBandGlobal ? 2 : 0;

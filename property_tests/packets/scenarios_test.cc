@@ -449,7 +449,8 @@ TEST(Summaries, SayWhatWasCheckedAndWhatWasNot) {
   const Verdict odd = Play(Send(100, 4100) + Cut(Send(102)));
   EXPECT_EQ(odd.length.summary, "1 of 2 packets with a wrong length");
   EXPECT_EQ(odd.icrc.summary,
-            "1 packet with the right ICRC; not checked: 1 packet cut by the snap length");
+            "1 packet with the right ICRC; not checked: 1 packet cut by the snap length or a "
+            "mirror port");
   EXPECT_EQ(odd.sequence.summary, "1 of 2 RC or UC packets out of sequence; 0 retransmits, 0 NAKs");
   EXPECT_THAT(odd.sequence.advice, HasSubstr("tcpdump -B"));
   EXPECT_EQ(Play(As(0x81, Send(0, 16))).sequence.reason, "the capture has no RC or UC packets");

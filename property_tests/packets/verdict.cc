@@ -25,7 +25,8 @@ Verdict VerdictOn(std::string_view capture) {
   const Area area = PacketArea();
   const Evidence evidence = EvidenceOf(area, {{"test.pcap", std::string(capture)}});
   std::map<std::string, Result> results = ResultsOf(area, evidence);
-  return {results["packet.length"], results["packet.icrc"], results["packet.sequence"]};
+  return {results["packet.length"], results["packet.icrc"], results["packet.sequence"],
+          results["flow.healthy"]};
 }
 
 bool Blames(const Result& result, uint64_t frame) {

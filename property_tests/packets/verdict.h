@@ -1,4 +1,4 @@
-// The results of packet.* for a capture in memory.
+// The results of packet.* and flow.healthy for a capture in memory.
 #pragma once
 
 #include <string>
@@ -13,8 +13,9 @@ struct Verdict {
   Result length;
   Result icrc;
   Result sequence;
+  Result health;
 
-  // The text of every witness, one a line. Empty if all is well.
+  // The text of every witness of packet.*, one a line. Empty if all is well.
   std::string Complaints() const;
   // The same, for the requirements that fail.
   std::string Failures() const;

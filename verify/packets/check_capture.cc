@@ -6,10 +6,10 @@
 #include <deque>
 
 #include "src/fabric/input_error.h"
-#include "src/formats/capture/decode.h"
-#include "src/formats/capture/read_ahead.h"
-#include "verify/packets/icrc.h"
-#include "verify/packets/length.h"
+#include "src/formats/capture/frame_reader.h"
+#include "verify/packets/health_monitor.h"
+#include "verify/packets/inspector.h"
+#include "verify/packets/read_ahead.h"
 #include "verify/packets/sequence.h"
 
 namespace ibverify::packets {
@@ -21,59 +21,79 @@ Hash AbslHashValue(Hash hash, const FlowKey& key) {
                        ends.destination[1], key.qp);
 }
 
-namespace {
-
-using capture::Packet;
-
-// The QP that a connection manager's REQ or REP announces as its sender's.
-std::optional<uint32_t> AnnouncedQp(const Packet& packet) {
-  constexpr uint8_t kCmClass = 0x07;
-  constexpr uint16_t kRequest = 0x10;
-  constexpr uint16_t kReply = 0x13;
-  constexpr uint32_t kMadHeader = 24;
-  if (packet.destination_qp() != 1 || !packet.opcode().has(capture::kDeth) ||
-      packet.bytes.size() < packet.payload_offset() + kMadHeader + 36) {
-    return {};
-  }
-  const uint8_t* mad = packet.at(packet.payload_offset());
-  const uint16_t attribute = capture::Big16(mad + 16);
-  if (mad[1] != kCmClass || (attribute != kRequest && attribute != kReply)) return {};
-  return capture::Big32(mad + kMadHeader + (attribute == kRequest ? 32 : 12)) >> 8;
-}
-
-Segment SegmentOf(const capture::Frame& frame, const Packet& packet) {
-  Segment segment{{.frame = frame.number}, frame.time};
-  if (!packet.shows_bth()) return segment;
-  segment.psn = packet.psn();
-  segment.code = packet.code();
-  segment.has_reth = packet.opcode().has(capture::kReth) && packet.shows_extensions();
-  if (segment.has_reth) {
-    segment.address = packet.remote_address();
-    segment.dma_length = packet.dma_length();
-  }
-  return segment;
-}
-
-class CaptureChecker {
+class CaptureChecker::Checks {
  public:
-  explicit CaptureChecker(Tally& tally) : tally_(tally) {}
+  void Read(Input& input) {
+    capture::FrameReader reader(input, frames_read_);
+    tally_.parts.push_back({input.name(), frames_read_});
+    capture::FrameBatch frames;
+    const auto inspect = [&](FactBatch& batch) {
+      constexpr size_t kEnoughPackets = 1024;  // To hide the hand-over between threads.
+      batch.packets.clear();
+      batch.faults.clear();
+      batch.pauses.clear();
+      while (batch.packets.size() < kEnoughPackets) {
+        if (!reader.Read(frames)) return false;
+        frames_read_ = frames.frames.back().number;
+        inspector_.Inspect(frames.frames, batch);
+      }
+      return true;
+    };
+    ReadAhead<FactBatch>(inspect, [&](FactBatch& batch) { AddAll(batch); });
+    tally_.file = tally_.parts.front().file;
+    tally_.link = reader.LinkName();
+  }
 
-  void Add(const capture::Frame& frame, const Packet& packet) {
-    Flow& flow = FlowOf(packet);
-    Segment segment = SegmentOf(frame, packet);
-    ++flow.traffic.packets;
-    ++tally_.rules[kLength].checked;
-    const bool framed = CheckFraming(packet, segment, flow.state.findings);
-    CheckIcrc(flow, packet, segment, framed);
-    if (!packet.shows_bth()) {
-      tally_.blind[kHeadersCut] += framed;
-      ++tally_.blind[kSequenceCut];
-      return;
+  Tally Finish() {
+    inspector_.AddCountsTo(tally_);
+    for (Flow& flow : flows_) {
+      sequence_.Finish(flow);
+      tally_.traffic += flow.traffic;
     }
-    if (framed) MeasurePayload(flow, packet, segment);
-    const int payload = std::max(segment.payload, 0);
-    const Opcode& opcode = segment.opcode();
-    if (opcode.is_connected() && CheckSequence(flow, packet, segment)) {
+    for (Flow& flow : flows_) {
+      WithdrawUnconfirmedIcrcs(flow);
+      if (inspector_.ShortFramesWereCut()) flow.state.findings.Withdraw(Cause::kShortOrCut);
+      if (!flow.state.findings.empty()) flow.state.findings.Report(flow.key.Name(), tally_);
+    }
+    Summarise();
+    health_.Finish(flows_);
+    return std::move(tally_);
+  }
+
+ private:
+  void AddAll(const FactBatch& batch) {
+    auto fault = batch.faults.begin();
+    auto pause = batch.pauses.begin();
+    for (const PacketFacts& packet : batch.packets) {
+      // Another core wrote them.
+      __builtin_prefetch(&packet + 16);
+      __builtin_prefetch(&(&packet + 16)->key.qp);
+      if (packet.is_pause) {
+        health_.AddPause(packet.segment, *pause++);
+        continue;
+      }
+      Flow& flow = FlowOf(packet);
+      ++flow.traffic.packets;
+      for (int left = packet.fault_count; left > 0; --left, ++fault) {
+        flow.state.findings.Add(fault->cause, packet.segment, fault->detail);
+        if (packet.is_omni_path) flow.opa_side = bool{packet.leaving_host};
+      }
+      if (packet.shows_bth) Add(flow, packet);
+    }
+  }
+
+  void Add(Flow& flow, const PacketFacts& packet) {
+    const Opcode& opcode = packet.segment.opcode();
+    const int payload = std::max(packet.segment.payload, 0);
+    bool repeated = false;
+    if (opcode.is_connected()) {
+      ++tally_.rules[kSequence].checked;
+      Segment segment = packet.segment;
+      repeated = sequence_.Add(flow, segment,
+                               packet.has_syndrome ? std::optional(packet.syndrome) : std::nullopt);
+    }
+    health_.Add(flow, packet, repeated);
+    if (repeated) {
       ++flow.traffic.retransmits;
       return;
     }
@@ -81,86 +101,40 @@ class CaptureChecker {
     flow.traffic.messages += opcode.ends_message() && opcode.verb != Verb::kUndefined &&
                              opcode.verb < Verb::kAcknowledge;
     flow.traffic.cnps += opcode.transport == capture::Transport::kCnp;
-    if (const std::optional<uint32_t> qp = AnnouncedQp(packet)) {
-      const auto reused = by_key_.find(FlowKey{flow.key.ends.Reversed(), *qp});
+    if (packet.announced_qp != 0) {
+      const auto reused = by_key_.find(FlowKey{flow.key.ends.Reversed(), packet.announced_qp});
       if (reused != by_key_.end()) sequence_.Restart(*reused->second);
     }
   }
 
-  void Finish() {
-    for (Flow& flow : flows_) {
-      sequence_.Finish(flow);
-      tally_.traffic += flow.traffic;
-    }
-    for (Flow& flow : flows_) {
-      WithdrawUnconfirmedIcrcs(flow);
-      if (!flow.state.findings.empty()) flow.state.findings.Report(flow.key.Name(), tally_);
-    }
-    Summarise();
+  Flow& FlowOf(const PacketFacts& packet) {
+    const FlowKey& key = packet.key;
+    constexpr uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
+    const Endpoints& ends = key.ends;
+    const uint64_t mixed =
+        ends.source[0] + ends.source[1] + 3 * (ends.destination[0] + ends.destination[1]);
+    Flow*& recent = recent_[((mixed ^ mixed >> 32) + key.qp) * kGoldenRatio >> (64 - kRecentBits)];
+    if (recent == nullptr || recent->key != key) recent = &FindOrAddFlow(key, packet.is_omni_path);
+    return *recent;
   }
 
- private:
-  Flow& FlowOf(const Packet& packet) {
-    const FlowKey key = FlowKey::Of(packet);
-    if (latest_ != nullptr && latest_->key == key) return *latest_;
+  [[gnu::noinline]] Flow& FindOrAddFlow(const FlowKey& key, bool omni_path) {
     Flow*& flow = by_key_[key];
     if (flow == nullptr) {
       if (flows_.size() == kMaxFlows) {
-        throw InputError(tally_.file, fmt::format("holds over {}; split it by address",
-                                                  Count(kMaxFlows, "flow")));
+        throw InputError(tally_.parts.back().file, fmt::format("holds over {}; split it by address",
+                                                               Count(kMaxFlows, "flow")));
       }
-      flow = &flows_.emplace_back(key, packet.is_opa(), tally_.blind);
+      flow = &flows_.emplace_back(key, omni_path, tally_.blind, open_gaps_);
     }
-    return *(latest_ = flow);
+    return *flow;
   }
 
-  void MeasurePayload(Flow& flow, const Packet& packet, Segment& segment) {
-    if (segment.opcode().verb == Verb::kUndefined) {
-      tally_.blind[kUnknownHeaders] += segment.opcode().transport != capture::Transport::kCnp;
-      return;
-    }
-    tally_.blind[kHeadersCut] += segment.opcode().has(capture::kReth) && !segment.has_reth;
-    if (CheckPayload(packet, segment, flow.state.findings)) {
-      segment.payload = packet.payload_size();
-    } else {
-      segment.has_reth = false;
-    }
-  }
-
-  void CheckIcrc(Flow& flow, const Packet& packet, const Mark& mark, bool framed) {
-    if (!framed || packet.is_16b() || packet.bytes.size() < packet.size) {
-      ++tally_.blind[!framed ? kIcrcMisplaced : packet.is_16b() ? kIcrcUndefined : kIcrcCut];
-      return;
-    }
-    ++tally_.rules[kIcrc].checked;
-    const uint32_t stated = StatedIcrc(packet);
-    const uint32_t computed = ComputeIcrc(packet);
-    if (stated != computed) flow.state.findings.Add(Cause::kBadIcrc, mark, {stated, computed});
-    if (packet.is_opa()) {
-      flow.opa_side = packet.leaving_host;
-      opa_icrc_confirmed_[packet.leaving_host] |= stated == computed;
-    }
-  }
-
-  // Omni-Path does not publish its ICRC, and a driver sees outgoing packets before
-  // they have one. InfiniBand's rule is applied where some packet bears it out.
   void WithdrawUnconfirmedIcrcs(Flow& flow) {
-    if (!flow.opa_side || opa_icrc_confirmed_[*flow.opa_side]) return;
+    if (!flow.opa_side || inspector_.ConfirmsOmniPathIcrc(*flow.opa_side)) return;
     const uint64_t count = flow.state.findings.Withdraw(Cause::kBadIcrc);
     tally_.rules[kIcrc].checked -= count;
     tally_.blind[kIcrcUndefined] += count;
-  }
-
-  bool CheckSequence(Flow& flow, const Packet& packet, Segment& segment) {
-    ++tally_.rules[kSequence].checked;
-    const Opcode& opcode = segment.opcode();
-    std::optional<uint8_t> syndrome;
-    if (!packet.shows_extensions()) {
-      tally_.blind[kSequenceCut] += opcode.has(capture::kAeth) || opcode.verb == Verb::kRead;
-    } else if (opcode.has(capture::kAeth)) {
-      syndrome = packet.syndrome();
-    }
-    return sequence_.Add(flow, segment, syndrome);
   }
 
   void Summarise() {
@@ -180,29 +154,23 @@ class CaptureChecker {
     }
   }
 
-  Tally& tally_;
+  Tally tally_;
+  size_t open_gaps_ = 0;
   std::deque<Flow> flows_;  // In order of appearance.
   absl::flat_hash_map<FlowKey, Flow*> by_key_;
-  Flow* latest_ = nullptr;
+  static constexpr int kRecentBits = 11;
+  std::array<Flow*, 1 << kRecentBits> recent_{};  // Spares most packets the table's stronger hash.
   SequenceChecker sequence_;
-  std::array<bool, 2> opa_icrc_confirmed_{};  // By Packet::leaving_host.
+  HealthMonitor health_{tally_.health};
+
+  // The reading thread's, on cache lines of their own.
+  alignas(128) Inspector inspector_;
+  uint64_t frames_read_ = 0;
 };
 
-}  // namespace
-
-Tally CheckCapture(Input& input) {
-  capture::FrameReader frames(input);
-  Tally tally{.file = input.name(), .link = frames.LinkName()};
-  CaptureChecker checker(tally);
-  capture::ReadAhead(frames, [&](std::span<const capture::Frame> batch) {
-    tally.frames += batch.size();
-    Packet packet;
-    for (const capture::Frame& frame : batch) {
-      if (capture::Decode(frame, packet)) checker.Add(frame, packet);
-    }
-  });
-  checker.Finish();
-  return tally;
-}
+CaptureChecker::CaptureChecker() : checks_(std::make_unique<Checks>()) {}
+CaptureChecker::~CaptureChecker() = default;
+void CaptureChecker::Read(Input& input) { checks_->Read(input); }
+Tally CaptureChecker::Finish() { return checks_->Finish(); }
 
 }  // namespace ibverify::packets

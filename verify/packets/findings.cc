@@ -21,6 +21,8 @@ struct Wording {
 constexpr std::array<Wording, static_cast<size_t>(Cause::kCount)> kWordings{{
     {Cause::kOuterLength, kLength, "outer-length",
      "the length field gives {expected} bytes, but the frame holds {found}"},
+    {Cause::kShortOrCut, kLength, "outer-length",
+     "the length field gives {expected} bytes, but the frame holds {found}"},
     {Cause::kUdpLength, kLength, "udp-length",
      "the UDP length is {found}, but the IP header leaves {expected} bytes for it"},
     {Cause::kGrhLength, kLength, "grh-length",
@@ -142,8 +144,8 @@ void Findings::Report(std::string_view flow, Tally& tally) const {
     const Wording& wording = WordingOf(group.cause);
     RuleTally& rule = tally.rules[wording.rule];
     (wording.warns ? rule.warned : rule.failed) += group.count;
-    std::vector<Witness>& witnesses = wording.warns ? rule.warnings : rule.failures;
-    if (witnesses.size() == kMaxWitnesses) continue;
+    std::vector<Finding>& findings = wording.warns ? rule.warnings : rule.failures;
+    if (findings.size() == kMaxWitnesses) continue;
     const std::string what = fmt::format(
         fmt::runtime(wording.text),
         fmt::arg("packet", fmt::format("{} (PSN {})", NameOf(group.first.code), group.first.psn)),
@@ -151,11 +153,13 @@ void Findings::Report(std::string_view flow, Tally& tally) const {
         fmt::arg("expected", group.detail.expected));
     const std::string more =
         group.count > 1 ? fmt::format("; {} more like it", Grouped(group.count - 1)) : "";
-    witnesses.push_back(
-        {.text = fmt::format("frame {}, {}: {}{}", group.first.frame, flow, what, more),
-         .key = fmt::format("{} {} frame {}", wording.key, flow, group.first.frame),
-         .violations = group.count,
-         .frames = group.frames});
+    const Tally::Part& part = tally.PartWith(group.first.frame);
+    const uint64_t frame = group.first.frame - part.frames_before;
+    findings.push_back({{.text = fmt::format("frame {}, {}: {}{}", frame, flow, what, more),
+                         .key = fmt::format("{} {} frame {}", wording.key, flow, frame),
+                         .violations = group.count,
+                         .frames = tally.NumbersInFile(group.frames)},
+                        part.file});
   }
 }
 

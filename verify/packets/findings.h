@@ -13,6 +13,7 @@ namespace ibverify::packets {
 
 enum class Cause : uint8_t {
   kOuterLength,
+  kShortOrCut,  // The same, unless the capture's end shows that a mirror port cut it.
   kUdpLength,
   kGrhLength,
   kFragmented,
@@ -51,6 +52,11 @@ struct Detail {
   int64_t found = 0;
   int64_t expected = 0;
   uint8_t other_code = 0;
+};
+
+struct Fault {
+  Cause cause;
+  Detail detail;
 };
 
 // A packet names only its destination QP, so which flow answers which is a

@@ -1,6 +1,8 @@
 // The PSNs that a flow has stepped over, until a late or resent packet fills them.
 #pragma once
 
+#include <absl/container/btree_map.h>
+
 #include <vector>
 
 #include "verify/packets/findings.h"
@@ -16,8 +18,12 @@ struct Gap {
   bool skipped_again = false;
 };
 
+// Each step is O(log gaps).
 class Gaps {
  public:
+  // `open_in_capture` counts the gaps of all flows.
+  explicit Gaps(size_t& open_in_capture) : open_in_capture_(open_in_capture) {}
+
   // Ignored if its first position is in a gap already. Gaps must not overlap otherwise.
   void Add(const Gap& gap);
   void Fill(Position begin, Position end);
@@ -27,14 +33,16 @@ class Gaps {
   const Gap* At(Position position) const;
 
   bool empty() const { return gaps_.empty(); }
-  // Bounds the memory: once there are too many, removes and returns the older half.
-  std::vector<Gap> TakeOverflow();
+  // Bounds the memory: if there are many, removes and returns those too far below `highest` to be
+  // filled, and the oldest while the whole capture has too many.
+  std::vector<Gap> TakeOverflow(Position highest);
   std::vector<Gap> TakeAll();
 
  private:
-  size_t FirstEndingAfter(Position position) const;
+  Gap TakeOldest();
 
-  std::vector<Gap> gaps_;  // In order.
+  absl::btree_map<Position, Gap> gaps_;  // By their end.
+  size_t& open_in_capture_;
 };
 
 }  // namespace ibverify::packets

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "verify/packets/seen_psns.h"
 #include "verify/packets/segment.h"
 
 namespace ibverify::packets {
@@ -26,8 +27,7 @@ inline Position Nearest(uint32_t psn, Position anchor) {
   return anchor + PsnOf(psn - anchor + kPsnSpace / 2) - kPsnSpace / 2;
 }
 
-// A direct-mapped cache in which the higher position wins. So a slot that holds
-// a lower position than the one asked for proves that it was never seen.
+// A direct-mapped cache in which the higher position wins.
 class History {
  public:
   struct Entry {
@@ -39,7 +39,6 @@ class History {
 
     const Opcode& opcode() const { return capture::kOpcodes[code]; }
   };
-  enum class Seen : uint8_t { kNo, kYes, kUnknown };
 
   static constexpr size_t kCapacity = 256;
 
@@ -52,11 +51,10 @@ class History {
             .binding = true};
   }
 
-  Seen WasSeen(Position position) const {
-    if (position > highest_) return Seen::kNo;
-    const Position held = slots_[Index(position)].position;
-    if (held == position) return Seen::kYes;
-    return held > position && overflowed_ ? Seen::kUnknown : Seen::kNo;
+  bool WasSeen(Position position) const { return position <= highest_ && seen_.Contains(position); }
+  // Whether later packets have taken the place of any entry that it had.
+  bool IsTooOld(Position position) const {
+    return overflowed_ && position <= highest_ && slots_[Index(position)].position > position;
   }
 
   // Null unless a packet there binds later ones.
@@ -74,6 +72,7 @@ class History {
     if (is_highest || slot.position <= entry.position) slot = entry;
     if (is_highest) highest_ = entry.position;
     latest_ = entry;
+    seen_.Add(entry.position);
   }
 
   // Keeps which positions were seen, but not what they held.
@@ -102,6 +101,7 @@ class History {
   }
 
   std::vector<Entry> slots_;
+  SeenPsns seen_;
   bool overflowed_ = false;
   Position highest_ = INT64_MIN;  // Spares packets in order a cache miss on their slot.
   Entry latest_;  // So that a long go-back-N is still checked from packet to packet.

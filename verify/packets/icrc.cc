@@ -2,7 +2,6 @@
 
 #include <isa-l/crc.h>
 
-#include <array>
 #include <cstring>
 
 namespace ibverify::packets {
@@ -28,28 +27,30 @@ void MaskIpv4(uint8_t* header) {
 
 }  // namespace
 
-uint32_t ComputeIcrc(const capture::Packet& packet) {
-  // Each call of the CRC has a cost of its own, which is more than that of copying a short packet.
-  alignas(64) std::array<uint8_t, 1280> masked;
+void MaskedPacket::Load(const capture::Packet& packet) {
   // RoCE has no LRH, and counts eight bytes of ones in its place.
   const uint32_t absent_lrh = packet.has_lids() ? 0 : capture::kLrhSize;
   const uint32_t covered = packet.size - capture::kIcrcSize;
-  const uint32_t copied = absent_lrh + covered <= masked.size() ? covered : 256 - absent_lrh;
-  uint8_t* const start = masked.data() + absent_lrh;
+  const uint32_t copied = absent_lrh + covered <= masked_.size() ? covered : 256 - absent_lrh;
+  uint8_t* const start = masked_.data() + absent_lrh;
   std::memcpy(start, packet.at(0), copied);
   uint8_t* const bth = start + packet.bth;
 
   if (packet.has_lids() && !packet.has_grh) {
-    masked[0] |= 0xF0;  // The VL.
+    masked_[0] |= 0xF0;  // The VL.
   } else {
-    Mask(masked.data(), capture::kLrhSize);
-    (packet.carrier == Carrier::kRoceIpv4 ? MaskIpv4 : MaskGrh)(&masked[capture::kLrhSize]);
+    Mask(masked_.data(), capture::kLrhSize);
+    (packet.carrier == Carrier::kRoceIpv4 ? MaskIpv4 : MaskGrh)(&masked_[capture::kLrhSize]);
     if (!packet.has_grh) Mask(bth - 2, 2);  // The UDP checksum.
   }
   Mask(bth + 4, 1);  // FECN and BECN.
+  masked_size_ = absent_lrh + copied;
+  rest_ = packet.bytes.subspan(copied, covered - copied);
+}
 
-  uint32_t crc = crc32_gzip_refl(0, masked.data(), absent_lrh + copied);
-  if (copied < covered) crc = crc32_gzip_refl(crc, packet.at(copied), covered - copied);
+uint32_t MaskedPacket::ComputeIcrc() const {
+  uint32_t crc = crc32_gzip_refl(0, masked_.data(), masked_size_);
+  if (!rest_.empty()) crc = crc32_gzip_refl(crc, rest_.data(), rest_.size());
   return __builtin_bswap32(crc);
 }
 

@@ -25,72 +25,68 @@ std::optional<int> FixedPayload(Verb verb) {
   return verb == Verb::kAtomicWrite ? 8 : 0;
 }
 
+Fault Found(Cause cause, int64_t found = 0, int64_t expected = 0) {
+  return {cause, {found, expected}};
+}
+
 }  // namespace
 
-bool CheckFraming(const Packet& packet, const Mark& mark, Findings& findings) {
-  const auto fault = [&](Cause cause, int64_t found = 0, int64_t expected = 0) {
-    findings.Add(cause, mark, {found, expected});
-    return false;
-  };
+std::optional<Fault> CheckFraming(const Packet& packet, bool was_cut) {
   constexpr uint8_t kMoreFragments = 0x20;
   if (packet.carrier == Carrier::kRoceIpv4 && (*packet.at(6) & kMoreFragments) != 0) {
-    return fault(Cause::kFragmented);
+    return Found(Cause::kFragmented);
   }
-  if (!FitsFrame(packet)) {
+  if (!was_cut && !FitsFrame(packet)) {
     const uint32_t vcrc = packet.carrier == Carrier::kInfiniBand ? packet.wire_size & 2 : 0;
-    return fault(Cause::kOuterLength, packet.wire_size - vcrc, packet.size);
+    return Found(Cause::kOuterLength, packet.wire_size - vcrc, packet.size);
   }
   const uint32_t least = packet.bth + capture::kBthSize + packet.trailer_size();
-  if (packet.size < least) return fault(Cause::kTooShort, packet.size, least);
-  if (packet.bytes.size() < packet.bth) return true;
+  if (packet.size < least) return Found(Cause::kTooShort, packet.size, least);
+  if (packet.bytes.size() < packet.bth) return {};
 
   const uint32_t from_bth = packet.size - packet.bth;
   if (packet.has_grh) {
     const uint32_t stated = Big16(packet.grh() + 4);
-    if (stated != from_bth) return fault(Cause::kGrhLength, stated, from_bth);
+    if (stated != from_bth) return Found(Cause::kGrhLength, stated, from_bth);
   } else if (!packet.has_lids()) {
     const uint32_t stated = Big16(packet.at(packet.bth - 4));
     const uint32_t actual = capture::kUdpSize + from_bth;
-    if (stated != actual) return fault(Cause::kUdpLength, stated, actual);
+    if (stated != actual) return Found(Cause::kUdpLength, stated, actual);
   }
-  return true;
+  return {};
 }
 
-bool CheckPayload(const Packet& packet, const Segment& segment, Findings& findings) {
-  const auto fault = [&](Cause cause, int64_t found = 0, int64_t expected = 0) {
-    findings.Add(cause, segment, {found, expected});
-    return false;
-  };
+std::optional<Fault> CheckPayload(const Packet& packet, const Segment& segment) {
   const Opcode& opcode = segment.opcode();
   const int payload = packet.payload_size();
   const int pad = static_cast<int>(packet.pad());
-  if (payload < 0) return fault(Cause::kTooShort, packet.size, int64_t{packet.size} - payload);
+  if (payload < 0) return Found(Cause::kTooShort, packet.size, int64_t{packet.size} - payload);
   // 16B pads the whole packet, and its length field cannot express a misaligned one.
   if (!packet.is_16b()) {
-    if ((payload + pad) % 4 != 0) return fault(Cause::kUnaligned, payload + pad);
-    if (pad != 0 && !opcode.ends_message()) return fault(Cause::kPaddedMiddle, pad);
+    if ((payload + pad) % 4 != 0) return Found(Cause::kUnaligned, payload + pad);
+    if (pad != 0 && !opcode.ends_message()) return Found(Cause::kPaddedMiddle, pad);
   }
   if (const std::optional<int> fixed = FixedPayload(opcode.verb); fixed && payload != *fixed) {
-    return fault(Cause::kWrongPayload, payload, *fixed);
+    return Found(Cause::kWrongPayload, payload, *fixed);
   }
   const std::span<const int> mtus = LegalMtus(packet.is_opa());
-  if (payload > mtus.back()) return fault(Cause::kOverMtu, payload, mtus.back());
+  if (payload > mtus.back()) return Found(Cause::kOverMtu, payload, mtus.back());
   if (!opcode.ends_message() && std::ranges::find(mtus, payload) == mtus.end()) {
-    return fault(Cause::kIllegalMtu, payload);
+    return Found(Cause::kIllegalMtu, payload);
   }
-  if (opcode.part == Part::kLast && payload == 0) return fault(Cause::kEmptyLast);
+  if (opcode.part == Part::kLast && payload == 0) return Found(Cause::kEmptyLast);
 
-  if (!segment.has_reth || opcode.verb == Verb::kFlush) return true;
+  if (!segment.has_reth || opcode.verb == Verb::kFlush) return {};
   const int64_t declared = segment.dma_length;
-  if (declared > int64_t{1} << 31) return fault(Cause::kOversizeMessage, declared);
-  if (opcode.verb != Verb::kWrite) return true;
+  if (declared > int64_t{1} << 31) return Found(Cause::kOversizeMessage, declared);
+  if (opcode.verb != Verb::kWrite) return {};
   if (opcode.part == Part::kOnly && payload != declared) {
-    return fault(Cause::kWriteLength, payload, declared);
+    return Found(Cause::kWriteLength, payload, declared);
   }
   if (opcode.part == Part::kFirst && payload >= declared) {
-    return fault(Cause::kWriteOverrun, payload, declared);
+    return Found(Cause::kWriteOverrun, payload, declared);
   }
-  return true;
+  return {};
 }
 
 }  // namespace ibverify::packets

@@ -83,7 +83,11 @@ void Pairing::Part(Flow& responder) {
   };
   const bool sound = alone(requesters_, requester) && alone(responders_, &responder);
   requester->state.findings.SettlePairing(sound);
-  if (!sound) {
+  ++requester->pairings;
+  if (sound) {
+    ++requester->sound_pairings;
+    responder.answered_flow = requester;
+  } else {
     responder.state.blind[kUnpairedAnswer] += responder.paired_answers;
     responder.state.blind[kUndeclaredLength] += responder.paired_reads;
   }

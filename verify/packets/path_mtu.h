@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <span>
 
@@ -18,7 +19,11 @@ inline std::span<const int> LegalMtus(bool omni_path) {
 
 // How many packets, and so PSNs, a message takes.
 inline int64_t PacketsOf(uint32_t length, int mtu) {
-  return length == 0 ? 1 : (length - 1) / static_cast<uint32_t>(mtu) + 1;
+  if (length == 0) return 1;
+  // Every MTU but Omni-Path's largest is a power of two, and dividing is slow.
+  const auto size = static_cast<uint32_t>(mtu);
+  return 1 +
+         ((size & (size - 1)) == 0 ? (length - 1) >> std::countr_zero(size) : (length - 1) / size);
 }
 
 class PathMtu {

@@ -27,7 +27,12 @@ void KeepLatest(std::vector<Claim>& claims) {
 }  // namespace
 
 RequestStream::RequestStream(FlowState& flow, const Segment& first)
-    : flow_(flow), start_(first.psn), lowest_(start_), top_(start_ - 1), last_time_(first.time) {}
+    : flow_(flow),
+      gaps_(flow.open_gaps),
+      start_(first.psn),
+      lowest_(start_),
+      top_(start_ - 1),
+      last_time_(first.time) {}
 
 Basis RequestStream::MtuBasis() const {
   return flow_.mtu.value() == 0 && borrowed_mtu_ != 0 ? Basis::kPairing : Basis::kOwnFlow;
@@ -72,7 +77,8 @@ const Claim* RequestStream::ClaimBefore(Position position) const {
   flow_.mtu.Observe(packet, flow_.findings);
   const bool seen = WasSeen(packet, position);
   const Resumes resumes = ResumesRead(packet, position);
-  if (resumes != Resumes::kNo) {
+  resumed_read_ = resumes != Resumes::kNo;
+  if (resumed_read_) {
     KeepLatest(resumptions_);
     resumptions_.push_back(ClaimOf(packet, position));
   }
@@ -115,16 +121,15 @@ void RequestStream::NoticePause(const Segment& packet, Position position) {
 }
 
 bool RequestStream::WasSeen(const Segment& packet, Position position) {
-  const History::Seen seen = history_.WasSeen(position);
-  if (seen == History::Seen::kYes) return true;
+  const bool seen = history_.WasSeen(position);
+  if (seen && !history_.IsTooOld(position)) return true;
   const Claim* claim = packet.is_whole_read() ? ClaimBefore(position) : nullptr;
   if (claim != nullptr && position < LatestEnd(*claim)) {
     return claim->first == position ||
            std::ranges::find(resumptions_, position, &Claim::first) != resumptions_.end();
   }
-  if (seen == History::Seen::kNo) return false;
-  ++flow_.blind[kBeyondHistory];
-  return position >= start_ && gaps_.At(position) == nullptr;
+  flow_.blind[kBeyondHistory] += history_.IsTooOld(position);
+  return seen;
 }
 
 // A requester that lost part of a response asks again for the rest, or for some
@@ -243,7 +248,7 @@ bool RequestStream::Advance(const Segment& packet, Position position, Resumes re
   const Position expected = top_read_ ? EndOfTopRead(position) : top_ + 1;
   if (measured && position > expected) {
     gaps_.Add({expected, position, packet, top_read_ ? MtuBasis() : Basis::kOwnFlow});
-    for (const Gap& gap : gaps_.TakeOverflow()) ReportGap(gap);
+    for (const Gap& gap : gaps_.TakeOverflow(position)) ReportGap(gap);
   }
   top_ = position;
   top_unmeasured_ = packet.opcode().verb == Verb::kRead && !packet.has_reth;

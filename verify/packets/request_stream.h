@@ -18,7 +18,8 @@ namespace ibverify::packets {
 struct FlowState {
   PathMtu mtu;
   Findings findings;
-  BlindCounts& blind;
+  BlindCounts& blind;  // These two are the capture's.
+  size_t& open_gaps;
 };
 
 // A read or a multi-packet write: its RETH tells which PSNs it takes.
@@ -45,6 +46,8 @@ class RequestStream {
   // Reports the gaps that were never filled.
   void Finish();
 
+  // Whether the latest packet asked again for a read, or for part of one.
+  bool resumed_read() const { return resumed_read_; }
   uint32_t first_psn() const { return PsnOf(start_); }
   uint32_t top_psn() const { return PsnOf(top_); }
   // Whether the PSN is among those sent, give or take `slack`.
@@ -97,7 +100,8 @@ class RequestStream {
   std::optional<Claim> top_read_;  // If that is a read.
   bool top_unmeasured_ = true;     // Nothing tells how many PSNs it takes.
   Position widest_read_ = 0;
-  std::chrono::microseconds last_time_;
+  std::chrono::nanoseconds last_time_;
+  bool resumed_read_ = false;
 
   int borrowed_mtu_ = 0;
   std::optional<Position> acknowledged_;

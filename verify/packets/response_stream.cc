@@ -76,11 +76,8 @@ bool ResponseStream::Add(const Segment& packet, bool requested) {
     }
     return true;
   }
-  const History::Seen seen = history_.WasSeen(position);
-  const bool repeated = seen == History::Seen::kUnknown
-                            ? position >= start_ && gaps_.At(position) == nullptr
-                            : seen == History::Seen::kYes;
-  flow_.blind[kBeyondHistory] += seen == History::Seen::kUnknown;
+  const bool repeated = history_.WasSeen(position);
+  flow_.blind[kBeyondHistory] += history_.IsTooOld(position);
 
   const History::Entry entry = History::EntryOf(packet, position);
   if (const History::Entry* before = history_.At(position - 1)) {
@@ -118,9 +115,9 @@ void ResponseStream::CheckOrder(const Segment& packet, const History::Entry& bef
 // Only a message's own opcodes show that a PSN next to it must be a response too.
 void ResponseStream::FindGaps(const Segment& packet, Position position) {
   const auto require = [&](Position wanted) {
-    if (wanted <= start_ || history_.WasSeen(wanted) != History::Seen::kNo) return;
+    if (wanted <= start_ || history_.WasSeen(wanted)) return;
     gaps_.Add({wanted, wanted + 1, packet});
-    ReportGaps(gaps_.TakeOverflow());
+    ReportGaps(gaps_.TakeOverflow(top_));
   };
   if (position == top_ + 1) return;
   if (position > top_) {

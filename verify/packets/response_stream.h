@@ -12,7 +12,11 @@ namespace ibverify::packets {
 class ResponseStream {
  public:
   ResponseStream(FlowState& flow, const Segment& first)
-      : flow_(flow), start_(first.psn), top_(start_ - 1), last_time_(first.time) {}
+      : flow_(flow),
+        gaps_(flow.open_gaps),
+        start_(first.psn),
+        top_(start_ - 1),
+        last_time_(first.time) {}
 
   // True if the PSN was seen before. `requested` says that a request accounts for the packet.
   bool Add(const Segment& packet, bool requested);
@@ -33,7 +37,7 @@ class ResponseStream {
   Gaps gaps_;
   Position start_;
   Position top_;
-  std::chrono::microseconds last_time_;
+  std::chrono::nanoseconds last_time_;
 };
 
 // Holds a read response or an atomic acknowledgement against the request that it

@@ -17,10 +17,11 @@ struct BlindWording {
 
 constexpr std::array<BlindWording, kBlindCount> kBlindWordings{{
     {kHeadersCut, kLength, "unchecked_cut", "packet", "with headers cut by the snap length"},
+    {kLengthCut, kLength, "unchecked_mirror_cut", "packet", "cut by a mirror port"},
     {kUnknownHeaders, kLength, "unchecked_opcode", "payload",
      "under RD, vendor or reserved opcodes"},
     {kUndeclaredLength, kLength, "unchecked_messages", "message length", "with no RETH to go by"},
-    {kIcrcCut, kIcrc, "unchecked_cut", "packet", "cut by the snap length"},
+    {kIcrcCut, kIcrc, "unchecked_cut", "packet", "cut by the snap length or a mirror port"},
     {kIcrcMisplaced, kIcrc, "unchecked_length", "packet", "whose length fields disagree"},
     {kIcrcUndefined, kIcrc, "unchecked_omni_path", "Omni-Path packet", "with an unpublished ICRC"},
     {kSequenceCut, kSequence, "unchecked_cut", "packet", "with headers cut by the snap length"},
@@ -50,18 +51,14 @@ uint64_t Sum(const Captures& captures, Field field) {
   return sum;
 }
 
-std::string Labelled(const Captures& captures, const Tally& tally, const std::string& text) {
-  return captures.tallies.size() == 1 ? text : fmt::format("{}: {}", tally.file, text);
-}
-
-void AddWitnesses(const Captures& captures, Rule rule, std::vector<Witness> RuleTally::*list,
+void AddWitnesses(const Captures& captures, Rule rule, std::vector<Finding> RuleTally::*list,
                   Result& result) {
   std::vector<Witness> witnesses;
   for (const Tally& tally : captures.tallies) {
-    for (Witness witness : tally.rules[rule].*list) {
-      witness.text = Labelled(captures, tally, witness.text);
-      witness.key = Labelled(captures, tally, witness.key);
-      witnesses.push_back(std::move(witness));
+    for (const Finding& finding : tally.rules[rule].*list) {
+      Witness& witness = witnesses.emplace_back(finding.witness);
+      witness.text = captures.Labelled(finding.file, witness.text);
+      witness.key = captures.Labelled(finding.file, witness.key);
     }
   }
   for (Witness& witness : Judged(std::move(witnesses)).witnesses) {
@@ -88,7 +85,7 @@ Table FlowTable(const Captures& captures) {
     for (const auto& [name, traffic] : tally.busiest_flows) {
       const std::array values{traffic.packets,     traffic.messages, traffic.bytes,
                               traffic.retransmits, traffic.naks,     traffic.cnps};
-      table.rows.push_back({Labelled(captures, tally, name), {values.begin(), values.end()}});
+      table.rows.push_back({captures.Labelled(tally.file, name), {values.begin(), values.end()}});
     }
   }
   return table;

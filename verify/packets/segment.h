@@ -24,7 +24,7 @@ struct Mark {
 struct Segment : Mark {
   static constexpr int kUnknownSize = -1;
 
-  std::chrono::microseconds time{};
+  std::chrono::nanoseconds time{};
   int payload = kUnknownSize;  // Unknown where the packet's own lengths disagree.
   bool has_reth = false;       // False too where the snap length cut it off.
   uint32_t dma_length = 0;

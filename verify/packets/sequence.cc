@@ -37,6 +37,7 @@ bool SequenceChecker::AddRequest(Flow& flow, Segment& packet) {
   }
   if (!flow.requests) {
     flow.requests = std::make_unique<RequestStream>(flow.state, packet);
+    ++flow.connections;
     // Nothing answers UC.
     if (packet.opcode().transport != capture::Transport::kUc) pairing_.AddRequester(flow);
   }

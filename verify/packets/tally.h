@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "verify/evidence/result.h"
+#include "verify/packets/health_tally.h"
 
 namespace ibverify::packets {
 
@@ -33,6 +34,7 @@ struct Traffic {
 // Why something could not be checked.
 enum Blind : uint8_t {
   kHeadersCut,
+  kLengthCut,
   kUnknownHeaders,
   kUndeclaredLength,
   kIcrcCut,
@@ -46,12 +48,17 @@ enum Blind : uint8_t {
 };
 using BlindCounts = std::array<uint64_t, kBlindCount>;
 
+struct Finding {
+  Witness witness;
+  std::string file;  // That its frames are in.
+};
+
 struct RuleTally {
   uint64_t checked = 0;  // Packets.
   uint64_t failed = 0;
   uint64_t warned = 0;
-  std::vector<Witness> failures;  // Each list stops at kMaxWitnesses.
-  std::vector<Witness> warnings;
+  std::vector<Finding> failures;  // Each list stops at kMaxWitnesses.
+  std::vector<Finding> warnings;
 };
 
 struct FlowSummary {
@@ -61,19 +68,40 @@ struct FlowSummary {
 
 inline constexpr size_t kMaxFlowSummaries = 1000;
 
+// Frames are numbered through all the files of a capture, until they are put into words.
 struct Tally {
-  std::string file;
+  struct Part {
+    std::string file;
+    uint64_t frames_before = 0;
+  };
+
+  const Part& PartWith(uint64_t frame) const;
+  // "frame 3", or "frame 3 of a.pcap1".
+  std::string FrameName(uint64_t frame) const;
+  // Those that are in the same file as the first, as Wireshark numbers them there.
+  std::vector<uint64_t> NumbersInFile(const std::vector<uint64_t>& frames) const;
+
+  std::string file;         // The first.
+  std::vector<Part> parts;  // One for each file.
   std::string link;
   uint64_t frames = 0;
+  Nanoseconds first_time{};
+  Nanoseconds last_time{};
+  uint64_t whole_bths = 0;
+  uint64_t cut_other_frames = 0;  // Those without an RDMA packet, as far as they were captured.
   uint64_t flow_count = 0;
   Traffic traffic;
   std::array<RuleTally, kRuleCount> rules;
   BlindCounts blind{};
   std::vector<FlowSummary> busiest_flows;  // At most kMaxFlowSummaries, and one for the rest.
+  CaptureHealth health;
 };
 
 // Attached to the Evidence.
 struct Captures {
+  // The text, after the file's name if there are several.
+  std::string Labelled(const std::string& file, const std::string& text) const;
+
   std::vector<Tally> tallies;
 };
 

@@ -9,7 +9,10 @@ ib_library(
     ]),
     # It walks every byte, on an emulated processor.
     copts = ["-O1"],
-    visibility = ["//hw_tests/verbs:__pkg__"],
+    visibility = [
+        "//hw_tests/flow_health:__pkg__",
+        "//hw_tests/verbs:__pkg__",
+    ],
     deps = [
         "//hw_tests/verbs:transfer",
         "//src/formats/capture:pcap_writer",

@@ -7,7 +7,6 @@ ib_library(
     srcs = [
         "decode.cc",
         "frame_reader.cc",
-        "read_ahead.cc",
         "smp.cc",
     ],
     hdrs = [
@@ -15,7 +14,6 @@ ib_library(
         "frame_reader.h",
         "opcode.h",
         "packet.h",
-        "read_ahead.h",
         "smp.h",
     ],
     deps = [
@@ -23,7 +21,6 @@ ib_library(
         "//src/fabric:ids",
         "//src/formats/input",
         "//third_party:pcap",
-        "//third_party:tbb",
     ],
 )
 

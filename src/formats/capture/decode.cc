@@ -3,12 +3,18 @@
 #include <pcap/dlt.h>
 
 #include <algorithm>
+#include <bit>
 
 namespace ibverify::capture {
 namespace {
 
 constexpr uint16_t kRoceV2Port = 4791;
-constexpr uint8_t kUdp = 17;
+constexpr uint8_t kIpv4InIp = 4, kUdp = 17, kIpv6InIp = 41, kRoutingHeader = 43, kGre = 47;
+constexpr uint16_t kIpv4 = 0x0800, kIpv6 = 0x86DD, kBridgedEthernet = 0x6558;
+constexpr int kMostTunnels = 4;
+
+// What the bytes at the front are. Each step of decoding names the next.
+enum class Layer : uint8_t { kOther, kRdma, kEthernet, kIp };
 
 // Each function below looks at the front of `packet.bytes`, and steps over its
 // own header unless the ICRC covers it.
@@ -20,51 +26,117 @@ bool Skip(Packet& packet, uint32_t count) {
   return true;
 }
 
-bool IsRoceV2(Packet& packet, uint32_t udp) {
-  packet.bth = udp + kUdpSize;
-  return packet.bytes.size() >= udp + 4 && Big16(packet.at(udp + 2)) == kRoceV2Port;
+Layer After(uint32_t header_size, Layer next, Packet& packet) {
+  return Skip(packet, header_size) ? next : Layer::kOther;
 }
 
-bool DecodeIp(Packet& packet) {
-  constexpr uint32_t kShortestIpv4 = 20;
-  if (packet.bytes.size() < kShortestIpv4) return false;
-  const unsigned version = *packet.at(0) >> 4;
-  if (version == 6) {
-    packet.carrier = Carrier::kRoceIpv6;
-    packet.size = kGrhSize + Big16(packet.at(4));
-    return *packet.at(6) == kUdp && IsRoceV2(packet, kGrhSize);
+Layer TunnelledLayer(uint16_t type) {
+  if (type == kIpv4 || type == kIpv6) return Layer::kIp;
+  return type == kBridgedEthernet ? Layer::kEthernet : Layer::kOther;
+}
+
+// Types II and III, which their version tells apart.
+Layer DecodeErspan(Packet& packet) {
+  if (packet.bytes.size() < 12) return Layer::kOther;
+  packet.cut_by_tunnel |= (*packet.at(2) & 0x04) != 0;
+  if (*packet.at(0) >> 4 != 2) return After(8, Layer::kEthernet, packet);
+  const bool carries_ip = (*packet.at(10) >> 2 & 31) == 2;
+  const bool has_subheader = (*packet.at(11) & 1) != 0;
+  return After(has_subheader ? 20 : 12, carries_ip ? Layer::kIp : Layer::kEthernet, packet);
+}
+
+Layer DecodeGre(Packet& packet, bool marked) {
+  constexpr uint8_t kChecksum = 0x80, kKey = 0x20, kSequence = 0x10;
+  constexpr uint16_t kErspan = 0x88BE, kErspan3 = 0x22EB, kSpectrumMirror = 0x8949;
+  if (packet.bytes.size() < 4) return Layer::kOther;
+  const unsigned options = *packet.at(0) & (kChecksum | kKey | kSequence);
+  const uint16_t type = Big16(packet.at(2));
+  if (!Skip(packet, 4 + 4 * std::popcount(options))) return Layer::kOther;
+  // Type I has neither a sequence number nor a header.
+  if (type == kErspan && (options & kSequence) == 0) return Layer::kEthernet;
+  if (type == kErspan || type == kErspan3) return DecodeErspan(packet);
+  if (type == kSpectrumMirror) return After(22, Layer::kEthernet, packet);
+  packet.tunnel_marked |= marked;
+  return TunnelledLayer(type);
+}
+
+// `marked` says that the outer header has a congestion mark. An overlay passes it on to the packet
+// inside, while a mirror's tunnel is no part of that packet's path.
+[[gnu::noinline]] Layer DecodeTunnel(Packet& packet, uint8_t protocol, bool marked) {
+  constexpr uint16_t kVxlan = 4789, kLinuxVxlan = 8472, kGeneve = 6081;
+  if (protocol == kRoutingHeader && packet.bytes.size() >= 2) {
+    protocol = *packet.at(0);
+    if (!Skip(packet, 8 + 8 * *packet.at(1))) return Layer::kOther;
   }
-  const uint32_t header_size = (*packet.at(0) & 15) * 4;
-  const bool later_fragment = (Big16(packet.at(6)) & 0x1FFF) != 0;
-  packet.carrier = Carrier::kRoceIpv4;
-  packet.size = Big16(packet.at(2));
-  return version == 4 && header_size >= kShortestIpv4 && !later_fragment && *packet.at(9) == kUdp &&
-         IsRoceV2(packet, header_size);
+  if (protocol == kGre) return DecodeGre(packet, marked);
+  packet.tunnel_marked |= marked;
+  if (protocol == kIpv4InIp || protocol == kIpv6InIp) return Layer::kIp;
+  if (protocol != kUdp || packet.bytes.size() < kUdpSize + 8) return Layer::kOther;
+  const uint16_t port = Big16(packet.at(2));
+  if (port == kVxlan || port == kLinuxVxlan) return After(kUdpSize + 8, Layer::kEthernet, packet);
+  if (port != kGeneve) return Layer::kOther;
+  const uint32_t options = 4 * (*packet.at(kUdpSize) & 0x3F);
+  return After(kUdpSize + 8 + options, TunnelledLayer(Big16(packet.at(kUdpSize + 2))), packet);
 }
 
-bool DecodeRoceV1(Packet& packet) {
-  if (packet.bytes.size() < 6) return false;
+Layer DecodeIp(Packet& packet) {
+  constexpr uint32_t kShortestIpv4 = 20;
+  constexpr uint16_t kMoreFragments = 0x2000;
+  if (packet.bytes.size() < kShortestIpv4) return Layer::kOther;
+  const unsigned version = *packet.at(0) >> 4;
+  const bool is_v6 = version == 6;
+  const uint32_t header_size = is_v6 ? kGrhSize : (*packet.at(0) & 15) * 4;
+  const uint16_t fragment = is_v6 ? 0 : Big16(packet.at(6));
+  const bool later_fragment = (fragment & (kMoreFragments - 1)) != 0;
+  if ((!is_v6 && version != 4) || header_size < kShortestIpv4 || later_fragment ||
+      packet.bytes.size() < header_size + 4) {
+    return Layer::kOther;
+  }
+  const uint8_t protocol = *packet.at(is_v6 ? 6 : 9);
+  packet.carrier = is_v6 ? Carrier::kRoceIpv6 : Carrier::kRoceIpv4;
+  if (protocol == kUdp && Big16(packet.at(header_size + 2)) == kRoceV2Port) {
+    packet.size = is_v6 ? kGrhSize + Big16(packet.at(4)) : Big16(packet.at(2));
+    packet.bth = header_size + kUdpSize;
+    return Layer::kRdma;
+  }
+  packet.cut_by_tunnel |= (fragment & kMoreFragments) != 0;
+  const bool marked = (packet.traffic_class() & 3) == 3;
+  return Skip(packet, header_size) ? DecodeTunnel(packet, protocol, marked) : Layer::kOther;
+}
+
+Layer DecodeRoceV1(Packet& packet) {
+  if (packet.bytes.size() < 6) return Layer::kOther;
   packet.carrier = Carrier::kRoceV1;
   packet.has_grh = true;
   packet.bth = kGrhSize;
   packet.size = kGrhSize + Big16(packet.at(4));
-  return true;
+  return Layer::kRdma;
 }
 
 // For a link header of `header_size` bytes that holds an EtherType.
-bool DecodeEtherType(Packet& packet, uint32_t type_offset, uint32_t header_size) {
+Layer DecodeEtherType(Packet& packet, uint32_t type_offset, uint32_t header_size) {
   for (;; type_offset = 2, header_size = 4) {
     const uint8_t* header = packet.at(0);
-    if (!Skip(packet, header_size)) return false;
+    if (!Skip(packet, header_size)) return Layer::kOther;
     const uint16_t type = Big16(header + type_offset);
-    if (type == 0x0800 || type == 0x86DD) return DecodeIp(packet);
+    if (type == kIpv4 || type == kIpv6) return Layer::kIp;
     if (type == 0x8915) return DecodeRoceV1(packet);
+    packet.is_mac_control = type == 0x8808;
     const bool vlan_tag = type == 0x8100 || type == 0x88A8 || type == 0x9100;
-    if (!vlan_tag) return false;
+    if (!vlan_tag || packet.bytes.empty()) return Layer::kOther;
+    packet.vlan_priority = *packet.at(0) >> 5;
   }
 }
 
-bool DecodeEthernet(Packet& packet) { return DecodeEtherType(packet, 12, 14); }
+bool DecodeFrom(Layer layer, Packet& packet) {
+  for (int tunnels = 0; tunnels <= kMostTunnels; ++tunnels) {
+    if (layer == Layer::kEthernet) layer = DecodeEtherType(packet, 12, 14);
+    if (layer == Layer::kIp) layer = DecodeIp(packet);
+    if (layer <= Layer::kRdma) break;
+    packet.vlan_priority = 0;
+  }
+  return layer == Layer::kRdma;
+}
 
 bool DecodeLrh(Packet& packet, Carrier carrier) {
   if (packet.bytes.size() < kLrhSize) return false;
@@ -130,7 +202,7 @@ bool DecodeErf(Packet& packet) {
     case 29:
       return DecodeBareOpa(packet);
     default:
-      return ethernet && DecodeEthernet(packet);
+      return ethernet && DecodeFrom(Layer::kEthernet, packet);
   }
 }
 
@@ -140,15 +212,15 @@ bool DecodeErf(Packet& packet) {
   packet = {.wire_size = frame.wire_size, .bytes = frame.bytes};
   switch (frame.link_type) {
     case DLT_EN10MB:
-      return DecodeEthernet(packet);
+      return DecodeFrom(Layer::kEthernet, packet);
     case DLT_LINUX_SLL:
-      return DecodeEtherType(packet, 14, 16);
+      return DecodeFrom(DecodeEtherType(packet, 14, 16), packet);
     case DLT_LINUX_SLL2:
-      return DecodeEtherType(packet, 0, 20);
+      return DecodeFrom(DecodeEtherType(packet, 0, 20), packet);
     case DLT_RAW:
     case DLT_IPV4:
     case DLT_IPV6:
-      return DecodeIp(packet);
+      return DecodeFrom(Layer::kIp, packet);
     case DLT_INFINIBAND:
       return DecodeLrh(packet, Carrier::kInfiniBand);
     case DLT_ERF:
@@ -156,6 +228,23 @@ bool DecodeErf(Packet& packet) {
     default:
       return false;
   }
+}
+
+std::optional<Pause> PauseOf(const Packet& decoded) {
+  constexpr uint16_t kWholeLink = 0x0001, kByPriority = 0x0101;
+  if (!decoded.is_mac_control || decoded.bytes.size() < 4) return {};
+  Pause pause;
+  const uint16_t opcode = Big16(decoded.at(0));
+  if (opcode == kWholeLink) {
+    pause.fill(Big16(decoded.at(2)));
+    return pause;
+  }
+  if (opcode != kByPriority || decoded.bytes.size() < 4 + 2 * pause.size()) return {};
+  for (uint32_t priority = 0; priority < pause.size(); ++priority) {
+    if ((*decoded.at(3) >> priority & 1) != 0)
+      pause[priority] = Big16(decoded.at(4 + 2 * priority));
+  }
+  return pause;
 }
 
 }  // namespace ibverify::capture

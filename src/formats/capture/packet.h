@@ -23,7 +23,11 @@ inline constexpr uint32_t kIcrcSize = 4;
 struct Packet {
   Carrier carrier = Carrier::kRoceIpv4;
   bool has_grh = false;
-  bool leaving_host = false;  // Taken in an Omni-Path driver, before the adapter saw it.
+  bool leaving_host = false;   // Taken in an Omni-Path driver, before the adapter saw it.
+  bool cut_by_tunnel = false;  // The mirror's header says so, or the tunnel's packet is a fragment.
+  bool tunnel_marked = false;  // An overlay's outer header has ECN's congestion mark.
+  bool is_mac_control = false;  // No RDMA packet: `bytes` start at the opcode of a pause frame.
+  uint8_t vlan_priority = 0;
   uint32_t bth = 0;
   uint32_t size = 0;       // As the outermost length field gives it.
   uint32_t wire_size = 0;  // As the capture gives it, with any VCRC, FCS or Ethernet padding.
@@ -35,6 +39,11 @@ struct Packet {
   bool has_lids() const { return carrier >= Carrier::kInfiniBand; }
   // The ICRC, and in 16B the tail byte after it.
   uint32_t trailer_size() const { return kIcrcSize + is_16b(); }
+
+  // The DSCP and ECN bits. Needs !has_lids().
+  uint8_t traffic_class() const {
+    return carrier == Carrier::kRoceIpv4 ? *at(1) : Big16(at(0)) >> 4;
+  }
 
   // These need has_lids().
   uint32_t dlid() const {
@@ -52,6 +61,17 @@ struct Packet {
   uint32_t pad() const { return *at(bth + 1) >> 4 & (is_16b() ? 7 : 3); }
   uint32_t destination_qp() const { return Big32(at(bth + 4)) & 0xFFFFFF; }
   uint32_t psn() const { return Big32(at(bth + 8)) & 0xFFFFFF; }
+  bool requests_ack() const { return (*at(bth + 8) & 0x80) != 0; }
+  // A switch found it in a congested queue: ECN on RoCEv2, FECN on InfiniBand.
+  bool met_congestion() const {
+    if (has_lids()) return !is_16b() && (*at(bth + 4) & 0x80) != 0;
+    return tunnel_marked || (carrier != Carrier::kRoceV1 && (traffic_class() & 3) == 3);
+  }
+  // It asks its destination to send more slowly: a CNP, or BECN on InfiniBand.
+  bool is_congestion_notice() const {
+    return opcode().transport == Transport::kCnp ||
+           (has_lids() && !is_16b() && (*at(bth + 4) & 0x40) != 0);
+  }
   uint32_t payload_offset() const { return bth + kBthSize + opcode().extensions_size; }
   // Negative if the packet is too short for its own headers.
   int payload_size() const {

@@ -99,7 +99,10 @@ std::optional<std::string> FindShape(std::string_view head, const PrefixSearch& 
       // A logger may put its prefix on only the first line of a message.
       std::string_view text = from_line[number];
       TakeLine(text);
-      return Prefix{TakeLine(text)}.TakeShape(shape) && !search.starts(from_line[number]);
+      if (!Prefix{TakeLine(text)}.TakeShape(shape)) return false;
+      // Some formats start with a word or a date of their own, but none with a rank or a year.
+      unsigned digits = 0;
+      return Scanner(from_line[number]).Decimal(digits) || !search.starts(from_line[number]);
     };
     for (WriterText& writer : writers.texts) {
       if (!TrimToFormat(writer, search, is_prefixed)) continue;

@@ -32,6 +32,7 @@ ib_library(
     srcs = ["router_properties.cc"],
     deps = [
         ":oracles",
+        "//src/fabric/generate:damage",
         "//src/routing/ftree",
         "//verify/generators",
     ],
@@ -48,7 +49,7 @@ ib_test(
     srcs = ["quality_test.cc"],
     deps = [
         ":oracles",
-        "//src/fabric/generate",
+        "//src/fabric/generate:damage",
         "//verify/evidence:testing",
     ],
 )
@@ -66,4 +67,21 @@ ib_test(
     "secondary_paths_skip_a_group": "RoutesEverySwitchThatHasAnUpDownPath",
     "stale_least_down": "CachesTheLeastLoadedDownGroup",
     "stale_sort": "CountersEqualTheRoutesMade",
+}.items()]
+
+# Faults planted in the default engine and in the parts that both engines share.
+[mutant_test(
+    name = fault,
+    filter = property,
+    patch = "mutants/%s.patch" % fault,
+    properties = ":properties",
+    source = "//src/routing/" + source,
+) for fault, (source, property) in {
+    "crowding_is_free": ("balanced:link_loads.cc", "Router.SpreadsTheFlowsOfFailedCables"),
+    "every_turn_is_safe": ("detours:turns.cc", "Router.JoinsEverySwitchToEveryLidWithoutACreditLoop"),
+    "idle_switches_join_planes": ("tree:tree.cc", "Router.AnIdleLevelAddsNoCongestion"),
+    "levels_share_one_count": ("balanced:uplink_plan.cc", "Router.NoShiftIsCongestedOnAHealthyTree"),
+    "repair_keeps_displaced_flows": ("previous:reroute.cc", "Previous.AnyFailuresAndRepairsEndWithoutCongestion"),
+    "slow_links_keep_their_share": ("balanced:load_bounds.cc", "Router.SharesRoutesOutByRate"),
+    "switch_routes_move_with_the_pivot": ("detours:detours.cc", "Previous.AFailedCableChangesOnlyWhatItMust"),
 }.items()]

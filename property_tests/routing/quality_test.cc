@@ -1,8 +1,10 @@
 // What docs/routing.md and docs/performance.md promise of routes on damaged trees.
 #include <gtest/gtest.h>
+#include <oneapi/tbb/task_arena.h>
 
 #include "property_tests/routing/oracles.h"
 #include "src/fabric/generate/assign_lids.h"
+#include "src/fabric/generate/damage.h"
 #include "src/fabric/generate/failures.h"
 #include "src/fabric/generate/shapes.h"
 #include "verify/check.h"
@@ -56,6 +58,13 @@ TEST_P(DamagedTree, IsWithinOneOfFreshTablesWhateverItStartsFrom) {
   }
 }
 
+TEST_P(DamagedTree, WeighsSlowCablesByTheirRate) {
+  const Damage::Percent share{static_cast<double>(GetParam().failed_percent)};
+  for (const Damage& damage : {Damage{.half_rate_cables = share}, {.quarter_rate_cables = share}}) {
+    EXPECT_LE(BusiestByRateOverBound(Routed(ibverify::Damaged(whole, damage))), 1.15);
+  }
+}
+
 INSTANTIATE_TEST_SUITE_P(
     , DamagedTree,
     testing::Values(Promise{"TwoLevels1", {{18, 36}, {1, 18}}, 1, 2, 1.05},
@@ -64,6 +73,31 @@ INSTANTIATE_TEST_SUITE_P(
                     Promise{"ThreeLevels5", {{8, 8, 16}, {1, 8, 8}}, 5, 3, 1.15},
                     Promise{"Parallel5", {{16, 16}, {1, 8}, {1, 2}}, 5, 2, 1.15}),
     testing::PrintToStringParamName());
+
+// So many flows are swept from the middle both ways, and only those off the pattern are rerouted.
+TEST(LargeTree, KeepsItsPromisesThroughFailuresAndRepairs) {
+  const Topology whole = AssignLids(Pgft({{12, 16, 32}, {1, 12, 16}}));
+  const Fabric healthy = Routed(whole);
+  const Topology cut = FailCables(whole, 1, 1);
+  const Routing after_one = Route(cut, {.previous = &healthy});
+  EXPECT_LT(after_one.changed_entries, 2 * whole.switch_count());
+  EXPECT_EQ(WorstShift(Routed(cut, {.previous = &healthy})), 2);
+
+  const size_t count = SwitchCables(whole).size() / 20;
+  const Fabric damaged = Routed(FailCables(whole, count, 1), {.previous = &healthy});
+  EXPECT_LE(WorstShift(damaged), 3);
+  EXPECT_LE(BusiestOverBound(damaged), 1.15);
+  EXPECT_EQ(Findings(damaged, Status::kFail), "");
+  EXPECT_EQ(Route(damaged.topology, {.previous = &damaged}).changed_entries, 0);
+  const auto on_threads = [&](int threads) {
+    return tbb::task_arena(threads).execute([&] { return Route(damaged.topology).tables; });
+  };
+  EXPECT_TRUE(on_threads(1) == on_threads(2));
+
+  const Fabric mended = Routed(FailCables(whole, count - 3, 1), {.previous = &damaged});
+  EXPECT_LE(WorstShift(mended), 3);
+  EXPECT_EQ(WorstShift(Routed(whole, {.previous = &mended})), 1);
+}
 
 TEST(HealthyTree, HasNoLinkOverItsBoundUnderEitherEngine) {
   for (const PgftShape& shape : {PgftShape{{6, 8}, {1, 6}}, PgftShape{{6, 4}, {1, 3}, {1, 2}},

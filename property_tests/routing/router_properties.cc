@@ -7,8 +7,12 @@
 #include <algorithm>
 
 #include "property_tests/routing/oracles.h"
+#include "src/fabric/generate/assign_lids.h"
+#include "src/fabric/generate/damage.h"
 #include "src/fabric/generate/failures.h"
 #include "src/fabric/generate/random.h"
+#include "src/fabric/generate/shapes.h"
+#include "src/fabric/generate/wiring.h"
 #include "src/fabric/input_error.h"
 #include "src/routing/ftree/ftree.h"
 #include "src/routing/router.h"
@@ -59,6 +63,48 @@ RC_GTEST_PROP(Router, NoShiftIsCongestedOnAHealthyTree, ()) {
   // In the middle of a deeper tree, ties by GUID can order the planes differently in each pod.
   RC_PRE(engine != Engine::kFtree || Route(tree).levels <= 3 || NumberedInOrder(tree));
   RC_ASSERT(WorstShift(Routed(tree, {.engine = engine})) == 1U);
+}
+
+// With two more switches, cabled to every top switch, that no route between hosts needs.
+Topology WithAnIdleLevel(const Topology& tree) {
+  const routing::Tree ranked(tree);
+  Wiring wiring;
+  for (const Node& node : tree.nodes()) {
+    node.type == NodeType::kSwitch ? wiring.AddSwitch(node.description) : wiring.AddHost();
+  }
+  for (PortId id = 0; id < tree.switch_port_count(); ++id) {
+    if (tree.port(id).cabled() && id < tree.port(id).peer) {
+      wiring.Connect(tree.port(id).node, tree.Neighbour(id));
+    }
+  }
+  for (const char* name : {"idle 0", "idle 1"}) {
+    const Wiring::Handle idle = wiring.AddSwitch(name);
+    for (const NodeId top : ranked.switches(ranked.level_count() - 1)) wiring.Connect(top, idle);
+  }
+  return AssignLids(wiring.Build());
+}
+
+RC_GTEST_PROP(Router, AnIdleLevelAddsNoCongestion, ()) {
+  const Fabric fabric = Routed(WithAnIdleLevel(*gen::HealthyFatTree()));
+  RC_ASSERT(WorstShift(fabric) == 1U);
+  RC_ASSERT(!AnyRoutesFormACycle(fabric));
+}
+
+RC_GTEST_PROP(Router, SharesRoutesOutByRate, ()) {
+  const Topology whole = AssignLids(Pgft({{8, *rc::gen::element(12U, 16U)}, {1, 8}}));
+  const Topology slowed =
+      Damaged(whole, {.half_rate_cables = *rc::gen::element(size_t{1}, size_t{3}),
+                      .quarter_rate_cables = *rc::gen::element(size_t{0}, size_t{3}),
+                      .seed = *rc::gen::arbitrary<unsigned>()});
+  const Fabric before = Routed(whole);
+  const Fabric fabric =
+      Routed(slowed, {.previous = *rc::gen::arbitrary<bool>() ? &before : nullptr});
+  RC_ASSERT(BusiestByRateOverBound(fabric) <= 1.15);
+}
+
+RC_GTEST_PROP(Router, SpreadsTheFlowsOfFailedCables, ()) {
+  const Topology whole = AssignLids(Pgft({{8, 16}, {1, 8}}));
+  RC_ASSERT(WorstShift(Routed(FailCables(whole, 3, *rc::gen::arbitrary<unsigned>()))) == 2U);
 }
 
 RC_GTEST_PROP(Router, OrdersEveryHostOnce, ()) {

@@ -20,7 +20,8 @@ class BasicPath {
   const Link* end() const { return begin() + size_; }
   void clear() { size_ = 0; }
   void push_back(Link link) { links_[size_++] = link; }
-  void pop_back() { --size_; }
+  size_t size() const { return size_; }
+  void resize(size_t shorter) { size_ = shorter; }
   void assign(const BasicPath& other) {
     size_ = other.size_;
     for (uint32_t i = 0; i < size_; ++i) links_[i] = other.links_[i];

@@ -24,6 +24,11 @@ LinkLoads::LinkLoads(const Flows& flows, const LinkTable& table, std::span<const
   for (NodeId at = 0; at < tree.size(); ++at) {
     flow_routes_ = std::max<int32_t>(flow_routes_, tree.hosts(at).size());
   }
+  // A flow is placed by the cost before it, and weighs more on a slow link.
+  for (const PortId port : bounds_.slow_links()) {
+    const LinkId link = table.LinkOf(port);
+    links_[Raw(link)].cost = Weighed(link, flow_routes_) - flow_routes_;
+  }
   tolerance_ = std::min<int32_t>(bounds_.most_fair_routes() / 8, kMostTolerance * flow_routes_);
   for (int32_t flows = 0; flows <= static_cast<int32_t>(bounds_.congestion()) + kMostExcess;
        ++flows) {

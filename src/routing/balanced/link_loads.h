@@ -25,14 +25,6 @@ class LinkLoads {
   int32_t cost(LinkId link) const { return links_[Raw(link)].cost; }
   NodeId far(LinkId link) const { return links_[Raw(link)].far; }
 
-  void Prefetch(const LinkTable::Switch& at) const {
-    constexpr uint32_t kCablesInALine = 4;
-    for (uint32_t i = 0; i < at.uplinks + kCablesInALine - 1; i += kCablesInALine) {
-      __builtin_prefetch(links_.data() +
-                         Raw(UpwardsOn(at.first_cable + std::min<uint32_t>(i, at.uplinks))));
-    }
-  }
-
   // A surplus that does no harm, as it is small beside the load of the busiest link.
   int32_t tolerance() const { return tolerance_; }
 

@@ -66,22 +66,6 @@ const LinkPath& PathSearch::Find(NodeId from, uint32_t slot, PortNum usual, uint
   return best_;
 }
 
-void PathSearch::Prefetch(NodeId from, uint32_t slot) const {
-  const NodeId to = flows_.destination(slot);
-  const Reach* const reach = table_.Towards(to);
-  const LinkTable::Switch& source = table_[from];
-  loads_.Prefetch(table_[to]);
-  __builtin_prefetch(reach + from);
-  __builtin_prefetch(&routes_[from][slot]);
-  for (uint32_t i = 0; i < source.uplinks; ++i) {
-    const NodeId parent = loads_.far(UpwardsOn(source.first_cable + i));
-    __builtin_prefetch(&routes_[parent][slot]);
-    if (i == 0 || i + 1 == source.uplinks) __builtin_prefetch(reach + parent);
-  }
-  if (table_[to].uplinks > 0)
-    __builtin_prefetch(reach + loads_.far(UpwardsOn(table_[to].first_cable)));
-}
-
 LinkId PathSearch::NextLink(NodeId from, size_t index) const {
   return Climbs(reach_[from]) ? UpwardsOn(table_[from].first_cable + index)
                               : table_.Downlinks(from)[index];
@@ -143,39 +127,50 @@ void PathSearch::Try(LinkId first) {
   Extend(loads_.far(first), start_.cost);
 }
 
+// Follows the entries that are set, and tries each link where there is a choice.
 void PathSearch::Extend(NodeId at, int64_t cost) {
-  if (at == to_) {
-    best_cost_ = cost;
-    best_.assign(path_);
-    settled_ = cost > start_.cost && loads_.Congestion(best_) <= tolerable_;
-    return;
+  const size_t length = path_.size();
+  for (LinkId link = kNoLink; at != to_; at = loads_.far(link)) {
+    link = SetLink(at);
+    if (link == kNoLink) Branch(at, cost);
+    if (link == kNoLink || !Take(link, cost)) return path_.resize(length);
   }
-  const LinkTable::Switch& here = table_[at];
+  best_cost_ = cost;
+  best_.assign(path_);
+  settled_ = cost > start_.cost && loads_.Congestion(best_) <= tolerable_;
+  path_.resize(length);
+}
+
+inline LinkId PathSearch::SetLink(NodeId at) const {
+  if (!table_[at].one_way_down || Climbs(reach_[at])) {
+    const PortNum set = routes_[at][slot_];
+    return set == kNoRoute ? kNoLink : table_.LinkOf(at, set);
+  }
+  const bool last = start_.last != kNoLink && loads_.far(UpwardsOn(CableOf(start_.last))) == at;
+  return last ? start_.last : table_.LinkOf(at, flows_.paths().any_port(at)[to_]);
+}
+
+void PathSearch::Branch(NodeId at, int64_t cost) {
   const bool climbs = Climbs(reach_[at]);
-  if (!climbs && here.one_way_down) {
-    const bool last = start_.last != kNoLink && loads_.far(UpwardsOn(CableOf(start_.last))) == at;
-    return Take(last ? start_.last : table_.LinkOf(at, flows_.paths().any_port(at)[to_]), cost);
-  }
-  if (const PortNum set = routes_[at][slot_]; set != kNoRoute) {
-    return Take(table_.LinkOf(at, set), cost);
-  }
-  const size_t count = climbs ? here.uplinks : here.downlinks;
+  const size_t count = climbs ? table_[at].uplinks : table_[at].downlinks;
   for (size_t tried = 0; tried < count && !Done(); ++tried) {
     if (++turns_[at] >= count) turns_[at] = 0;
     const LinkId link = NextLink(at, turns_[at]);
-    if ((reach_[loads_.far(link)] | climbs) == reach_[at] - 2) Take(link, cost);
+    int64_t further = cost;
+    if ((reach_[loads_.far(link)] | climbs) != reach_[at] - 2 || !Take(link, further)) continue;
+    Extend(loads_.far(link), further);
+    path_.resize(path_.size() - 1);
   }
 }
 
-void PathSearch::Take(LinkId link, int64_t cost) {
-  const NodeId far = loads_.far(link);
-  cost +=
-      far == to_ ? loads_.cost(link) - start_.arrival : std::max(0, loads_.cost(link) - tolerance_);
+// Adds a link to the path and its cost to `cost`, unless the best path is then no dearer.
+inline bool PathSearch::Take(LinkId link, int64_t& cost) {
+  cost += loads_.far(link) == to_ ? loads_.cost(link) - start_.arrival
+                                  : std::max(0, loads_.cost(link) - tolerance_);
   if (--effort_ < -kUtmostEffort && best_cost_ != kNever) settled_ = true;
-  if (cost >= best_cost_) return;
+  if (cost >= best_cost_) return false;
   path_.push_back(link);
-  Extend(far, cost);
-  path_.pop_back();
+  return true;
 }
 
 }  // namespace ibverify::routing

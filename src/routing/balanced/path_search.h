@@ -21,8 +21,6 @@ class PathSearch {
   // search is cut short once it has a path whose congestion is `tolerable`. The
   // result is valid until the next call.
   const LinkPath& Find(NodeId from, uint32_t slot, PortNum usual, uint32_t tolerable);
-  // Asks the processor for what a search for this flow will read.
-  void Prefetch(NodeId from, uint32_t slot) const;
 
  private:
   // A first link, and the cheapest last link in its plane.
@@ -39,7 +37,9 @@ class PathSearch {
   int64_t ListStarts(NodeId from, size_t count, LinkId usual);
   void Try(LinkId first);
   void Extend(NodeId at, int64_t cost);
-  void Take(LinkId link, int64_t cost);
+  LinkId SetLink(NodeId at) const;
+  void Branch(NodeId at, int64_t cost);
+  bool Take(LinkId link, int64_t& cost);
   bool Done() const { return best_cost_ <= start_.cost || (effort_ <= 0 && settled_); }
 
   const Flows& flows_;

@@ -33,7 +33,6 @@ class Sweep {
         flows_(job.flows),
         tree_(job.flows.tree()),
         backwards_(backwards),
-        searches_mostly_(flows_.many() && job.survey.broken_count > job.survey.displaced_count),
         loads_(std::move(loads)),
         search_(flows_, job.table, loads_, job.routes),
         leaving_(std::bit_ceil(LongestRun(flows_) + 1)) {}
@@ -48,7 +47,10 @@ class Sweep {
       for (uint32_t step = 0; step < count; ++step) {
         const uint32_t i = backwards_ ? count - 1 - step : step;
         BeginShift(lowest + i, placed_from);
-        VisitAll(met_[i], lowest + i, placed_from);
+        for (const Run* source : met_[i]) {
+          const bool placed = backwards_ && lowest + i + 1 - source->size >= placed_from;
+          Visit(*source, SlotMet(*source, lowest + i), placed);
+        }
         met_[i].clear();
       }
     }
@@ -86,20 +88,6 @@ class Sweep {
     };
     for (uint32_t step = steps_before(shift); step < steps_before(shift + 1); ++step) {
       loads_.Supply(step);
-    }
-  }
-
-  // The tables are larger than the cache, so what the next flows need is fetched ahead.
-  void VisitAll(std::span<const Run* const> sources, uint32_t shift, uint32_t placed_from) {
-    for (size_t i = 0; i < sources.size(); ++i) {
-      if (searches_mostly_ && i + 2 < sources.size()) {
-        const Run& later = *sources[i + 2];
-        loads_.Prefetch(job_.table[later.at]);
-        __builtin_prefetch(&job_.usual[later.at][SlotMet(later, shift)]);
-        search_.Prefetch(sources[i + 1]->at, SlotMet(*sources[i + 1], shift));
-      }
-      const Run& source = *sources[i];
-      Visit(source, SlotMet(source, shift), backwards_ && shift + 1 - source.size >= placed_from);
     }
   }
 
@@ -164,7 +152,6 @@ class Sweep {
   const Flows& flows_;
   const Tree& tree_;
   const bool backwards_;
-  const bool searches_mostly_;
   LinkLoads loads_;
   PathSearch search_;
   std::array<std::vector<const Run*>, kWindow> met_;

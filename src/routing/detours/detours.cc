@@ -214,8 +214,7 @@ Detours::Gaps Detours::Complete(std::span<const uint8_t> lids, bool hosts_first)
   Gaps gaps;
   std::vector<bool> cut_off(tree_.size());
   for_each_lid([&](NodeId to, uint16_t lid) {
-    grower.Prune(lid);
-    for (const NodeId at : grower.Grow(lid, grower.Stranded(to))) {
+    for (const NodeId at : grower.Mend(lid)) {
       ++(with_a_host(at, lid) ? gaps.with_hosts : gaps.others);
       if (with_a_host(at, lid)) cut_off[addresses_[lid].host ? at : to] = true;
     }

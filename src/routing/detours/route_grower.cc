@@ -43,10 +43,17 @@ std::span<const NodeId> RouteGrower::Stranded(NodeId to) {
   return stranded_;
 }
 
-void RouteGrower::Prune(unsigned lid) {
+std::span<const NodeId> RouteGrower::Mend(unsigned lid) {
   lid_ = lid;
   for (const NodeId at : Stranded(addresses_[lid].at)) unchecked_[at] = 1;
-  for (const NodeId at : stranded_) Arrives(at);
+  unrouted_.clear();
+  for (const NodeId at : stranded_) {
+    if (!Arrives(at)) unrouted_.push_back(at);
+  }
+  waiting_ = unrouted_;
+  Serve();
+  for (const NodeId at : stranded_) pruned_[at] = kNoRoute;
+  return waiting_;
 }
 
 // Permitted turns form no cycle, so the recursion ends.
@@ -65,10 +72,13 @@ std::span<const NodeId> RouteGrower::Grow(unsigned lid, std::span<const NodeId> 
   waiting_.assign(sources.begin(), sources.end());
   const std::span<const NodeId> stranded = Stranded(addresses_[lid].at);
   unrouted_.assign(stranded.begin(), stranded.end());
+  return Serve();
+}
+
+std::span<const NodeId> RouteGrower::Serve() {
   for (bool hope = true; Waiting() && hope;) {
     hope = Retake(pruned_) || Retake(last_found_) || Spread() || AddTurn();
   }
-  for (const NodeId at : stranded) pruned_[at] = kNoRoute;
   return waiting_;
 }
 

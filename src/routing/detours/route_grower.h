@@ -27,12 +27,11 @@ class RouteGrower {
   // The switches that cables join to `to`, but no up/down path. Valid until the next call.
   std::span<const NodeId> Stranded(NodeId to);
 
-  // Empties each detour entry for `lid` that does not arrive by permitted turns.
-  // The next Grow() tries those ports first. O(stranded switches).
-  void Prune(unsigned lid);
-
   // Adds entries until each of `sources` has a route, if it can. Returns those that have none.
   std::span<const NodeId> Grow(unsigned lid, std::span<const NodeId> sources);
+  // Empties each detour entry for `lid` that does not arrive by permitted turns, and then
+  // grows routes for all, trying those ports first. Returns the switches that have none.
+  std::span<const NodeId> Mend(unsigned lid);
 
  private:
   bool Routed(NodeId at) const { return tables_.row(at)[lid_] != kNoRoute; }
@@ -40,6 +39,7 @@ class RouteGrower {
   const PortGroup& Exit(NodeId at) const { return *tree_.GroupAt(at, tables_.row(at)[lid_]); }
   bool Joins(const PortGroup& group) const;
   bool Arrives(NodeId at);
+  std::span<const NodeId> Serve();
   bool Waiting();
   bool Retake(std::span<const PortNum> ports);
   bool Spread();
@@ -57,7 +57,7 @@ class RouteGrower {
   std::vector<NodeId> stranded_;
   unsigned lid_ = 0;
   std::vector<uint8_t> unchecked_;   // By switch, as the next two.
-  std::vector<PortNum> pruned_;      // The port that Prune() took away.
+  std::vector<PortNum> pruned_;      // The port that Mend() took away.
   std::vector<PortNum> last_found_;  // For an earlier LID. It mostly suits the next.
   std::vector<NodeId> unrouted_;
   std::vector<NodeId> waiting_;

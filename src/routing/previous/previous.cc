@@ -87,8 +87,12 @@ LidColumns Previous::Columns(std::span<const Lid> lids) const {
 
 uint64_t Previous::Differences(const UnicastTables& tables) const {
   const LidColumns columns(lids_);
+  bool same_lids = true;
+  for (size_t lid = 0; lid < lids_.size(); ++lid) same_lids &= Raw(lids_[lid]) == lid;
   std::atomic<uint64_t> count = 0;
   ForEachIndex(tables_.size(), [&](NodeId at) {
+    const std::span<const PortNum> row = tables.row(at);
+    if (same_lids && std::equal(row.begin() + 1, row.end(), tables_[at].begin() + 1)) return;
     std::vector<PortNum> earlier(lids_.size());
     columns.Read(tables_[at], earlier);
     if (std::equal(earlier.begin(), earlier.end(), tables.row(at).begin())) return;

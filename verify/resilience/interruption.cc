@@ -69,7 +69,8 @@ class InterruptionTally {
  public:
   InterruptionTally(const Forwarding& forwarding, const LostPorts& lost, const Marks& marks,
                     const std::vector<Senders>& groups)
-      : sent(groups.size()),
+      : sent_by_group(groups.size()),
+        sent(forwarding.topology().ports().size()),
         received(forwarding.topology().ports().size()),
         forwarding_(&forwarding),
         lost_(&lost),
@@ -106,7 +107,8 @@ class InterruptionTally {
   uint64_t pairs = 0;
   uint64_t all_pairs = 0;
   std::array<uint64_t, kMostShares> pairs_by_share{};
-  std::vector<Mask> sent;      // By group of senders.
+  std::vector<Mask> sent_by_group;
+  std::vector<Mask> sent;      // By port, where not all of its group send.
   std::vector<Mask> received;  // By port.
 
  private:
@@ -117,15 +119,18 @@ class InterruptionTally {
     const Mask last_cable = marks_->by_exit[forwarding_->topology().port(destination.port).peer];
     for (size_t i = 0; i < groups_->size(); ++i) {
       const Senders& group = (*groups_)[i];
-      size_t senders = group.hosts.size();
-      if (forwarding_->ingresses()[group.ingress].at == destination.home) {
-        senders -= std::ranges::count(group.hosts, destination.port);
-      }
+      const bool has_destination = forwarding_->ingresses()[group.ingress].at == destination.home &&
+                                   std::ranges::count(group.hosts, destination.port) > 0;
+      const size_t senders = group.hosts.size() - (has_destination ? 1 : 0);
       all_pairs += senders;
       const Mask crossed = group.own_cable | ahead(group.ingress) | last_cable;
       if (crossed == 0 || senders == 0) continue;
       pairs += senders;
-      sent[i] |= crossed;
+      if (has_destination) {
+        for (const PortId host : group.hosts) sent[host] |= host == destination.port ? 0 : crossed;
+      } else {
+        sent_by_group[i] |= crossed;
+      }
       received[destination.port] |= crossed;
       for (Mask rest = crossed; rest != 0; rest &= rest - 1) {
         pairs_by_share[std::countr_zero(rest)] += senders;
@@ -160,7 +165,8 @@ Interruption FindInterruption(const Fabric& fabric, const LostPorts& lost) {
         found.shares[i].pairs += tally.pairs_by_share[i];
       }
       for (size_t i = 0; i < groups.size(); ++i) {
-        for (const PortId host : groups[i].hosts) sent[host] |= tally.sent[i];
+        for (const PortId host : groups[i].hosts)
+          sent[host] |= tally.sent_by_group[i] | tally.sent[host];
       }
       for (const PortId host : topology.hosts()) received[host] |= tally.received[host];
     }

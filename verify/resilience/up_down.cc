@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <random>
 
 namespace ibverify {
 namespace {
@@ -19,6 +20,10 @@ UpDownReach::UpDownReach(const SwitchGraph& graph, const Levels& levels)
   std::ranges::copy_if(lowest_first_, std::back_inserter(with_hosts_),
                        [&](NodeId at) { return graph.HostCount(at) > 0; });
   std::ranges::stable_sort(lowest_first_, {}, [&](NodeId at) { return levels.Of(at); });
+  by_level_.resize(levels.highest() + 1);
+  for (const NodeId at : lowest_first_) by_level_[levels.Of(at)].push_back(at);
+  // Switches that are numbered alike lack the same paths, so a mixed order finds detours sooner.
+  for (std::vector<NodeId>& level : by_level_) std::ranges::shuffle(level, std::minstd_rand());
   whole_ = ReachWithout(LostPorts(graph.topology(), {}));
 }
 
@@ -67,24 +72,31 @@ bool UpDownReach::MayNeedCable(PortId end) const {
   return reached != whole_.up_down[lower];
 }
 
-// A path that crosses the switch has an end under it. Another switch of the same level serves as
-// well if it is above all those ends, and reaches as much. Likely ones share a child with it.
+// A path that crosses the switch has an end under it. From there, it may climb to other switches of
+// the same level instead. Those must lead straight down to the other ends under the switch, and by
+// any up/down path to the rest.
 bool UpDownReach::MayNeedSwitch(NodeId at) const {
   Bits under = whole_.down[at];
-  Bits reached = whole_.up_down[at];
+  const Bits beyond = whole_.up_down[at] - under;
   if (graph_.HostCount(at) > 0) {
-    const size_t own = std::ranges::lower_bound(with_hosts_, at) - with_hosts_.begin();
-    under.reset(own);
-    reached.reset(own);
+    under.reset(std::ranges::lower_bound(with_hosts_, at) - with_hosts_.begin());
   }
-  if (under.none()) return false;
-  const auto child = std::ranges::find_if(
-      graph_.LinksFrom(at), [&](const SwitchGraph::Link& link) { return Climbs(link.to, at); });
-  return std::ranges::none_of(graph_.LinksFrom(child->to), [&](const SwitchGraph::Link& link) {
-    return link.to != at && levels_.Of(link.to) == levels_.Of(at) &&
-           under.is_subset_of(whole_.down[link.to]) &&
-           reached.is_subset_of(whole_.up_down[link.to]);
-  });
+  Bits missed_under;
+  Bits missed_beyond;
+  const auto has_detours = [&](size_t end) {
+    missed_under = under;
+    missed_beyond = beyond;
+    return std::ranges::any_of(by_level_[levels_.Of(at)], [&](NodeId other) {
+      if (other == at || !whole_.down[other][end]) return false;
+      missed_under -= whole_.down[other];
+      missed_beyond -= whole_.up_down[other];
+      return missed_under.none() && missed_beyond.none();
+    });
+  };
+  for (size_t end = under.find_first(); end != Bits::npos; end = under.find_next(end)) {
+    if (!has_detours(end)) return true;
+  }
+  return false;
 }
 
 std::vector<LostPaths> UpDownReach::LostBy(const LostPorts& lost) const {

@@ -28,7 +28,8 @@ class UpDownReach {
   uint64_t pairs() const;
 
   // False if a detour shows that this loss alone costs no pair its path, those on a lost switch
-  // aside. O(ports of a switch x switches with hosts / 64).
+  // aside. In a sound tree they take a few bit-set operations: in all for a cable, and for each
+  // switch with hosts under a switch.
   bool MayNeedCable(PortId end) const;
   bool MayNeedSwitch(NodeId at) const;
 
@@ -50,6 +51,7 @@ class UpDownReach {
   const SwitchGraph& graph_;
   const Levels& levels_;
   std::vector<NodeId> lowest_first_;
+  std::vector<std::vector<NodeId>> by_level_;
   std::vector<NodeId> with_hosts_;
   Reach whole_;
 };

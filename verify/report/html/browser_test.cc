@@ -3,6 +3,8 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <random>
+
 #include "src/fabric/generate/assign_lids.h"
 #include "src/fabric/generate/shapes.h"
 #include "src/process/process.h"
@@ -71,6 +73,25 @@ TEST(Browser, FindsThingsAmong11664HostsWithAFaultOnEverySwitch) {
   EXPECT_LT(html.size(), 5'000'000U);
   EXPECT_NE(html.find("Not marked: 1,320 more findings"), std::string::npos);
   ExpectScenario("largeTree", html);
+}
+
+TEST(Browser, KeepsTheRoutesOfFindingsWhereTheTablesDoNotCompress) {
+  Fabric fabric{AssignLids(Pgft(FatTreeShape(3, 28)))};
+  const Topology& tree = fabric.topology;
+  UnicastTables& tables = fabric.unicast.emplace(tree.switch_count(), tree.top_lid());
+  std::minstd_rand random(1);
+  for (NodeId at = 0; at < tree.switch_count(); ++at) {
+    for (PortNum& port : tables.row(at)) port = 1 + random() % 28;
+  }
+  const Lid lost = tree.port(tree.hosts().back()).lid;
+  tables.Set(0, lost, kNoRoute);
+  const Witness witness{.text = "lost",
+                        .places = {{tree.node(0).guid, 0}},
+                        .trace = {"--from", fmt::format("{}", tree.port(tree.hosts()[0]).guid),
+                                  "--to", fmt::format("{}", lost)}};
+  const std::string html = RenderHtml(ReportOf({witness}), &fabric, {});
+  EXPECT_LT(html.size(), 2'000'000U);
+  ExpectScenario("routeOfAFinding", html);
 }
 
 TEST(Browser, NamesEverySwitchOfAClusterWithLongNamesWithScriptsOnOrOff) {

@@ -120,6 +120,14 @@ const scenarios = {
     expectIn(labels().join(' '), 'H5184');
   },
 
+  async routeOfAFinding() {
+    await load(true);
+    all('#findings li')[0].click();
+    all('.panel button').find(button => button.textContent === 'Show its route').click();
+    await untilPanelHas('L1_0 has no entry for LID');
+    expectIn(panelText(), 'too large for this page');
+  },
+
   async longNames() {
     for (const withScripts of [false, true]) {
       await load(withScripts);

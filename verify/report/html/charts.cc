@@ -67,11 +67,11 @@ class Frame {
     for (size_t row = 0; row < table.rows.size(); row += every) {
       svg.Add("text", "", table.rows[row].label)
           .Set("x", X(row))
-          .Set("y", kBottom + extent.lanes + 16);
+          .Set("y", kBottom + extent.lanes + 20);
     }
     svg.Add("text", "", Heading(table, 0))
         .Set("x", (left + extent.right) / 2)
-        .Set("y", kBottom + extent.lanes + 34);
+        .Set("y", kBottom + extent.lanes + 36);
   }
 
   double X(size_t row) const { return left + (row + 0.5) * slot; }

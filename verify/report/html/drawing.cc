@@ -191,7 +191,7 @@ class Drawing {
       group.Add("circle", on_switch ? "" : "end")
           .Set("cx", Precise(at->x))
           .Set("cy", Precise(at->y))
-          .Set("r", prominent ? 0.7 * size + 3 : 0.55 * size);
+          .Set("r", 0.7 * size + (prominent ? 3 : 0));
       if (prominent) prominent_.push_back(port);
       kinds_.insert(kind);
     }

@@ -15,9 +15,11 @@ namespace {
 
 using Json = nlohmann::json;
 
-// With these, a page on 11,664 hosts can be mailed however broken the fabric is.
-constexpr size_t kMostTextBytes = 400'000;
-constexpr size_t kMostTableBytes = 1'200'000;
+// With these, a page on 11,664 hosts stays under 5 MB, and so can be mailed.
+constexpr size_t kMostTextBytes = 400'000;     // Of findings.
+constexpr size_t kUsualDataBytes = 3'400'000;  // The whole tables are added only within this.
+constexpr size_t kDataBytesPerNode = 256;      // For a fabric that is larger still.
+constexpr size_t kMostLidsOfFindings = 128;    // For tables that do not fit whole.
 
 std::string Digits(Guid guid) { return fmt::format("{:016x}", Raw(guid)); }
 
@@ -153,25 +155,61 @@ void AddFindings(const FabricView& view, const std::vector<PortId>& points, Json
   }
 }
 
-void AddTables(const Fabric& fabric, Json& data) {
+// The destinations of the worst findings' routes.
+std::vector<uint16_t> LidsOfFindings(const FabricView& view, const std::vector<PortId>& points) {
+  std::multimap<size_t, const Witness*> by_rank;
+  for (const PlacedFinding& finding : view.findings.all()) {
+    if (finding.rank < kMostLidsOfFindings) by_rank.emplace(finding.rank, finding.witness);
+  }
+  std::vector<uint16_t> lids;
+  for (const auto& [rank, witness] : by_rank) {
+    const Json route = RouteOf(view.fabric.topology, points, *witness);
+    if (route.is_null() || lids.size() == kMostLidsOfFindings) continue;
+    const uint16_t lid = route[1];
+    if (std::ranges::count(lids, lid) == 0) lids.push_back(lid);
+  }
+  return lids;
+}
+
+// Tables with a column for each of `lids`, which is not empty.
+UnicastTables ColumnsOf(const UnicastTables& tables, const std::vector<uint16_t>& lids) {
+  std::vector<std::vector<PortNum>> rows(tables.switch_count());
+  for (NodeId at = 0; at < rows.size(); ++at) {
+    for (const uint16_t lid : lids) rows[at].push_back(tables.Get(at, Lid{lid}));
+  }
+  return {std::move(rows), static_cast<Lid>(lids.size() - 1)};
+}
+
+// Comes last, as it takes the room that is left.
+void AddTables(const FabricView& view, const std::vector<PortId>& points, Json& data) {
+  const Fabric& fabric = view.fabric;
   Json& tables = data["tables"];
   if (!fabric.unicast) {
     data["tablesNote"] = "No routes are shown, as the evidence has no forwarding tables.";
     return;
   }
-  const std::vector<std::string> blocks = PackTables(*fabric.unicast, kMostTableBytes);
+  const size_t most = std::max(kUsualDataBytes, kDataBytesPerNode * fabric.topology.nodes().size());
+  std::vector<std::string> blocks =
+      PackTables(*fabric.unicast, most - std::min(most, data.dump().size()));
+  size_t row_length = Raw(fabric.unicast->top()) + 1;
+  std::string note =
+      fabric.adaptive_routing.empty() && fabric.groups.empty()
+          ? ""
+          : "Routes here follow the static ports. Adaptive routing may choose others. ";
   if (blocks.empty()) {
-    data["tablesNote"] =
-        "The forwarding tables are too large for this page. ibverify trace shows any route.";
-    return;
+    note +=
+        "The forwarding tables are too large for this page, which has only the routes of the worst "
+        "findings. ibverify trace shows any route.";
+    const std::vector<uint16_t> lids = LidsOfFindings(view, points);
+    if (!lids.empty()) blocks = PackTables(ColumnsOf(*fabric.unicast, lids), SIZE_MAX);
+    tables["onlyLids"] = lids;
+    row_length = lids.size();
   }
   tables["blocks"] = blocks;
   tables["rowsPerBlock"] = kRowsPerBlock;
-  tables["rowLength"] = Raw(fabric.unicast->top()) + 1;
+  tables["rowLength"] = row_length;
   tables["noRoute"] = kNoRoute;
-  if (!fabric.adaptive_routing.empty() || !fabric.groups.empty()) {
-    data["tablesNote"] = "These are the static ports. Adaptive routing may choose others.";
-  }
+  data["tablesNote"] = note;
 }
 
 void AddLayout(const FabricLayout& layout, Json& data) {
@@ -203,8 +241,8 @@ std::string FabricData(const FabricView& view) {
   data["heatLimits"] = std::vector(view.heat.limits().begin(), view.heat.limits().end());
   AddPorts(view, data);
   AddFindings(view, points, data);
-  AddTables(view.fabric, data);
   AddLayout(view.layout, data);
+  AddTables(view, points, data);
   return absl::StrReplaceAll(data.dump(), {{"<", "\\u003c"}});
 }
 

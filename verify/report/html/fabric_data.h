@@ -8,7 +8,7 @@
 namespace ibverify {
 
 // It holds no "<", so it can stand in a <script> element whatever the nodes are called. The size
-// grows with the ports; the findings' texts and the forwarding tables each have a fixed limit.
+// grows with the ports; the findings' texts and the forwarding tables have limits.
 std::string FabricData(const FabricView& view);
 
 }  // namespace ibverify

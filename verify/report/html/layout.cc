@@ -19,7 +19,7 @@ constexpr double kLevelGap = 130;
 constexpr double kMinPitch = 7;
 constexpr double kFoldedRowHeight = 8;
 constexpr double kFoldedHostGap = 1.6;  // The hosts come out from under their switch with the zoom.
-constexpr double kFoldedFlatZoom = 6;   // At which a name fits between two folded rows.
+constexpr double kFoldedFlatZoom = 8;   // At which a name fits between two folded rows.
 constexpr double kMaxSwitchSize = 22;
 constexpr double kHostCableLength = 22;
 

@@ -10,6 +10,25 @@ namespace ibverify {
 
 extern const std::string_view kRequirementsMarkdown;  // The build defines it.
 
+namespace {
+
+// The other pages of the manual do not travel with a report, so a link becomes "text (page.md)".
+void SpellOutLinks(cmark_node* parent) {
+  for (cmark_node *node = cmark_node_first_child(parent), *next = nullptr; node != nullptr;
+       node = next) {
+    next = cmark_node_next(node);
+    SpellOutLinks(node);
+    if (cmark_node_get_type(node) != CMARK_NODE_LINK) continue;
+    while (cmark_node* child = cmark_node_first_child(node)) cmark_node_insert_before(node, child);
+    cmark_node* page = cmark_node_new(CMARK_NODE_TEXT);
+    cmark_node_set_literal(page, fmt::format(" ({})", cmark_node_get_url(node)).c_str());
+    cmark_node_replace(node, page);
+    cmark_node_free(node);
+  }
+}
+
+}  // namespace
+
 std::vector<std::string_view> RequirementIds() {
   constexpr std::string_view kHeading = "\n## ";
   std::vector<std::string_view> ids;
@@ -31,8 +50,11 @@ std::string_view RequirementSection(std::string_view id) {
 
 std::string RequirementHtml(std::string_view id) {
   const std::string_view section = RequirementSection(id);
+  const std::unique_ptr<cmark_node, decltype(&cmark_node_free)> document(
+      cmark_parse_document(section.data(), section.size(), CMARK_OPT_DEFAULT), cmark_node_free);
+  SpellOutLinks(document.get());
   const std::unique_ptr<char, decltype(&std::free)> html(
-      cmark_markdown_to_html(section.data(), section.size(), CMARK_OPT_DEFAULT), std::free);
+      cmark_render_html(document.get(), CMARK_OPT_DEFAULT), std::free);
   return html.get();
 }
 

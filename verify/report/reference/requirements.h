@@ -13,7 +13,7 @@ std::vector<std::string_view> RequirementIds();
 // The Markdown under the heading `## id`; empty if there is none.
 std::string_view RequirementSection(std::string_view id);
 
-// The same as well-formed HTML.
+// The same as well-formed HTML, without links.
 std::string RequirementHtml(std::string_view id);
 
 }  // namespace ibverify

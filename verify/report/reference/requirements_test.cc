@@ -39,7 +39,8 @@ TEST(Requirements, EachHasItsSectionAndEachSectionItsRequirement) {
     EXPECT_TRUE(of_a_suite || judged.contains(std::string(id))) << id;
     EXPECT_THAT(RequirementHtml(id),
                 AllOf(HasSubstr("<strong>Holds when"), HasSubstr("<p><strong>Why it matters"),
-                      HasSubstr("<p><strong>Source"), HasSubstr("<p><strong>To fix")))
+                      HasSubstr("<p><strong>Source"), HasSubstr("<p><strong>To fix"),
+                      testing::Not(HasSubstr("href="))))
         << id;
   }
 }

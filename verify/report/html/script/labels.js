@@ -67,7 +67,7 @@ class Labels {
     const {zoom} = this.view;
     const row = data.rows[nodes.row[node]];
     const {x, y} = this.view.onScreen(node);
-    const clearance = 0.7 * this.view.sizeOf(node) + 4;
+    const clearance = (marked ? 0.7 : 0.4) * this.view.sizeOf(node) + 4;  // Clear of a ring.
     const cssClass = marked ? 'name marked' : 'name';
     if (zoom >= row.flatZoom) {
       this.add(node, cssClass, false, () => [{x, y: y - clearance - labelHeight / 2}]);

@@ -52,7 +52,7 @@ async function fillDestinations(explorer, cell, port, tables) {
 function portTable(explorer, shown, firstCell) {
   const onSwitch = port => isSwitch(nodeOfPort[port]);
   const withRoutes = shown.some(port => routesBy(port) !== undefined);
-  const withTables = data.tables !== null && shown.some(onSwitch);
+  const withTables = hasWholeTables && shown.some(onSwitch);
   const tables = new Map();
   const row = port => {
     const peer = ports.peer[port];
@@ -99,7 +99,7 @@ function pointPanel(explorer, point) {
   return [
     html(
         'div', {class: 'heading'}, html('h3', {}, pointName(point)),
-        data.tables && searchBox('Show the route from here to…', routeTo)),
+        hasWholeTables ? searchBox('Show the route from here to…', routeTo) : null),
     html('p', {class: 'dim'}, facts.filter(Boolean).join(' · ')),
     findingList(explorer, findingsAt(node)), portTable(explorer, portsOf(node), portText),
     isSwitch(point) ? tablesNote() : null
@@ -112,7 +112,8 @@ function findingPanel(explorer, index) {
   return [
     html(
         'div', {class: 'heading'}, badge(finding.status), html('h3', {class: 'id'}, finding.id),
-        finding.route && data.tables ? linkButton('Show its route', showRoute) : null,
+        finding.route && hasRoutesTo(finding.route[1]) ? linkButton('Show its route', showRoute) :
+                                                         null,
         html('a', {href: `#${finding.anchor}`}, 'All findings of this requirement')),
     html('p', {}, findingText(finding)),
     portTable(explorer, finding.ports, port => portLink(explorer, port))
@@ -121,10 +122,11 @@ function findingPanel(explorer, index) {
 
 function routePanel(explorer, from, lid, {exits, fault}) {
   const to = allPoints.find(point => lidsOf(point).includes(lid));
+  if (lid === 0) return [html('p', {}, 'That port has no LID, so no route leads to it.')];
   const target = to === undefined ? `LID ${lid}` : `${pointName(to)} (LID ${lid})`;
   return [
     html(
-        'div', {class: 'heading'}, badge(fault ? 'fail' : 'pass'),
+        'div', {class: 'heading'}, fault && badge('fail'),
         html('h3', {}, `Route from ${pointName(from)} to ${target}`)),
     html('p', {}, fault ?? `It arrives over ${count(exits.length, 'cable')}.`),
     portTable(explorer, exits, port => portLink(explorer, port)), tablesNote()

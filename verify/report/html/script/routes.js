@@ -1,6 +1,10 @@
 // The forwarding tables, which are unpacked a block at a time as they are needed.
 
 const unpackedBlocks = new Map();
+// Tables that are too large for the page have a column only for each of these LIDs.
+const onlyLids = data.tables?.onlyLids;
+const hasWholeTables = data.tables !== null && !onlyLids;
+const hasRoutesTo = lid => hasWholeTables || onlyLids?.includes(lid);
 
 async function unpack(base64) {
   const packed = new Response(Uint8Array.from(atob(base64), letter => letter.charCodeAt(0)));
@@ -43,7 +47,7 @@ async function followRoute(from, lid) {
     if (isSwitch(point)) {
       if (visited.has(point)) return stop(`The packet comes back to ${name}: it loops.`);
       visited.add(point);
-      const number = (await tableOf(point))[lid] ?? data.tables.noRoute;
+      const number = (await tableOf(point))[onlyLids?.indexOf(lid) ?? lid] ?? data.tables.noRoute;
       if (number === data.tables.noRoute) return stop(`${name} has no entry for LID ${lid}.`);
       exit += number;
       if (exit >= nodes.firstPort[point + 1] || ports.peer[exit] < 0) {

@@ -76,6 +76,17 @@ TEST_F(Partitions, FindsThatOpenSmIgnoresAFileWithWindowsLineEndings) {
   EXPECT_THAT(HeldTo(config)["partition.as-configured"].dump(), HasSubstr("cannot open or parse"));
 }
 
+TEST_F(Partitions, FindsThePKeysThatOpenSmLeavesInASwitchPort) {
+  std::string many = "Default : ALL=full;\n";
+  for (unsigned pkey = 1; pkey <= 32; ++pkey) many += fmt::format("{} : {:#x};\n", pkey, guid(5));
+  StartSm(many);
+  EXPECT_EQ(HeldTo(many)["verdict"], "pass");
+  StartSm("Default : ALL=full;");
+  const Json result = CheckLive()["partition.enforced"];
+  EXPECT_EQ(result["violations"], 1);
+  EXPECT_THAT(Witnesses(result), HasSubstr("but it is no member"));
+}
+
 TEST_F(Partitions, EachSettingOfEnforcementPassesAsItselfAndAsNoOther) {
   const std::string config = "Default : ALL=full; a=1 : ALL_CAS=full;";
   const std::string settings[] = {"both", "in", "out", "off"};

@@ -87,12 +87,25 @@ TEST_F(Quirks, XdrIsReadAndSaved) {
   EXPECT_EQ(Name(topology.port(topology.hosts()[0]).rate), "4xXDR");
 }
 
-TEST_F(Quirks, WhatAPortSupportsIsReadAndSaved) {
-  const Evidence evidence = SnapshotWith("narrow_links");
-  const Topology& topology = evidence.fabric->topology;
-  const Port& port = topology.port(topology.hosts()[0]);
-  EXPECT_EQ(port.supported.Best().lanes, 8);
-  EXPECT_EQ(port.enabled.Best().lanes, 8);
+TEST_F(Quirks, ALinkBelowWhatBothEndsSupportWarns) {
+  RestartSm({.engine = "ftree"});
+  const Json result = With("slow_links")["topology.link-rate"];
+  EXPECT_EQ(result["violations"], 48);
+  EXPECT_THAT(Witnesses(result), HasSubstr("support 4xEDR"));
+  EXPECT_THAT(Witnesses(result), HasSubstr("4xQDR enabled"));
+}
+
+TEST_F(Quirks, AFabricIsReadFromTheSwitchThatItsSmRunsOn) {
+  sim().Load(
+      "Switch 4 \"s\"\n[1] \"t\"[1]\n[2] \"a\"[1]\n\nSwitch 4 \"t\"\n[1] \"s\"[1]\n[2] \"b\"[1]\n\n"
+      "Ca 1 \"a\"\n[1] \"s\"[2]\n\nCa 1 \"b\"\n[1] \"t\"[2]\n");
+  RestartSm({});
+  for (const char* quirks : {"", "none"}) {
+    const Json live = With(quirks);
+    EXPECT_EQ(live["verdict"], "pass");
+    EXPECT_EQ(live["route.reachable"]["metrics"]["pairs"], 2);
+  }
+  EXPECT_THAT(subnet().sm().Log(), testing::Not(HasSubstr("nsupported attribute")));
 }
 
 TEST_F(Quirks, AHostThatWaitsForItsLidMayShow65535) {
@@ -109,6 +122,7 @@ TEST_F(Quirks, PrivateTablesCostOnlyWhatNeedsTheRoutes) {
   EXPECT_EQ(live["verdict"], "pass");
   EXPECT_THAT(live["route.reachable"]["reason"], HasSubstr("private tables"));
   EXPECT_EQ(live["mcast.delivers"]["status"], "pass");
+  EXPECT_THAT(Ibverify({"check", "--live", kPatientTimeout}).out, HasSubstr("private tables"));
   // The same LinearFDBTop, from a switch that says that it has no private tables.
   EXPECT_EQ(With("empty_tables")["route.reachable"]["status"], "fail");
 }

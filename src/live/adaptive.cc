@@ -1,12 +1,20 @@
 #include "src/live/adaptive.h"
 
+#include <algorithm>
 #include <map>
+#include <numeric>
 
 namespace ibverify {
 namespace {
 
 constexpr uint16_t kPrivateLftInfo = 0xFF10;
 constexpr uint16_t kArInfo = 0xFF20;
+
+// A simulated switch hands an attribute that it does not know to the SM that runs on it,
+// which logs an error and never answers.
+bool MayPassOnToItsSm(const FoundNode& node) {
+  return node.info.vendor_id == 0 && node.ports[0].info && node.ports[0].info->has_sm();
+}
 
 // Calls `take` for each switch that answers, if only with a refusal. A silence takes
 // seconds, so a model of switch that has only ever been silent is soon left alone.
@@ -18,27 +26,35 @@ void AskSwitches(MadPort& port, const Discovery& fabric, uint16_t attribute,
     bool answers = false;
   };
   std::map<uint16_t, Model> models;  // By device id.
-  port.GetAll(
-      fabric.topology.switch_count(),
-      [&](size_t at) -> std::optional<Get> {
-        const NodeInfo& node = fabric.nodes[at].info;
-        const Model& model = models[node.device_id];
-        if (!HasNvidiaAttributes(node)) {
-          take(at, {.refused = true});
-        } else if (model.answers || model.silences < kMostSilences) {
-          return Get{&fabric.TargetOfSwitch(at), attribute};
-        }
-        return std::nullopt;
-      },
-      [&](size_t at, Answer answer) {
-        Model& model = models[fabric.nodes[at].info.device_id];
-        if (answer.data == nullptr && !answer.refused) {
-          ++model.silences;
-          return;
-        }
-        model.answers = true;
-        take(at, answer);
-      });
+  std::vector<NodeId> order(fabric.topology.switch_count());
+  std::iota(order.begin(), order.end(), 0);
+  const auto doubtful = std::ranges::stable_partition(
+      order, [&](NodeId at) { return !MayPassOnToItsSm(fabric.nodes[at]); });
+  const auto ask = [&](std::span<const NodeId> switches, unsigned most_silences) {
+    port.GetAll(
+        switches.size(),
+        [&](size_t i) -> std::optional<Get> {
+          const NodeInfo& node = fabric.nodes[switches[i]].info;
+          const Model& model = models[node.device_id];
+          if (!HasNvidiaAttributes(node)) {
+            take(switches[i], {.refused = true});
+          } else if (model.answers || model.silences < most_silences) {
+            return Get{&fabric.TargetOfSwitch(switches[i]), attribute};
+          }
+          return std::nullopt;
+        },
+        [&](size_t i, Answer answer) {
+          Model& model = models[fabric.nodes[switches[i]].info.device_id];
+          if (answer.data == nullptr && !answer.refused) {
+            ++model.silences;
+            return;
+          }
+          model.answers = true;
+          take(switches[i], answer);
+        });
+  };
+  ask({order.begin(), doubtful.begin()}, kMostSilences);
+  ask({doubtful.begin(), doubtful.end()}, 0);
 }
 
 }  // namespace

@@ -50,7 +50,11 @@ void Sweep::NoteSilences() {
 }
 
 void Sweep::NoteAbsence(SweepPart part, const std::string& why) {
+  constexpr std::string_view kParts[] = {"routes", "multicast trees", "multicast groups",
+                                         "members of multicast groups"};
   state_.details.absences[part] = OnOneLine(why);
+  state_.record.notes.push_back(
+      fmt::format("the {} could not be read: {}", kParts[Raw(part)], OnOneLine(why)));
 }
 
 std::string Sweep::SilenceOver(std::string_view table) const {

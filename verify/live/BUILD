@@ -1,4 +1,4 @@
-load("//ci:rules.bzl", "ib_library")
+load("//ci:rules.bzl", "ib_library", "ib_test")
 
 ib_library(
     name = "area",
@@ -29,5 +29,15 @@ ib_library(
         "//verify/multicast",
         "//verify/partitions",
         "//verify/trace",
+    ],
+)
+
+ib_test(
+    name = "snapshot_test",
+    srcs = ["snapshot_test.cc"],
+    data = glob(["testdata/first_release/*"]),
+    deps = [
+        "//src/formats/snapshot",
+        "//verify:check",
     ],
 )

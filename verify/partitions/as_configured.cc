@@ -159,7 +159,8 @@ Result CheckPartitionsAsConfigured(const Subject& subject) {
     result.advice =
         AllAreUnpartitioned(tables)
             ? "Every port is a full member of the default partition only. OpenSM does that when "
-              "it cannot open or parse the file, as with Windows line endings. See its log."
+              "it cannot open or parse the file, as with Windows line endings or a `;` alone on a "
+              "line. See its log."
             : "OpenSM reads the file on each heavy sweep. If the file changed since, send OpenSM "
               "SIGHUP.";
   }

@@ -49,14 +49,15 @@ void RunAtXdr(Mad answer) {
 }
 
 void AnswerPortInfo(Mad answer) {
-  constexpr unsigned kUpTo8x = 0b111;
+  constexpr unsigned k1xAnd4x = 0b11;
+  constexpr unsigned kFdrAndEdr = 0b11;
   if (HasQuirk("xdr")) RunAtXdr(answer);
   if (HasQuirk("permissive_lid") && answer.Field(IB_PORT_LID_F) == 0) {
     answer.SetField(IB_PORT_LID_F, 0xFFFF);
   }
-  if (HasQuirk("narrow_links")) {
-    answer.SetField(IB_PORT_LINK_WIDTH_SUPPORTED_F, kUpTo8x);
-    answer.SetField(IB_PORT_LINK_WIDTH_ENABLED_F, kUpTo8x);
+  if (HasQuirk("slow_links")) {
+    answer.SetField(IB_PORT_LINK_WIDTH_SUPPORTED_F, k1xAnd4x);
+    answer.SetField(IB_PORT_LINK_SPEED_EXT_SUPPORTED_F, kFdrAndEdr);
   }
 }
 

@@ -173,8 +173,9 @@ class Parser {
     if (rule.ports != Ports::kOne) return;
     rule.guid = Guid{NumberIn(member.name).value_or(0)};
     if (rule.guid == Guid{}) {
-      Fail(fmt::format("expected a port GUID, ALL or SELF, and found `{}`; is a `;` missing?",
-                       member.name));
+      Fail(fmt::format(
+          "expected a port GUID, ALL or SELF, and found `{}`, perhaps after a missing `;`",
+          member.name));
     }
   }
 

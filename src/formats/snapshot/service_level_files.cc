@@ -3,20 +3,25 @@
 #include <fmt/format.h>
 
 #include <bit>
+#include <utility>
 
 namespace ibverify {
 namespace {
 
 void AppendMaps(const Topology& topology, const Sl2VlTables& tables, const Port& output,
                 std::string& text) {
-  const auto out = std::back_inserter(text);
+  // The planes of an adapter have one GUID, so only their numbers tell them apart.
+  const unsigned number = topology.IsSwitch(output.node) || output.plane != 0 ? output.number : 0;
+  std::optional<VlMap> last;  // Most tables are the same as the one before.
+  std::string rest;
   for (const Port& input : topology.PortsOf(output.node)) {
     const auto map = tables.Get(input.number, topology.PortOf(output.node, output.number));
     if (!map) continue;
-    fmt::format_to(out, "{:<3} {:<3} :", input.number,
-                   topology.IsSwitch(output.node) ? output.number : 0);
-    for (unsigned sl = 0; sl < kSlCount; ++sl) fmt::format_to(out, " {:<2}", map->Vl(sl));
-    text += '\n';
+    if (std::exchange(last, map) != map) {
+      rest = fmt::format(" {:<3} :", number);
+      for (unsigned sl = 0; sl < kSlCount; ++sl) rest += fmt::format(" {:<2}", map->Vl(sl));
+    }
+    fmt::format_to(std::back_inserter(text), "{:<3}{}\n", input.number, rest);
   }
 }
 

@@ -65,8 +65,6 @@ void Read(LineReader& lines, Documents& documents) {
 
 }  // namespace
 
-std::string_view Name(SweepPart part) { return kPartNames[Raw(part)]; }
-
 RateSet RateCodes::ToRateSet() const {
   RateSet set;
   set.AddWidthCodes(widths);
@@ -89,7 +87,7 @@ std::string FormatSweepDetails(const SweepDetails& details, const AdaptiveSettin
   std::string text;
   const auto out = std::back_inserter(text);
   for (const auto& [part, why] : details.absences) {
-    fmt::format_to(out, "absent {} {}\n", Name(part), why);
+    fmt::format_to(out, "absent {} {}\n", kPartNames[Raw(part)], why);
   }
   for (const Mlid mlid : details.incomplete_mlids) fmt::format_to(out, "incomplete {}\n", mlid);
   for (const AdaptiveSettings::Switch& each : adaptive.switches) {

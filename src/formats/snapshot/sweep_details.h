@@ -14,7 +14,6 @@ namespace ibverify {
 
 // The parts of a sweep that can be missing.
 enum class SweepPart : uint8_t { kRoutes, kTrees, kGroups, kMembers };
-std::string_view Name(SweepPart part);  // "routes"
 
 struct RateCodes {
   uint8_t widths = 0;   // As in PortInfo.LinkWidthSupported.

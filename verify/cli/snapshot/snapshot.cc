@@ -23,9 +23,6 @@ int Run(const Arguments& arguments, Console& console) {
     console.err << fmt::format("ibverify: {} did not answer; `ibverify check` names them\n",
                                Count(silent, "place"));
   }
-  for (const auto& [part, why] : state.details.absences) {
-    console.err << fmt::format("ibverify: the {} were not read: {}\n", Name(part), why);
-  }
   for (const std::string& note : state.record.notes) console.err << "ibverify: " << note << '\n';
   return kExitHolds;
 }

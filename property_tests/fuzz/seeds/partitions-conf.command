@@ -1,0 +1,1 @@
+check examples/healthy --only topology.* --partitions @

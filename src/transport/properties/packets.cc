@@ -56,10 +56,11 @@ Bytes RecordOf(const OutgoingPacket& packet) {
 
 capture::Packet Decoded(const Bytes& record) {
   capture::Packet packet;
-  RC_ASSERT(Decode({.link_type = kErfLinkType,
-                    .bytes = record,
-                    .wire_size = static_cast<uint32_t>(record.size())},
-                   packet));
+  capture::Frame frame;
+  frame.link_type = kErfLinkType;
+  frame.bytes = record;
+  frame.wire_size = record.size();
+  RC_ASSERT(Decode(frame, packet));
   RC_ASSERT(packet.shows_bth());
   return packet;
 }

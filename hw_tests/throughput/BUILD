@@ -4,11 +4,19 @@ load("//hw_tests/rigs/vm:guest.bzl", "GUEST_ENVIRONMENT")
 
 hil_suite(
     name = "throughput",
-    srcs = ["throughput_suite.cc"],
+    srcs = [
+        "findings.cc",
+        "findings.h",
+        "kernels_suite.cc",
+        "throughput_suite.cc",
+    ],
     env_inherit = GUEST_ENVIRONMENT,
     rig = "//hw_tests/rigs/vm",
     deps = [
         ":perftest_pair",
+        "//hw_tests/publish",
+        "//hw_tests/rigs/keep_for_test",
+        "//hw_tests/rigs/kernel_log:watch",
         "//hw_tests/verbs:ingress_filters",
         "//verify/perf",
         "//verify/perf:comparison",

@@ -4,7 +4,9 @@
 
 #include <cmath>
 
+#include "hw_tests/publish/publish.h"
 #include "hw_tests/rigs/suite.h"
+#include "hw_tests/throughput/findings.h"
 #include "hw_tests/throughput/perftest_pair.h"
 #include "hw_tests/verbs/ingress_filters.h"
 #include "verify/check.h"
@@ -22,16 +24,6 @@ const bool kRegistered = [] {
        .value = "N",
        .help = "How many unchanged runs the gate must pass; the rig restarts every four"});
 }();
-
-std::string Findings(const Result& result) {
-  std::string text = result.summary + result.reason;
-  for (const Witness& witness : result.witnesses) text += "\n" + witness.text;
-  return text;
-}
-
-Result ResultOf(const Evidence& evidence, const std::string& id) {
-  return Check(evidence, std::vector{id}).at(0);
-}
 
 class Perftest : public RigTest {
  protected:
@@ -51,6 +43,7 @@ class Perftest : public RigTest {
     for (int run = 0; run < runs; ++run) {
       outputs.push_back(RunPerftest(rig(), rig().hosts()[0], rig().hosts()[1], command));
     }
+    KeepRuns(outputs);
     return PerftestEvidence(outputs, floors);
   }
 };
@@ -62,10 +55,12 @@ TEST_P(Programs, FinishAndMeetAnyFloor) {
   const Evidence evidence = Measure({GetParam(), Length()}, 1, ProgramArguments());
   const Result valid = ResultOf(evidence, "perf.valid");
   const Result figures = ResultOf(evidence, id);
-  RecordProperty("requirements",
-                 figures.status == Status::kSkipped ? valid.id : valid.id + " " + id);
+  Publish(valid);
+  Publish(figures);
   ASSERT_EQ(valid.status, Status::kPass) << Findings(valid);
   EXPECT_NE(figures.status, Status::kFail) << Findings(figures);
+  EXPECT_FALSE(figures.status == Status::kWarn && ProgramArguments().Has("--strict"))
+      << Findings(figures);
   const Table& samples = *FindSamples(figures);
   ASSERT_EQ(samples.rows.size(), 1);
   EXPECT_EQ(samples.rows[0].values.size(), 1) << "client and server count once";
@@ -149,13 +144,13 @@ TEST_F(SteadyClock, TheGateCatchesATwoPercentSlowDown) {
 }
 
 TEST_F(SteadyClock, TheGatePassesUnchangedRunsAfterARestart) {
-  RecordProperty("requirements", "perf.bandwidth");
   Baseline();
   const uint64_t runs = ProgramArguments().Whole("--unchanged-runs").value_or(2);
   for (uint64_t run = 0; run < runs; ++run) {
     if (run % 4 == 0) ReleaseRig();
     Result result = Bandwidth(1);
     ApplyThroughputGate(result, Baseline());
+    Publish(result);
     EXPECT_EQ(result.status, Status::kPass) << Findings(result);
     EXPECT_NEAR(Loss(result), 0, kToleratedLoss);
   }

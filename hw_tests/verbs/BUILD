@@ -17,6 +17,7 @@ hil_suite(
     deps = [
         ":ingress_filters",
         ":transfer",
+        "//hw_tests/publish",
         "//hw_tests/verbs/agent",
         "//src/formats/capture",
         "//src/transport:send_engine",
@@ -39,6 +40,7 @@ ib_library(
     copts = ["-O1"],
     deps = [
         "//hw_tests/rigs:rig",
+        "//hw_tests/rigs/keep_for_test",
         "//third_party:absl",
         "//third_party:ibverbs",
         "//third_party:zlib",

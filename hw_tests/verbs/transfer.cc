@@ -6,6 +6,7 @@
 #include <ostream>
 #include <random>
 
+#include "hw_tests/rigs/keep_for_test/keep_for_test.h"
 #include "hw_tests/verbs/records.h"
 
 namespace ibverify::verbs {
@@ -47,6 +48,7 @@ TransferReport RunTransfer(Rig& rig, const TransferOptions& options,
                         .receives = FindRecord<Arrival>(received, "receives"),
                         .one_sided = FindRecord<Arrival>(received, "writes"),
                         .pcap = FindBytes(sent, "pcap")};
+  if (options.capture) KeepForTest("capture.pcap", report.pcap);
   for (const Arrival& read : FindRecord<Arrival>(sent, "reads")) report.one_sided.push_back(read);
   if (options.ipoib_ring > 0) report.ipoib = FindRecord<IpoibCounts>(received, "ipoib").at(0);
   return report;

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
+#include "hw_tests/publish/publish.h"
 #include "hw_tests/rigs/suite.h"
 #include "hw_tests/verbs/expectations.h"
 #include "hw_tests/verbs/ingress_filters.h"
@@ -50,12 +51,12 @@ void ExpectDelivered(const std::vector<Message>& messages, const TransferReport&
 // Expects every packet.* requirement to pass, and returns their metrics.
 std::map<std::string, double> ExpectSoundPackets(const TransferReport& report) {
   const std::vector<std::string> ids{"packet.length", "packet.icrc", "packet.sequence"};
-  testing::Test::RecordProperty("requirements", "packet.length packet.icrc packet.sequence");
   const std::vector<Result> results =
       Check(AssembleEvidence(ReadDocuments("capture", report.pcap, EvidenceFormats())), ids);
   EXPECT_EQ(results.size(), ids.size());
   std::map<std::string, double> metrics;
   for (const Result& result : results) {
+    Publish(result);
     EXPECT_EQ(result.status, Status::kPass)
         << result.id << ": "
         << (result.witnesses.empty() ? result.reason : result.witnesses[0].text);
@@ -117,6 +118,34 @@ TEST_F(Verbs, RdmaCmConnectsQueuePairsThatCarryData) {
     if (!is_infiniband || std::strstr(error.what(), kNoRdmaAddress) == nullptr) throw;
     GTEST_SKIP() << kNoRdmaAddress << "; rdma_cm needs an IPoIB one";
   }
+}
+
+// The same hosts, with the second one's address on another adapter than the one named.
+class MisnamedAdapter : public Rig {
+ public:
+  explicit MisnamedAdapter(Rig& real) : real_(real) {}
+
+  Capabilities capabilities() const override { return real_.capabilities(); }
+  std::vector<Host> hosts() override {
+    std::vector<Host> hosts = real_.hosts();
+    hosts[1].device = "other0";
+    return hosts;
+  }
+  std::unique_ptr<Job> Start(const Host& host, const ProcessSpec& spec) override {
+    return real_.Start(host, spec);
+  }
+
+ private:
+  std::string ProgramOn(const Host& host) override { return real_.Agent(host, "", {}).words[0]; }
+
+  Rig& real_;
+};
+
+TEST_F(Verbs, RdmaCmOnAnotherAdapterDoesNotCount) {
+  MisnamedAdapter misnamed(rig());
+  EXPECT_THAT([&] { RunTransfer(misnamed, {.rdma_cm = true}, {{.size = 1}}); },
+              testing::ThrowsMessage<std::runtime_error>(AnyOf(
+                  testing::HasSubstr("not other0 port"), testing::HasSubstr(kNoRdmaAddress))));
 }
 
 TEST_F(Verbs, IpoibReceivesFromASharedQueue) {

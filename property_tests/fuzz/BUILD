@@ -5,7 +5,7 @@ ib_binary(
     testonly = True,
     srcs = ["fuzzer.cc"],
     deps = [
-        "//hw_tests/rigs/lab:lab_file",
+        "//src/formats/lab",
         "//third_party:absl",
         "//third_party:libfuzzer",
         "//third_party:tbb",

@@ -13,8 +13,8 @@
 #include <iostream>
 #include <sstream>
 
-#include "hw_tests/rigs/lab/lab.h"
 #include "src/fabric/input_error.h"
+#include "src/formats/lab/lab.h"
 #include "verify/cli/command_line.h"
 
 namespace ibverify {

@@ -1,4 +1,4 @@
-load("//ci:rules.bzl", "ib_library", "ib_test")
+load("//ci:rules.bzl", "ib_library")
 
 package(default_visibility = ["//hw_tests:__subpackages__"])
 
@@ -9,46 +9,22 @@ ib_library(
         "lab_rig.cc",
         "lab_subnet.cc",
         "lab_subnet.h",
+        "machine_logs.cc",
         "slurm.cc",
         "ssh.cc",
     ],
     hdrs = [
         "lab_rig.h",
         "launcher.h",
+        "machine_logs.h",
     ],
     deps = [
-        ":lab_file",
         ":remote_job",
+        "//hw_tests/rigs:subnet",
+        "//hw_tests/rigs/kernel_log:watch",
+        "//src/formats/lab",
     ],
     alwayslink = True,
-)
-
-ib_library(
-    name = "lab_file",
-    testonly = True,
-    srcs = [
-        "lab.cc",
-        "node_list.cc",
-        "node_list.h",
-        "section.cc",
-        "section.h",
-    ],
-    hdrs = ["lab.h"],
-    visibility = [
-        "//hw_tests:__subpackages__",
-        "//property_tests/fuzz:__pkg__",
-    ],
-    deps = [
-        "//hw_tests/rigs:subnet",
-        "//src/formats/toml",
-    ],
-)
-
-ib_test(
-    name = "lab_test",
-    srcs = ["lab_test.cc"],
-    data = ["//examples"],
-    deps = [":lab_file"],
 )
 
 ib_library(

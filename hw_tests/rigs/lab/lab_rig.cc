@@ -4,6 +4,7 @@
 #include <sys/resource.h>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "hw_tests/rigs/lab/lab_subnet.h"
 #include "hw_tests/rigs/lab/remote_job.h"
@@ -40,13 +41,15 @@ std::unique_ptr<Rig> Make(const Arguments& arguments) {
     throw InputError("name a lab.toml, with --lab or in $IBVERIFY_LAB");
   }
   Lab lab = ReadLab(arguments.Has("--lab") ? *arguments.Text("--lab") : from_environment);
-  for (const Option& option : Registered().options) {
-    if (arguments.Has(option.name)) continue;
-    for (const std::string& value : lab.suite_arguments.All(option.name)) {
-      ProgramArguments().Add(option.name, value);
-    }
+  std::erase_if(lab.suite_arguments, [&](const auto& each) { return arguments.Has(each.first); });
+  for (const auto& [option, value] : lab.suite_arguments) ProgramArguments().Add(option, value);
+  if (const auto kept = arguments.Text("--against-kernel");
+      kept && !std::filesystem::is_directory(*kept)) {
+    throw InputError(*kept, "is no folder; name the one that --keep filled under the other kernel");
   }
-  return std::make_unique<LabRig>(std::move(lab));
+  auto rig = std::make_unique<LabRig>(std::move(lab));
+  rig->WatchKernelLogs();
+  return rig;
 }
 
 const bool kRegistered = RegisterRig(
@@ -63,18 +66,38 @@ LabRig::LabRig(Lab lab)
                     ? MakeSshLauncher(lab_.access)
                     : MakeSlurmLauncher(lab_.access, lab_.hosts)) {
   AllowManyFiles();
-  if (lab_.capabilities.subnet) subnet_ = std::make_unique<LabSubnet>(*this);
+  if (lab_.infiniband) subnet_ = std::make_unique<LabSubnet>(*this);
 }
 
 LabRig::~LabRig() {
   if (subnet_) const Undo release([this] { subnet_->ReleaseSm(); });
   subnet_.reset();
   remove_copies_.clear();
+  logs_.reset();
+}
+
+Capabilities LabRig::capabilities() const {
+  const Allowed& allowed = lab_.allowed;
+  return {.subnet = lab_.infiniband,
+          .verbs = allowed.verbs,
+          .restart_sm = allowed.restart_sm,
+          .unplug = allowed.unplug,
+          .join = allowed.join,
+          .drop_packets = allowed.drop_packets,
+          .capture = allowed.capture};
+}
+
+void LabRig::WatchKernelLogs() {
+  logs_.emplace(
+      [this](const Host& host, const ProcessSpec& spec) { return Launch(host, spec, {}); });
 }
 
 std::vector<Host> LabRig::hosts() {
   std::vector<Host> hosts;
-  for (const LabHost& each : lab_.hosts) hosts.push_back(each.host);
+  for (const LabHost& each : lab_.hosts) {
+    const LabPort& port = each.host;
+    hosts.push_back({port.name, port.device, port.port, port.gid_index, port.address});
+  }
   return hosts;
 }
 
@@ -102,6 +125,7 @@ std::unique_ptr<Job> LabRig::Launch(const Host& host, const ProcessSpec& spec,
 }
 
 std::unique_ptr<Job> LabRig::Start(const Host& host, const ProcessSpec& spec) {
+  if (logs_) logs_->WillUse(Find(host).machine, host);
   return Launch(host, spec, {});
 }
 

@@ -7,8 +7,10 @@
 #include <string>
 #include <vector>
 
-#include "hw_tests/rigs/lab/lab.h"
 #include "hw_tests/rigs/lab/launcher.h"
+#include "hw_tests/rigs/lab/machine_logs.h"
+#include "hw_tests/rigs/rig.h"
+#include "src/formats/lab/lab.h"
 
 namespace ibverify {
 
@@ -18,7 +20,7 @@ class LabRig : public Rig {
   explicit LabRig(Lab lab);
   ~LabRig() override;
 
-  Capabilities capabilities() const override { return lab_.capabilities; }
+  Capabilities capabilities() const override;
   std::vector<Host> hosts() override;
   std::unique_ptr<Job> Start(const Host& host, const ProcessSpec& spec) override;
   Subnet& subnet() override;
@@ -26,6 +28,9 @@ class LabRig : public Rig {
   // Has the host run `undo` by itself if we die, or lose touch with it, while the
   // result lives. Returns once the host is ready to.
   std::unique_ptr<Job> Insure(const Host& host, const ProcessSpec& undo);
+
+  // From now on, each test is also held to kernel.log-clean on the machines that it uses.
+  void WatchKernelLogs();
 
   const Lab& lab() const { return lab_; }
 
@@ -41,6 +46,7 @@ class LabRig : public Rig {
   std::map<std::string, std::string> copies_;  // Of this program, by Host::name.
   std::vector<Undo> remove_copies_;
   std::unique_ptr<Subnet> subnet_;
+  std::optional<MachineLogs> logs_;
 };
 
 }  // namespace ibverify

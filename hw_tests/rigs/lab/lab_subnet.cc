@@ -20,12 +20,12 @@ ProcessSpec Diagnostic(const Host& host, const std::string& tool, std::vector<st
 
 }  // namespace
 
-const Host& LabSubnet::HostOf(const SiteCommands& commands) const {
-  return lab_rig_.lab().hosts[commands.host].host;
+Host LabSubnet::HostOf(const SiteCommands& commands) const {
+  return lab_rig_.hosts()[commands.host];
 }
 
 void LabSubnet::AwaitMaster(bool present) {
-  const Host& host = lab_rig_.lab().hosts[0].host;
+  const Host host = lab_rig_.hosts()[0];
   ProcessResult sminfo;
   const auto as_wanted = [&] {
     sminfo = lab_rig_.Run(host, Diagnostic(host, "sminfo", {}));
@@ -48,7 +48,7 @@ Undo LabSubnet::StopSiteSm() {
     AwaitMaster(false);
     return {};
   }
-  const Host& host = HostOf(*site_sm);
+  const Host host = HostOf(*site_sm);
   const ProcessSpec start = ShellLine(site_sm->take_back);
   Undo restart([this, host, start, insurance = std::shared_ptr(lab_rig_.Insure(host, start))] {
     OutputOf(lab_rig_.Run(host, start), "`start` of [site_sm]");
@@ -61,7 +61,7 @@ Undo LabSubnet::StopSiteSm() {
 
 void LabSubnet::SetCable(const CableEnd& end, bool plugged) {
   const std::optional<SiteCommands>& own = lab_rig_.lab().cables;
-  const Host& host = HostOf(own.value_or(SiteCommands{}));
+  const Host host = HostOf(own.value_or(SiteCommands{}));
   const std::string port = std::to_string(end.port);
   const std::vector<std::string> where{fmt::format("{}", end.node.guid), port};
   const ProcessSpec replug =

@@ -13,13 +13,15 @@ namespace ibverify {
 // Each step is insured: should we be killed, a host takes it back by itself.
 class LabSubnet : public Subnet {
  public:
-  explicit LabSubnet(LabRig& rig) : Subnet(rig, rig.lab().opensm), lab_rig_(rig) {}
+  explicit LabSubnet(LabRig& rig)
+      : Subnet(rig, {.path = rig.lab().opensm.path, .options = rig.lab().opensm.options}),
+        lab_rig_(rig) {}
 
  private:
   Undo StopSiteSm() override;
   void SetCable(const CableEnd& end, bool plugged) override;
 
-  const Host& HostOf(const SiteCommands& commands) const;
+  Host HostOf(const SiteCommands& commands) const;
   void AwaitMaster(bool present);
 
   LabRig& lab_rig_;

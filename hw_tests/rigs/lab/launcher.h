@@ -5,7 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "hw_tests/rigs/lab/lab.h"
+#include "src/formats/lab/lab.h"
+#include "src/process/process.h"
 
 namespace ibverify {
 

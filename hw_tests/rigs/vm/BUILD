@@ -7,7 +7,10 @@ ib_library(
     name = "vm",
     testonly = True,
     srcs = ["vm_rig.cc"],
-    deps = [":guest"],
+    deps = [
+        ":guest",
+        "//hw_tests/rigs/kernel_log:watch",
+    ],
     alwayslink = True,
 )
 
@@ -16,13 +19,16 @@ ib_library(
     testonly = True,
     srcs = [
         "boot_files.cc",
-        "boot_files.h",
         "guest.cc",
         "init.cc",
     ],
-    hdrs = ["guest.h"],
+    hdrs = [
+        "boot_files.h",
+        "guest.h",
+    ],
     deps = [
         "//hw_tests/rigs:rig",
+        "//hw_tests/rigs/cache",
         "//src/formats/input:output_file",
     ],
 )
@@ -44,12 +50,18 @@ ib_test(
     size = "large",
     srcs = ["guest_test.cc"],
     env_inherit = GUEST_ENVIRONMENT,
-    deps = [":guest"],
+    deps = [
+        ":guest",
+        "//hw_tests/rigs/kernel_log:reports",
+    ],
 )
 
 ib_binary(
     name = "in_guest",
     testonly = True,
     srcs = ["in_guest.cc"],
-    deps = [":guest"],
+    deps = [
+        ":guest",
+        "//hw_tests/rigs/kernel_log:reports",
+    ],
 )

@@ -1,12 +1,11 @@
 #include "hw_tests/rigs/vm/boot_files.h"
 
 #include <fmt/core.h>
-#include <pwd.h>
-#include <unistd.h>
 
 #include <set>
 #include <sstream>
 
+#include "hw_tests/rigs/cache/cache.h"
 #include "src/formats/input/output_file.h"
 #include "src/process/process.h"
 
@@ -40,18 +39,18 @@ void CopyBootModules(const fs::path& kernel, const fs::path& to) {
 
 }  // namespace
 
-fs::path FindGuestKernel() {
-  std::vector<fs::path> caches;
-  if (const char* cache = getenv("XDG_CACHE_HOME")) caches.emplace_back(cache);
-  if (const char* home = getenv("HOME")) caches.push_back(fs::path(home) / ".cache");
-  // Bazel gives a test a HOME of its own, unless the test inherits ours.
-  if (const passwd* user = getpwuid(getuid())) caches.push_back(fs::path(user->pw_dir) / ".cache");
-  for (const fs::path& cache : caches) {
-    std::error_code unreadable;
-    const fs::path kernel = cache / "ibverify/guest-kernel";
-    if (fs::exists(kernel / "vmlinuz", unreadable)) return kernel;
+fs::path FindGuestKernel(const fs::path& named) {
+  if (named.empty()) {
+    const std::optional<fs::path> fetched = FindInCache("guest-kernel", "vmlinuz");
+    if (!fetched) throw std::runtime_error("the vm rig has no kernel to boot: run ci/setup all");
+    return fs::canonical(*fetched);
   }
-  throw std::runtime_error("the vm rig has no kernel to boot: run ci/setup all");
+  if (!fs::exists(named / "vmlinuz") || !fs::is_directory(named / "lib/modules") ||
+      fs::is_empty(named / "lib/modules")) {
+    throw std::runtime_error(named.string() +
+                             " is no kernel: it needs vmlinuz and lib/modules/RELEASE");
+  }
+  return fs::canonical(named);
 }
 
 fs::path WriteInitramfs(const fs::path& kernel, const fs::path& folder) {

@@ -5,8 +5,9 @@
 
 namespace ibverify {
 
-// The folder that ci/setup.d/guest-kernel filled. Throws std::runtime_error if there is none.
-std::filesystem::path FindGuestKernel();
+// The folder `named`; if that is empty, the one that ci/setup.d/guest-kernel filled. Throws
+// std::runtime_error if it holds no kernel.
+std::filesystem::path FindGuestKernel(const std::filesystem::path& named);
 
 // Writes an initramfs in `folder` and returns its path. It holds just enough to
 // mount the host's files, from which all else comes.

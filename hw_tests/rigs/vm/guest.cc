@@ -19,8 +19,7 @@ namespace fs = std::filesystem;
 constexpr int kInstructionShift = 3;
 
 ProcessSpec Qemu(const GuestOptions& options, const fs::path& folder) {
-  const fs::path kernel =
-      fs::canonical(options.kernel.empty() ? FindGuestKernel() : options.kernel);
+  const fs::path kernel = FindGuestKernel(options.kernel);
   ProcessSpec qemu{.words = {"qemu-system-x86_64", "-nodefaults", "-no-user-config", "-no-reboot"},
                    .directory = folder,
                    .interactive = true};
@@ -36,7 +35,7 @@ ProcessSpec Qemu(const GuestOptions& options, const fs::path& folder) {
   add("-initrd", WriteInitramfs(kernel, folder).filename());
   // A fixed layout keeps instruction counts the same from one boot to the next.
   add("-append",
-      "console=ttyS0 quiet panic=-1 oops=panic nokaslr mitigations=off cryptomgr.notests");
+      "console=ttyS0 loglevel=5 panic=-1 oops=panic nokaslr mitigations=off cryptomgr.notests");
   add("-serial", "file:console");
   add("-serial", "stdio");
   add("-virtfs", "local,mount_tag=host,path=/,readonly=on,security_model=none,multidevs=remap");
@@ -67,6 +66,7 @@ class Guest::Machine {
     if (!WaitUntil([&] { return Has("ready"); })) Fail("did not boot in time");
   }
 
+  std::string Console() const { return Contents(folder_ / "console"); }
   std::string NewJobId() { return std::to_string(++jobs_); }
   fs::path File(const std::string& name) const { return folder_ / "jobs" / name; }
 
@@ -84,8 +84,7 @@ class Guest::Machine {
   }
 
   [[noreturn]] void Fail(std::string_view how) {
-    throw std::runtime_error(
-        fmt::format("the guest {}\n{}{}", how, qemu_.Err(), Contents(folder_ / "console")));
+    throw std::runtime_error(fmt::format("the guest {}\n{}{}", how, qemu_.Err(), Console()));
   }
 
  private:
@@ -136,6 +135,8 @@ std::vector<Host> Guest::Hosts() {
   return {{.name = "vm-0", .device = "rxe0", .gid_index = 1, .address = "192.0.2.1"},
           {.name = "vm-1", .device = "rxe1", .gid_index = 1, .address = "192.0.2.2"}};
 }
+
+std::string Guest::Console() const { return machine_->Console(); }
 
 std::unique_ptr<Job> Guest::Start(const ProcessSpec& spec) {
   if (spec.interactive) throw std::logic_error("a guest's command cannot be interactive");

@@ -41,6 +41,9 @@ class Guest {
     return Start(spec)->Wait(timeout);
   }
 
+  // The kernel's log: its warnings while it booted, and all that it has said since.
+  std::string Console() const;
+
  private:
   class Machine;
   class GuestJob;

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
+#include "hw_tests/rigs/kernel_log/reports.h"
+
 namespace ibverify {
 namespace {
 
@@ -47,6 +49,12 @@ TEST_F(GuestTest, TimeoutEndsEvenADaemon) {
   const ProcessResult result = job->Wait(Duration(0));
   EXPECT_TRUE(result.timed_out);
   EXPECT_EQ(guest().Run(Shell(fmt::format("cat /proc/{}/cmdline", std::stoi(result.out)))).out, "");
+}
+
+TEST_F(GuestTest, HasACleanConsoleThatShowsWarnings) {
+  EXPECT_THAT(KernelReports("vm", guest().Console()), testing::IsEmpty());
+  guest().Run(Shell("echo '<6>WARNING: CPU: 0 PID: 1 at a.c:1 f+0x1/0x2' >/dev/kmsg"));
+  EXPECT_EQ(KernelReports("vm", guest().Console()).size(), 1);
 }
 
 TEST(Guest, RefusesAFolderWithoutAKernel) {

@@ -80,6 +80,8 @@ mount_files
 wire_devices
 # The network stack draws random numbers, which cost 3% of throughput until they are seeded.
 head -c 1 /dev/random >/dev/null
+# From now on, the console has all of the log but debug messages.
+echo 7 >/proc/sys/kernel/printk
 exec </dev/ttyS1
 stty -echo
 echo >/jobs/ready

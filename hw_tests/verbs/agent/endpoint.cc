@@ -1,5 +1,7 @@
 #include "hw_tests/verbs/agent/endpoint.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <bit>
 #include <chrono>
@@ -80,6 +82,14 @@ void Connect(ibv_qp* qp, const Orders& orders, const Address& peer, ibv_mtu mtu)
           IBV_QP_TIMEOUT | IBV_QP_RETRY_CNT | IBV_QP_RNR_RETRY | IBV_QP_MAX_QP_RD_ATOMIC);
 }
 
+// rdma_cm picks the adapter by IP address, which need not be the one that the rig names.
+void RequireAdapter(const rdma_cm_id& id, const Host& host) {
+  const std::string device = ibv_get_device_name(id.verbs->device);
+  if (device == host.device && id.port_num == host.port) return;
+  throw std::runtime_error(fmt::format("rdma_cm took {} port {} for the address {}, not {} port {}",
+                                       device, id.port_num, host.address, host.device, host.port));
+}
+
 // With no event channel, every call on it blocks until it is done.
 Owned<rdma_cm_id> BoundId(const std::string& address) {
   rdma_cm_id* made = nullptr;
@@ -141,6 +151,7 @@ void Endpoint::ConnectByHand(const Orders& orders, SideChannel& channel) {
 void Endpoint::ConnectByRdmaCm(const Orders& orders, SideChannel& channel) {
   if (orders.is_requester()) {
     id_ = BoundId(orders.host.address);
+    RequireAdapter(*id_, orders.host);
     const uint16_t port = be16toh(channel.Swap(uint16_t{0}));
     sockaddr_storage peer = Resolve(orders.responder_address, std::to_string(port));
     Succeed(rdma_resolve_addr(id_.get(), nullptr, reinterpret_cast<sockaddr*>(&peer),
@@ -149,12 +160,14 @@ void Endpoint::ConnectByRdmaCm(const Orders& orders, SideChannel& channel) {
     Succeed(rdma_resolve_route(id_.get(), kResolveMilliseconds), "rdma_resolve_route");
   } else {
     listener_ = BoundId(orders.host.address);
+    RequireAdapter(*listener_, orders.host);
     Succeed(rdma_listen(listener_.get(), 1), "rdma_listen");
     channel.Swap(rdma_get_src_port(listener_.get()));
     rdma_cm_id* request = nullptr;
     Succeed(rdma_get_request(listener_.get(), &request), "rdma_get_request");
     id_ = {request, rdma_destroy_id};
   }
+  RequireAdapter(*id_, orders.host);
   ibv_qp_init_attr wanted = CreateQueues(id_->verbs, orders);
   Succeed(rdma_create_qp(id_.get(), domain_.get(), &wanted), "rdma_create_qp");
   qp_ = {id_->qp, [id = id_.get()](ibv_qp*) { rdma_destroy_qp(id); }};

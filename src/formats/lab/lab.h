@@ -1,20 +1,26 @@
 // What a lab.toml says: the hosts, how to reach them, and what tests may do there.
 #pragma once
 
+#include <chrono>
 #include <map>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "hw_tests/rigs/opensm.h"
-#include "hw_tests/rigs/rig.h"
-#include "verify/evidence/options.h"
-
 namespace ibverify {
 
+// One RDMA port.
+struct LabPort {
+  std::string name;  // The machine's, with the device and port if it has several in the lab.
+  std::string device;
+  unsigned port = 1;
+  std::optional<unsigned> gid_index;
+  std::string address;
+};
+
 struct LabHost {
-  Host host;
+  LabPort host;
   std::string machine;              // An ssh destination, or a Slurm node.
   std::vector<std::string> prefix;  // Words that its shell is started with: sudo -n.
   std::map<std::string, std::string> environment;
@@ -39,15 +45,34 @@ struct SiteCommands {
   std::string take_back;
 };
 
+// The steps that disturb a fabric, and whether tests may take them.
+struct Allowed {
+  bool verbs = false;
+  bool restart_sm = false;
+  bool unplug = false;
+  bool join = false;
+  bool drop_packets = false;
+  bool capture = false;
+};
+
+struct LabOpenSm {
+  std::string path = "opensm";
+  std::vector<std::string> options;
+};
+
+// Pairs of a command-line option and its value.
+using SuiteArguments = std::vector<std::pair<std::string, std::string>>;
+
 struct Lab {
   Access access;
   std::vector<LabHost> hosts;  // At least one; no two share a name.
-  Capabilities capabilities;
-  SmProgram opensm;
+  bool infiniband = false;     // Or else RoCE.
+  Allowed allowed;
+  LabOpenSm opensm;
   std::optional<SiteCommands> site_sm;  // Stop and start.
   std::optional<SiteCommands> cables;   // Unplug and replug.
   // Floors and the like, as values of the suites' command-line options.
-  Arguments suite_arguments;
+  SuiteArguments suite_arguments;
 };
 
 // These throw InputError with the file and line of anything unknown, missing or out of range.

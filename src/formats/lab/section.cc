@@ -1,4 +1,4 @@
-#include "hw_tests/rigs/lab/section.h"
+#include "src/formats/lab/section.h"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "hw_tests/rigs/lab/lab.h"
+#include "src/formats/lab/lab.h"
 
 #include <gmock/gmock.h>
 
@@ -32,16 +32,17 @@ TEST(LabFile, TheExampleIsRead) {
   EXPECT_EQ(lab.hosts[7].host.device, "mlx5_0");
   EXPECT_EQ(lab.hosts[8].host.address, "storage1-ib");
   EXPECT_EQ(lab.hosts[8].host.device, "mlx5_1");
-  EXPECT_EQ(lab.suite_arguments.Real("--min-gbps"), 180);
-  EXPECT_EQ(lab.suite_arguments.Real("--max-usec"), 3.5);
+  EXPECT_THAT(lab.suite_arguments,
+              testing::IsSupersetOf({Pair("--min-gbps", "180"), Pair("--max-usec", "3.5")}));
   EXPECT_EQ(lab.site_sm.value().take_back, "systemctl start opensm");
 }
 
 TEST(LabFile, AllowsNoStepByDefault) {
-  const Capabilities can = Parsed("[[host]]\nname = 'a'").capabilities;
-  EXPECT_TRUE(can.subnet);
+  const Lab lab = Parsed("[[host]]\nname = 'a'");
+  const Allowed& can = lab.allowed;
+  EXPECT_TRUE(lab.infiniband);
   EXPECT_FALSE(can.verbs || can.restart_sm || can.unplug || can.join || can.drop_packets ||
-               can.capture || can.recable);
+               can.capture);
 }
 
 TEST(LabFile, MayHaveAByteOrderMarkAndCarriageReturns) {
@@ -85,7 +86,8 @@ TEST(LabFile, FaultsAreRefusedWithTheirLine) {
       {"[[host]]\nport = 2", "6: `name` is missing"},
       {"[[host]]\nname = 'me@a'", "7: `name` lists a/mlx5_0/1 a second time"},
       {"[[host]]\nname = '-v'", "7: `name` cannot be \"-v\""},
-      {"[[host]]\nname = 'b c'", "7: `name` cannot be \"b c\""},
+      {"[[host]]\nname = 'b;c'", "7: `name` cannot be \"b;c\""},
+      {"[[host]]\nname = ', '", "7: `name` names no machine"},
       {"[[host]]\nname = 'b[3-1]'", "7: `name` cannot be read: a range is written like"},
       {"[[host]]\nname = 'b[1-2'", "7: `name` cannot be read"},
       {"[[host]]\nname = 'b[0-4294967295]'", "7: `name` cannot be read: it stands for more"},

@@ -1,14 +1,14 @@
-#include "hw_tests/rigs/lab/lab.h"
+#include "src/formats/lab/lab.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <set>
 
-#include "hw_tests/rigs/lab/node_list.h"
-#include "hw_tests/rigs/lab/section.h"
 #include "src/fabric/input_error.h"
+#include "src/formats/host_list/host_list.h"
 #include "src/formats/input/whole_text.h"
+#include "src/formats/lab/section.h"
 
 namespace ibverify {
 namespace {
@@ -32,7 +32,8 @@ const std::string& Name(const Section& section, std::string_view key, const std:
 
 std::vector<std::string> Names(const Section& section, std::string_view key) {
   try {
-    std::vector<std::string> names = ExpandNodeList(section.RequiredText(key));
+    std::vector<std::string> names = ExpandHostList(section.RequiredText(key));
+    if (names.empty()) section.Fail(key, "names no machine");
     for (const std::string& name : names) Name(section, key, name);
     return names;
   } catch (const std::invalid_argument& error) {
@@ -62,7 +63,7 @@ Access ReadAccess(const Section& root) {
 
 // What [defaults] and [[host]] have in common, laid over `lab_host`.
 LabHost WithSettings(LabHost lab_host, const Section& section) {
-  Host& host = lab_host.host;
+  LabPort& host = lab_host.host;
   if (const auto device = section.Text("device")) host.device = Name(section, "device", *device);
   host.port = section.Whole("port", 1, 254).value_or(host.port);
   if (const auto index = section.Whole("gid_index", 0, 255)) host.gid_index = *index;
@@ -97,7 +98,7 @@ std::vector<LabHost> HostsIn(const Section& section, const LabHost& defaults) {
   return hosts;
 }
 
-std::string PortName(const Host& host) {
+std::string PortName(const LabPort& host) {
   return fmt::format("{}/{}/{}", host.name, host.device, host.port);
 }
 
@@ -126,21 +127,25 @@ std::vector<LabHost> ReadHosts(const Section& root) {
   return hosts;
 }
 
-Capabilities ReadCapabilities(const Section& root) {
+bool IsInfiniBand(const Section& root) {
   const std::string link = root.RequiredText("link");
   if (link != "infiniband" && link != "roce") {
     root.Fail("link", R"(must be "infiniband" or "roce")");
   }
-  const bool subnet = link == "infiniband";
+  return link == "infiniband";
+}
+
+Allowed ReadAllowed(const Section& root) {
+  const bool subnet = IsInfiniBand(root);
   const std::optional<Section> allow =
       root.Table("allow", {"verbs", "restart_sm", "unplug", "join", "drop_packets", "capture"});
   const auto allows = [&](std::string_view step, bool possible = true) {
     const bool allowed = allow && allow->Flag(step).value_or(false);
-    if (allowed && !possible) allow->Fail(step, fmt::format("has no meaning on {}", link));
+    if (allowed && !possible)
+      allow->Fail(step, fmt::format("has no meaning on {}", root.RequiredText("link")));
     return allowed;
   };
-  return {.subnet = subnet,
-          .verbs = allows("verbs"),
+  return {.verbs = allows("verbs"),
           .restart_sm = allows("restart_sm", subnet),
           .unplug = allows("unplug", subnet),
           .join = allows("join", subnet),
@@ -148,8 +153,8 @@ Capabilities ReadCapabilities(const Section& root) {
           .capture = allows("capture", !subnet)};
 }
 
-SmProgram ReadOpenSm(const Section& root) {
-  SmProgram program;
+LabOpenSm ReadOpenSm(const Section& root) {
+  LabOpenSm program;
   if (const std::optional<Section> section = root.Table("opensm", {"path", "options"})) {
     program.path = section->Text("path").value_or(program.path);
     program.options = section->Words("options").value_or(program.options);
@@ -171,10 +176,10 @@ std::optional<SiteCommands> ReadCommands(const Section& root, const std::vector<
                       .take_back = section->RequiredText(take_back)};
 }
 
-Arguments ReadSuiteArguments(const Section& root) {
-  Arguments arguments;
+SuiteArguments ReadSuiteArguments(const Section& root) {
+  SuiteArguments arguments;
   const auto add = [&](std::string_view option, const auto& number) {
-    if (number) arguments.Add(option, fmt::format("{}", *number));
+    if (number) arguments.emplace_back(option, fmt::format("{}", *number));
   };
   if (const std::optional<Section> floors = root.Table("floors", {"min_gbps", "max_usec"})) {
     add("--min-gbps", floors->Positive("min_gbps"));
@@ -184,7 +189,7 @@ Arguments ReadSuiteArguments(const Section& root) {
     add("--pairs-rounds", pairs->Whole("rounds", 1, 100'000));
     add("--pairs-timeout", pairs->Whole("timeout", 1, kMostSeconds));
     for (const std::string& word : pairs->Words("options").value_or(std::vector<std::string>())) {
-      arguments.Add("--pairs-option", word);
+      arguments.emplace_back("--pairs-option", word);
     }
   }
   return arguments;
@@ -199,7 +204,8 @@ Lab LabIn(const toml::table& table, const std::string& path) {
   }
   Lab lab{.access = ReadAccess(root),
           .hosts = ReadHosts(root),
-          .capabilities = ReadCapabilities(root),
+          .infiniband = IsInfiniBand(root),
+          .allowed = ReadAllowed(root),
           .opensm = ReadOpenSm(root),
           .suite_arguments = ReadSuiteArguments(root)};
   lab.site_sm = ReadCommands(root, lab.hosts, "site_sm", "stop", "start");

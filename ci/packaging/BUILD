@@ -1,9 +1,16 @@
 load("//:defs.bzl", "ibverify_test")
 
+exports_files(
+    ["expect.sh"],
+    visibility = ["//hw_tests/driver:__pkg__"],
+)
+
 PACKAGED = [
     "//docs",
     "//examples",
     "//hw_tests:ibverify-hil",
+    "//hw_tests/driver:linux-baseline.toml",
+    "//src/routing/opensm:libibverify_router.so",
     "//verify/cli:ibverify",
     "//verify/cli/manual",
 ]
@@ -21,6 +28,10 @@ sh_test(
     data = PACKAGED + [
         "assemble.sh",
         "expect.sh",
+    ],
+    env_inherit = [
+        "HOME",
+        "XDG_CACHE_HOME",
     ],
     tags = ["nosan"],
 )

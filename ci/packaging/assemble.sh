@@ -13,6 +13,8 @@ maintainer=${IBVERIFY_MAINTAINER:-The ibverify maintainers <ibverify@localhost>}
 install_under() {
   local prefix=$1 doc=$1/share/doc/ibverify
   install -D -s -t "$prefix/bin" verify/cli/ibverify hw_tests/ibverify-hil
+  install -D -s -m 644 -t "$prefix/lib" src/routing/opensm/libibverify_router.so
+  install -D -m 644 -t "$prefix/share/ibverify" hw_tests/*/*-baseline.toml
   mkdir -p "$prefix/share/man/man1" "$prefix/share/bash-completion/completions" "$doc"
   verify/cli/manual/manual man | gzip -9n >"$prefix/share/man/man1/ibverify.1.gz"
   verify/cli/manual/manual bash >"$prefix/share/bash-completion/completions/ibverify"
@@ -25,7 +27,8 @@ make_deb() {
   install_under "$root/usr"
   # dpkg-shlibdeps insists on a source package, however empty.
   mkdir "$work/debian" "$root/DEBIAN" && touch "$work/debian/control"
-  depends=$(cd "$work" && dpkg-shlibdeps -O "$root"/usr/bin/*)
+  # OpenSM itself provides the plug-in's other symbols.
+  depends=$(cd "$work" && dpkg-shlibdeps --warnings=0 -O "$root"/usr/bin/* "$root"/usr/lib/*.so)
   (cd "$root" && find usr -type f -print0 | sort -z | xargs -0 md5sum) >"$root/DEBIAN/md5sums"
   cat >"$root/DEBIAN/control" <<END
 Package: ibverify
@@ -34,7 +37,7 @@ Architecture: $architecture
 Maintainer: $maintainer
 Installed-Size: $(du -sk "$root/usr" | cut -f1)
 Depends: ${depends#shlibs:Depends=}
-Suggests: ibsim-utils, infiniband-diags, opensm, perftest
+Suggests: binutils, gcc-12, ibsim-utils, infiniband-diags, make, opensm, perftest, xz-utils
 Section: net
 Priority: optional
 Description: conformance harness for InfiniBand and RDMA
@@ -48,14 +51,15 @@ END
 bundle_libraries() {
   local prefix=$1 library package
   mkdir -p "$prefix/lib/ibverify" "$prefix/share/doc/ibverify/licences"
-  ldd "$prefix"/bin/* | awk '$2 == "=>" && $1 !~ /^lib(c|m|ibverbs|rdmacm|nl-.*)\.so/ { print $3 }' |
+  ldd "$prefix"/bin/* "$prefix"/lib/*.so |
+    awk| awk '$2 == "=>" && $1 !~ /^lib(c|m|ibverbs|rdmacm|nl-.*)\.so/ { print $3 }' |
     sort -u | while read -r library; do
     cp -L "$library" "$prefix/lib/ibverify"
     package=$(dpkg-query -S "*/${library##*/}" | sed -n '1s/:.*//p')
     cp -L "/usr/share/doc/$package/copyright" "$prefix/share/doc/ibverify/licences/$package"
   done
   # RPATH, unlike RUNPATH, also serves the libraries' own libraries.
-  patchelf --force-rpath --set-rpath "\$ORIGIN/../lib/ibverify" "$prefix"/bin/*
+  patchelf --force-rpath --set-rpath "\$ORIGIN/../lib/ibverify" "$prefix"/bin/* "$prefix"/lib/*.so
 }
 
 make_tarball() {

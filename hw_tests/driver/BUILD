@@ -1,4 +1,5 @@
 load("//ci:rules.bzl", "ib_library")
+load("//hw_tests/equipment:embed.bzl", "embedded_file")
 load("//hw_tests/rigs:suite.bzl", "hil_suite")
 load("//hw_tests/rigs/vm:guest.bzl", "GUEST_ENVIRONMENT")
 
@@ -58,13 +59,49 @@ exports_files(
     visibility = ["//ci/packaging:__pkg__"],
 )
 
-genrule(
-    name = "embed_baseline",
-    srcs = ["linux-baseline.toml"],
-    outs = ["linux_baseline.cc"],
-    cmd = """{
-      printf 'namespace ibverify::driver { extern const char kLinuxBaseline[] = R"TOML('
-      cat $<
-      echo ')TOML"; }'
-    } >$@""",
+embedded_file(
+    name = "linux_baseline",
+    src = "linux-baseline.toml",
+    symbol = "LinuxBaseline",
 )
+
+[sh_test(
+    name = name,
+    size = size,
+    srcs = ["faults_test.sh"],
+    args = [
+        "$(location :driver_test)",
+        series,
+        seeds,
+    ],
+    data = [
+        ":driver_test",
+        "//ci/packaging:expect.sh",
+    ],
+    env_inherit = GUEST_ENVIRONMENT,
+    tags = tags + ["nosan"],
+) for name, size, series, seeds, tags in [
+    ("faults_test", "large", "6.1", "2", []),
+    (
+        "faults_on_100_seeds_test",
+        "enormous",
+        "6.1",
+        "100",
+        [
+            "manual",
+            "nightly",
+        ],
+    ),
+    # It downloads that series, unless the cache has it.
+    (
+        "faults_in_6_12_test",
+        "enormous",
+        "6.12",
+        "10",
+        [
+            "manual",
+            "nightly",
+            "requires-network",
+        ],
+    ),
+]]

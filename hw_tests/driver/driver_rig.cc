@@ -5,10 +5,11 @@
 #include "hw_tests/rigs/registry.h"
 #include "verify/gate/baseline_file.h"
 
+namespace ibverify {
+std::string_view LinuxBaseline();  // linux-baseline.toml
+}
+
 namespace ibverify::driver {
-
-extern const char kLinuxBaseline[];  // linux-baseline.toml
-
 namespace {
 
 SearchOptions SearchOptionsOf(const Arguments& arguments) {
@@ -23,7 +24,7 @@ SearchOptions SearchOptionsOf(const Arguments& arguments) {
 
 Baseline BaselineOf(const Arguments& arguments) {
   const std::optional<std::string> file = arguments.Text("--linux-baseline");
-  return file ? ReadBaseline(*file) : ParseBaseline("linux-baseline.toml", kLinuxBaseline);
+  return file ? ReadBaseline(*file) : ParseBaseline("linux-baseline.toml", LinuxBaseline());
 }
 
 Image ImageOf(const Arguments& arguments) {

@@ -289,8 +289,9 @@ int Hfi1::Send(const bridge_packet* packet) {
     Case::Fail("the packet that the adapter refused does not go first the next time");
   }
   SentPacket sent = packet->offered_before != 0 ? *std::exchange(refused, {}) : Assemble(*packet);
-  case_.Log("  QP {} offers {}, PSN {:#x}, {} bytes{}", packet->qp, OpcodeName(sent.header),
-            PsnOf(sent.header), sent.payload.size(),
+  case_.Log("  QP {} offers {}, PSN {:#x}{}{}", packet->qp, OpcodeName(sent.header),
+            PsnOf(sent.header),
+            sent.payload.empty() ? "" : fmt::format(", {} bytes", sent.payload.size()),
             sent.is_inline ? ", inline"
             : sent.reused  ? ", by AHG"
                            : "");

@@ -32,7 +32,8 @@ int InheritedDescriptor(const fs::path& path, const struct stat& file) {
 }
 
 int OpenNameless(const fs::path& folder, mode_t mode) {
-  const int descriptor = open(folder.c_str(), O_RDWR | O_TMPFILE | O_CLOEXEC, mode);
+  // ibsim's library replaces open(), and drops the mode unless O_CREAT is set.
+  const int descriptor = openat(AT_FDCWD, folder.c_str(), O_RDWR | O_TMPFILE | O_CLOEXEC, mode);
   if (descriptor >= 0 || errno != EOPNOTSUPP) return descriptor;
   // NFS, where clusters keep their home folders, has no O_TMPFILE.
   const fs::path name = HiddenName(folder);

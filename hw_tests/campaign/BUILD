@@ -20,6 +20,7 @@ ib_library(
     testonly = True,
     srcs = ["search.cc"],
     hdrs = ["search.h"],
+    visibility = ["//hw_tests/scenarios:__pkg__"],
     deps = [
         "//hw_tests/subnet:spare",
         "//src/fabric/generate",
@@ -28,23 +29,32 @@ ib_library(
     ],
 )
 
+ib_library(
+    name = "case",
+    testonly = True,
+    srcs = ["case.cc"],
+    hdrs = ["case.h"],
+    visibility = ["//hw_tests/scenarios:__pkg__"],
+    deps = [
+        "//hw_tests/rigs:subnet",
+        "//src/formats/topology",
+        "//src/formats/write:ibnetdiscover",
+    ],
+)
+
 hil_suite(
     name = "campaign",
     srcs = [
         "campaign.cc",
-        "case.cc",
-        "case.h",
-        "replay.cc",
         "saved_cases.cc",
         "saved_cases.h",
     ],
     rig = "//hw_tests/rigs/sim",
     tags = ["nightly"],
     deps = [
+        ":case",
         ":search",
-        "//hw_tests/rigs/sim",
+        "//hw_tests/scenarios:replay",
         "//hw_tests/subnet:subnet_suite",
-        "//src/formats/topology",
-        "//src/formats/write:ibnetdiscover",
     ],
 )

@@ -1,12 +1,11 @@
 // Searches for fabrics that OpenSM brings up with broken routes, and keeps
-// those found so far as expected failures.
+// those found so far as known faults.
 #include <fmt/core.h>
-
-#include <filesystem>
 
 #include "hw_tests/campaign/case.h"
 #include "hw_tests/campaign/saved_cases.h"
 #include "hw_tests/campaign/search.h"
+#include "hw_tests/rigs/keep.h"
 #include "hw_tests/subnet/subnet_suite.h"
 #include "src/formats/input/output_file.h"
 
@@ -76,11 +75,8 @@ class Campaign : public SubnetTest {
 
   // Returns the path of the case's file.
   static std::string Save(const std::string& setup, const Counterexample& found) {
-    const char* outputs = std::getenv("TEST_UNDECLARED_OUTPUTS_DIR");
-    const std::filesystem::path folder =
-        ProgramArguments().Text("--keep").value_or(outputs != nullptr ? outputs : ".");
-    const std::string path = folder / fmt::format("{}-{}.topo", setup, ConfiguredSeed());
-    WriteFile(path, CaseText({setup, found.topology}));
+    const std::string path = KeepFailure(fmt::format("{}-{}.topo", setup, ConfiguredSeed()),
+                                         CaseText({setup, found.topology}));
     fmt::print("After {}, {}. Shrunk from {} to {} hosts on {} switches. To see it:\n  {}\n",
                Count(found.cases_passed, "sound case"), found.fault, found.hosts_at_first,
                found.topology.hosts().size(), found.topology.switch_count(),
@@ -90,13 +86,23 @@ class Campaign : public SubnetTest {
 };
 
 TEST_F(Campaign, FindsFtreesFallbackCreditLoopUnaided) {
+  constexpr char kFault[] = "ftree-fallback-credit-loop";
+  BringUp(ReadCase(kFault, kSavedCases.at(kFault)), subnet());
+  if (ResultOf(Checked(subnet().Snapshot()), "route.credit-loop-free").status == Status::kPass) {
+    GTEST_SKIP() << "this OpenSM has mended " << kFault;
+  }
   const auto found = SearchWith("ftree", 1000, [](const std::string&) { return true; });
-  ASSERT_TRUE(found) << "If this OpenSM has mended it, update docs/opensm-faults.md.";
+  ASSERT_TRUE(found);
   EXPECT_EQ(found->fault, "ftree, routed by minhop, fails route.credit-loop-free");
   EXPECT_LE(found->topology.hosts().size(), 16);
 
+  // The fault is a known one, so its case is no evidence to keep.
+  const TemporaryFolder folder;
+  const std::string path = folder.path() + "/case.topo";
+  WriteFile(path, CaseText({"ftree", found->topology}));
   const ProcessResult replay =
-      RunProcess({.words = {ThisProgram(), "replay", Save("ftree", *found)}});
+      RunProcess({.words = {ThisProgram(), "replay", path, "--opensm",
+                            ProgramArguments().Text("--opensm").value_or("opensm")}});
   EXPECT_EQ(replay.exit_code, 1) << replay.err;
   EXPECT_THAT(replay.out, testing::ContainsRegex("FAIL +route.credit-loop-free"));
 }
@@ -125,8 +131,11 @@ TEST_P(OpenSmFault, StillShows) {
   ASSERT_EQ(saved.setup, fault.setup);
   BringUp(saved, subnet());
   RecordProperty("opensm_version", subnet().sm().Version());
-  EXPECT_EQ(subnet().sm().RoutedBy(), fault.routed_by);
-  EXPECT_THAT(Checked(subnet().Snapshot()), ShowKnownFault(fault.name, fault.requirement));
+  const Results results = Checked(subnet().Snapshot());
+  if (ResultOf(results, fault.requirement).status == Status::kFail) {
+    EXPECT_EQ(subnet().sm().RoutedBy(), fault.routed_by);
+  }
+  EXPECT_THAT(results, ShowKnownFault(fault.name, fault.requirement));
 }
 
 INSTANTIATE_TEST_SUITE_P(, OpenSmFault, testing::ValuesIn(kKnownFaults), NameOf<KnownFault>);

@@ -41,6 +41,8 @@ std::string CaseText(const Case& each) {
   return fmt::format("{} {}\n{}", kHeading, each.setup, IbnetdiscoverText(each.topology));
 }
 
+bool IsCampaignCase(std::string_view text) { return Scanner(text).Take(kHeading); }
+
 Case ReadCase(const std::string& name, std::string_view text) {
   Scanner heading(text);
   std::string_view setup;

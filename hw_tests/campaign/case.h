@@ -17,6 +17,7 @@ struct Case {
 
 // A topology file that ibsim loads, with the set-up in its first line.
 std::string CaseText(const Case& each);
+bool IsCampaignCase(std::string_view text);
 // Throws InputError.
 Case ReadCase(const std::string& name, std::string_view text);
 

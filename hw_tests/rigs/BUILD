@@ -23,7 +23,6 @@ ib_library(
         "rig.h",
     ],
     deps = [
-        "//hw_tests/process",
         "//src/formats/input:local_files",
         "//src/formats/input:output_file",
         "//src/process",

@@ -52,6 +52,7 @@ int RunSuites() {
     CatchInterrupts();
     KeepFolder();  // A folder that cannot be made is refused before any work.
     CurrentRig();
+    for (const auto prepare : Registered().preparations) prepare();
   }
   testing::UnitTest& tests = *testing::UnitTest::GetInstance();
   tests.listeners().Append(new EachTest);
@@ -94,9 +95,6 @@ int Main(int argc, char** argv) {
 extern "C" const char* __asan_default_suppressions() {
   return "interceptor_via_lib:libumad2sim.so";
 }
-
-// ibnd_destroy_fabric() leaves some of libibnetdisc's own memory behind.
-extern "C" const char* __lsan_default_suppressions() { return "leak:libibnetdisc.so"; }
 
 int main(int argc, char** argv) {
   return ibverify::RunProgram("ibverify-hil", ibverify::Main, argc, argv);

@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <atomic>
+
+#include "hw_tests/rigs/keep.h"
 #include "src/formats/input/scanner.h"
 
 namespace ibverify {
@@ -89,7 +92,7 @@ std::string OpenSm::AwaitLog(size_t from, std::string_view begins) {
   };
   // Routing ten thousand hosts and dumping the tables takes OpenSM minutes.
   WaitUntil([&] { return logged() || !job_->Running(); }, 10 * kPatience);
-  if (work.empty()) Fail(job_->Wait(Duration(0)), "OpenSM on " + host_.name);
+  if (work.empty()) GiveUp("OpenSM on " + host_.name);
   return work;
 }
 
@@ -111,8 +114,17 @@ void OpenSm::Sweep() {
     if (AwaitSweep(from)) return;
   }
   Stop();
-  Fail(job_->Wait(Duration(0)),
-       fmt::format("OpenSM on {} did not bring the subnet up, and", host_.name));
+  GiveUp(fmt::format("OpenSM on {} did not bring the subnet up, and", host_.name));
+}
+
+// The message holds only the end of the log, and a constructor that throws leaves no OpenSm to ask.
+void OpenSm::GiveUp(const std::string& what) {
+  static std::atomic<unsigned> failures = 0;
+  const ProcessResult result = job_->Wait(Duration(0));
+  if (KeepFolder()) {
+    KeepFailure(fmt::format("stopped-opensm-{}.log", ++failures), result.out + result.err);
+  }
+  Fail(result, what);
 }
 
 void OpenSm::AwaitWork(const std::function<void()>& request) {
@@ -123,22 +135,24 @@ void OpenSm::AwaitWork(const std::function<void()>& request) {
 
 bool OpenSm::StoodBy() { return Log().find(kStandby) != std::string::npos; }
 
-std::string OpenSm::Version() {
-  const std::string log = Log();
-  const size_t begin = log.find("OpenSM ");
-  return begin == std::string::npos ? "" : log.substr(begin, log.find('\n', begin) - begin);
-}
-
-std::string OpenSm::RoutedBy() {
-  const std::string log = Log();
-  const size_t end = log.rfind(" tables configured on all switches");
-  if (end == std::string::npos) return "";
-  const size_t begin = log.rfind(' ', end - 1) + 1;
-  return log.substr(begin, end - begin);
-}
+std::string OpenSm::Version() { return VersionIn(Log()); }
+std::string OpenSm::RoutedBy() { return LastEngineIn(Log()); }
 
 std::string OpenSm::Dumps() {
   return InFolder("tar -c $(ls opensm-subnet.lst opensm.*fdbs opensm-sa.dump opensm-sl2vl.dump)");
+}
+
+std::string VersionIn(std::string_view log) {
+  const size_t begin = log.find("OpenSM ");
+  if (begin == std::string::npos) return "";
+  return std::string(log.substr(begin, log.find('\n', begin) - begin));
+}
+
+std::string LastEngineIn(std::string_view log) {
+  const size_t end = log.rfind(" tables configured on all switches");
+  if (end == std::string::npos) return "";
+  const size_t begin = log.rfind(' ', end - 1) + 1;
+  return std::string(log.substr(begin, end - begin));
 }
 
 Guid PortGuidOf(Rig& rig, const Host& host) {

@@ -53,6 +53,7 @@ class OpenSm {
  private:
   std::string InFolder(const std::string& script);
   std::string AwaitLog(size_t from, std::string_view begins);
+  [[noreturn]] void GiveUp(const std::string& what);
   bool AwaitSweep(size_t from);  // Whether it went well.
 
   Rig& rig_;
@@ -61,6 +62,10 @@ class OpenSm {
   Undo remove_folder_;
   std::unique_ptr<Job> job_;
 };
+
+// From a piece of OpenSM's log; empty if it does not say.
+std::string VersionIn(std::string_view log);  // "OpenSM 3.3.23"
+std::string LastEngineIn(std::string_view log);
 
 // Asks the host itself.
 Guid PortGuidOf(Rig& rig, const Host& host);

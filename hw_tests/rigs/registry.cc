@@ -40,6 +40,11 @@ bool RegisterOption(Option option) {
   return true;
 }
 
+bool RegisterPreparation(void (*prepare)()) {
+  TheRegistry().preparations.push_back(prepare);
+  return true;
+}
+
 const Registry& Registered() { return TheRegistry(); }
 
 Arguments& ProgramArguments() {

@@ -36,11 +36,14 @@ bool RegisterRig(RigKind kind);
 bool RegisterAgent(AgentKind kind);
 // An option that a suite reads from ProgramArguments().
 bool RegisterOption(Option option);
+// Runs once before the tests, to refuse bad options early. Throws std::exception.
+bool RegisterPreparation(void (*prepare)());
 
 struct Registry {
   std::vector<RigKind> rigs;
   std::vector<AgentKind> agents;
   std::vector<Option> options;
+  std::vector<void (*)()> preparations;
 };
 const Registry& Registered();
 

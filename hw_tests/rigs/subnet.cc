@@ -181,6 +181,10 @@ EvidencePath Subnet::Snapshot(const std::vector<std::string>& options) {
                        "ibverify snapshot on " + host.name));
 }
 
+void Subnet::KeepSmLog() {
+  if (sm_) Keep("failed-opensm.log", sm_->Log());
+}
+
 EvidencePath Subnet::SmDumps() { return Keep("opensm-dumps.tar", sm().Dumps()); }
 
 EvidencePath Subnet::TraceMads(const std::function<void()>& action) {

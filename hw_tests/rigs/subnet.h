@@ -55,6 +55,9 @@ class Subnet {
   // The MFT Sets that our SM sends during `action`. Needs SmSettings::trace_mads.
   EvidencePath TraceMads(const std::function<void()>& action);
 
+  // Saves the log of our SM, if we have one, whether or not it still runs.
+  void KeepSmLog();
+
   // `ibverify COMMAND -C DEVICE -P PORT ARGUMENT...`
   ProcessResult Ibverify(const std::string& command, const std::vector<std::string>& arguments);
 

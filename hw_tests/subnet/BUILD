@@ -1,4 +1,5 @@
 load("//ci:rules.bzl", "ib_library")
+load("//hw_tests/equipment:embed.bzl", "embedded_file")
 load("//hw_tests/rigs:suite.bzl", "hil_suite")
 
 ib_library(
@@ -10,6 +11,34 @@ ib_library(
     deps = ["//src/fabric/generate"],
 )
 
+exports_files(
+    ["opensm-baseline.toml"],
+    visibility = ["//ci/packaging:__pkg__"],
+)
+
+embedded_file(
+    name = "shipped_baseline",
+    src = "opensm-baseline.toml",
+    symbol = "ShippedBaseline",
+)
+
+ib_library(
+    name = "waivers",
+    testonly = True,
+    srcs = [
+        "shipped_baseline.cc",
+        "waivers.cc",
+    ],
+    hdrs = ["waivers.h"],
+    visibility = ["//hw_tests:__subpackages__"],
+    deps = [
+        "//src/formats/input",
+        "//verify/gate",
+        "//verify/gate:baseline_file",
+        "//verify/report:printable",
+    ],
+)
+
 ib_library(
     name = "subnet_suite",
     testonly = True,
@@ -17,6 +46,8 @@ ib_library(
     hdrs = ["subnet_suite.h"],
     visibility = ["//hw_tests:__subpackages__"],
     deps = [
+        ":waivers",
+        "//hw_tests/publish",
         "//hw_tests/rigs:subnet",
         "//hw_tests/rigs:subnet_agents",
         "//hw_tests/rigs:suite",

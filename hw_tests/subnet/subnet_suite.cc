@@ -5,6 +5,9 @@
 
 #include <set>
 
+#include "hw_tests/publish/publish.h"
+#include "hw_tests/rigs/keep.h"
+#include "hw_tests/subnet/waivers.h"
 #include "src/fabric/generate/shapes.h"
 #include "src/formats/multicast/opensm_log.h"
 #include "verify/check.h"
@@ -13,13 +16,16 @@
 namespace ibverify {
 namespace {
 
-std::string Explain(const Result& result) {
-  std::string text = fmt::format("\n  {}: {}{}", result.id, result.summary, result.reason);
-  for (size_t i = 0; i < std::min<size_t>(result.witnesses.size(), 5); ++i) {
-    text += "\n    " + result.witnesses[i].text;
-    for (const std::string& step : result.witnesses[i].steps) text += "\n      " + step;
-  }
-  return text;
+const bool kRegistered =
+    RegisterOption(BaselineOption()) && RegisterPreparation([] { CurrentWaivers(); });
+
+// Publishes the result as the waivers judge it. `key`, unless empty, names all its findings.
+Entry JudgeAndPublish(const Result& result, const std::string& key) {
+  Result named = result;
+  for (Witness& witness : named.witnesses) witness.key = key;
+  const Entry entry = CurrentWaivers().Judge(key.empty() ? result : named);
+  Publish(entry.waived.empty() && entry.status == result.status ? Entry{result} : entry);
+  return entry;
 }
 
 // Adds to a property of the running test that is a list of words.
@@ -41,9 +47,13 @@ MATCHER_P(SatisfyGlobs, globs, "satisfy " + globs) {
     bool found = false;
     for (const Result& result : arg) {
       if (!Selects({&glob, 1}, result.id)) continue;
+      // A sound snapshot can lack the evidence for these.
+      const bool optional = result.id == "route.adaptive-groups" || result.id == "sm.engine" ||
+                            result.id == "route.management-credit-loop-free";
+      if (optional && result.status == Status::kSkipped && glob != result.id) continue;
       found = true;
-      RecordWord("requirements", result.id);
-      if (result.status == Status::kPass || result.status == Status::kWarn) continue;
+      const Status status = JudgeAndPublish(result, "").status;
+      if (status == Status::kPass || status == Status::kWarn) continue;
       holds = false;
       *result_listener << Explain(result);
     }
@@ -53,14 +63,17 @@ MATCHER_P(SatisfyGlobs, globs, "satisfy " + globs) {
   return holds;
 }
 
-MATCHER_P2(StillFail, fault, id, "fail " + id + ", the known fault " + fault) {
-  RecordWord("known_faults", fault);
+MATCHER_P2(PassOrBeWaived, fault, id, "pass " + id + ", or fail it as the known fault " + fault) {
   const Result& result = ResultOf(arg, id);
   *result_listener << Explain(result);
-  if (result.status == Status::kFail) return true;
-  *result_listener
-      << "\nIf this OpenSM has mended it, expect a pass, and update docs/opensm-faults.md.";
-  return false;
+  const Status status = JudgeAndPublish(result, fault).status;
+  if (status == Status::kPass) {
+    RecordWord("mended_faults", fault);
+    fmt::print("note: this OpenSM does not show the known fault {}\n", fault);
+  } else {
+    RecordWord("known_faults", fault);
+  }
+  return status == Status::kPass || status == Status::kWarn;
 }
 
 }  // namespace
@@ -71,7 +84,13 @@ void SubnetTest::SetUp() {
 }
 
 void SubnetTest::TearDown() {
+  if (HasFailure() && KeepFolder() && rig().capabilities().subnet) subnet().KeepSmLog();
   if (rig().capabilities().subnet && !rig().capabilities().recable) subnet().ReleaseSm();
+}
+
+const Waivers& CurrentWaivers() {
+  static const Waivers kWaivers(ProgramArguments());
+  return kWaivers;
 }
 
 Host SubnetTest::host(size_t n) {
@@ -106,7 +125,7 @@ const Result& ResultOf(const Results& results, std::string_view id) {
 testing::Matcher<const Results&> Satisfy(const std::string& globs) { return SatisfyGlobs(globs); }
 
 testing::Matcher<const Results&> ShowKnownFault(const std::string& fault, const std::string& id) {
-  return StillFail(fault, id);
+  return PassOrBeWaived(fault, id);
 }
 
 void PrintTo(const Results& results, std::ostream* out) {

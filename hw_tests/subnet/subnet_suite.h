@@ -8,6 +8,7 @@
 
 #include "hw_tests/rigs/subnet.h"
 #include "hw_tests/rigs/suite.h"
+#include "hw_tests/subnet/waivers.h"
 #include "verify/evidence/result.h"
 
 namespace ibverify {
@@ -25,6 +26,9 @@ class SubnetTest : public RigTest {
   static void RestartSm(const SmSettings& settings, const Host& on = host(0));
 };
 
+// Those of the command line.
+const Waivers& CurrentWaivers();
+
 using Results = std::vector<Result>;
 
 Topology TopologyOf(const EvidencePath& evidence);
@@ -35,12 +39,12 @@ Results Diffed(const EvidencePath& before, const EvidencePath& after,
 
 const Result& ResultOf(const Results& results, std::string_view id);
 
-// Every requirement that the space-separated globs select was checked, and does
-// not fail. Tells `ibverify report` that the test stands for them.
+// Every requirement that the space-separated globs select was checked, and does not fail; with
+// --strict, it does not warn either. Publishes each result for `ibverify report`.
 testing::Matcher<const Results&> Satisfy(const std::string& globs);
 
-// The requirement fails, as the section `fault` of docs/opensm-faults.md says
-// that it does. The test turns red once OpenSM is mended.
+// The requirement fails as the section `fault` of docs/opensm-faults.md says, and the baseline
+// waives that; or it passes, with a note that the fault is mended. Publishes the result.
 testing::Matcher<const Results&> ShowKnownFault(const std::string& fault, const std::string& id);
 
 // Results print as the ids of those that fail; the matchers explain the rest.

@@ -8,6 +8,13 @@
 namespace ibverify {
 namespace {
 
+struct Member {
+  Destination destination;
+  uint32_t given_at;  // Its place among the destinations given.
+  uint32_t first;     // The first member of its class, within its batch.
+  bool adaptive = false;
+};
+
 // Names the next hops of one switch's entries by a number: equal numbers mean equal ports.
 class EntryNumbers {
  public:
@@ -20,16 +27,25 @@ class EntryNumbers {
     }
   }
 
-  // The static port alone is its own number.
-  uint32_t Of(Lid lid) const {
-    const PortNum port = static_ports_[Raw(lid)];
-    if (groups_ == nullptr) return port;
-    const uint32_t index = groups_->SetIndex(groups_->GroupOf(lid));
-    const bool in_group = sets_[index].working.Has(port);
-    if (sets_[index].size == unsigned{in_group}) return port;
-    return index << 9 | (in_group ? kStaticPortInGroup : port);
+  // Also marks the members that have a choice here. The static port alone is its own number.
+  void Number(std::span<Member> members, std::span<uint32_t> numbers) const {
+    const PortNum* const static_ports = static_ports_.data();
+    const std::span<const GroupNum> by_lid =
+        groups_ == nullptr ? std::span<const GroupNum>() : groups_->by_lid;
+    GroupNum group = kNoGroup;
+    uint32_t index = 0;
+    for (size_t i = 0; i < members.size(); ++i) {
+      const size_t lid = Raw(members[i].destination.lid);
+      const PortNum port = static_ports[lid];
+      numbers[i] = port;
+      if (lid >= by_lid.size() || by_lid[lid] == kNoGroup) continue;
+      if (by_lid[lid] != group) index = groups_->SetIndex(group = by_lid[lid]);
+      const bool in_group = sets_[index].working.Has(port);
+      if (sets_[index].size == unsigned{in_group}) continue;
+      numbers[i] = index << 9 | (in_group ? kStaticPortInGroup : port);
+      members[i].adaptive = true;
+    }
   }
-  static bool IsAdaptive(uint32_t number) { return number > kNoRoute; }
 
  private:
   static constexpr uint32_t kStaticPortInGroup = 256;
@@ -41,14 +57,6 @@ class EntryNumbers {
   std::span<const PortNum> static_ports_;
   const AdaptiveGroups* groups_;
   std::vector<Set> sets_;
-};
-
-struct Member {
-  Destination destination;
-  uint32_t given_at;  // Its place among the destinations given.
-  uint32_t first;     // The first member of its class, within its batch.
-  uint32_t entry = 0;
-  bool adaptive = false;
 };
 
 bool HomeDelivers(const Forwarding& forwarding, const Destination& destination) {
@@ -71,15 +79,14 @@ void Classify(const Forwarding& forwarding, bool may_share, std::span<Member> ba
     batch[i].first = first;
   }
   absl::flat_hash_map<std::pair<uint32_t, uint32_t>, uint32_t> split_off;
+  std::vector<uint32_t> numbers(batch.size());
   for (NodeId at = 0; at < forwarding.graph().switch_count(); ++at) {
-    const EntryNumbers entries(forwarding, at);
+    EntryNumbers(forwarding, at).Number(batch, numbers);
     split_off.clear();
     for (uint32_t i = 0; i < batch.size(); ++i) {
       Member& member = batch[i];
-      member.entry = entries.Of(member.destination.lid);
-      member.adaptive |= EntryNumbers::IsAdaptive(member.entry);
-      if (member.entry != batch[member.first].entry && at != member.destination.home) [[unlikely]] {
-        member.first = split_off.try_emplace({member.first, member.entry}, i).first->second;
+      if (numbers[i] != numbers[member.first] && at != member.destination.home) [[unlikely]] {
+        member.first = split_off.try_emplace({member.first, numbers[i]}, i).first->second;
       }
     }
   }

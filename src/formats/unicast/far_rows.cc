@@ -12,7 +12,22 @@ namespace {
 constexpr ptrdiff_t kLidSize = 6;
 constexpr size_t kWord = sizeof(uint64_t);
 
+uint64_t WordAt(const char* text) {
+  uint64_t word = 0;
+  std::memcpy(&word, text, kWord);
+  return word;
+}
+
 }  // namespace
+
+// `text.size` is set, to at least a word. The last words overlap.
+template <size_t kWords>
+[[gnu::always_inline]] inline void FarRowCache::Load(const char* start, Text& text) {
+#pragma GCC unroll 6
+  for (size_t i = 0; i < kWords; ++i) {
+    text.words[i] = WordAt(start + std::min(i * kWord, text.size - kWord));
+  }
+}
 
 // False unless the row ends in a group's number, and its middle is of a size that kWords can hold.
 template <size_t kWords>
@@ -32,10 +47,7 @@ template <size_t kWords>
       middle.size > kWords * kWord) {
     return false;
   }
-#pragma GCC unroll 6
-  for (size_t i = 0; i < kWords; ++i) {
-    std::memcpy(&middle.words[i], start + std::min(i * kWord, middle.size - kWord), kWord);
-  }
+  Load<kWords>(start, middle);
   return true;
 }
 
@@ -79,33 +91,35 @@ void FarRowCache::TakeRowsOf(LineReader& lines, FarTable& table) const {
   GroupNum* const groups = table.groups.data();
   const char* next = text.data();
   size_t end_lid = table.end_lid;
-  size_t length = 0;
   uint64_t rows = 0;
-  for (;; next += length, ++rows) {
-    // Guessing that the length repeats lets the processor start on the next row early.
-    const auto* line_end = static_cast<const char*>(std::memchr(next, '\n', end - next));
-    if (line_end == nullptr) break;
-    if (line_end + 1 != next + length) [[unlikely]] {
-      length = line_end + 1 - next;
-      asm("" : "+r"(length));  // Keeps the compiler from dropping the guess.
-    }
-    Text middle;
-    uint32_t group = 0;
-    if (next[0] != '0' || (next[1] | 0x20) != 'x' ||
-        !Split<kWords>(next, next + length - 1, middle, group)) {
-      break;
-    }
+  Text middle;
+  uint32_t group = 0;
+  const auto take = [&](const char* row) __attribute__((always_inline)) {
     const Entry& entry = entries[SlotOf(middle)];
-    uint64_t differences = entry.text.size ^ middle.size;
+    uint64_t differences =
+        (entry.text.size ^ middle.size) | (row[0] ^ '0') | ((row[1] | 0x20) ^ 'x');
 #pragma GCC unroll 6
-    for (size_t i = 0; i < kWords; ++i) {
-      differences |= entry.text.words[i] ^ middle.words[i];
-    }
-    const uint32_t lid = FourHexDigits(reinterpret_cast<const uint8_t*>(next) + 2);
-    if (differences != 0 || lid < end_lid || lid > Raw(kMaxUnicastLid)) break;
+    for (size_t i = 0; i < kWords; ++i) differences |= entry.text.words[i] ^ middle.words[i];
+    const uint32_t lid = FourHexDigits(reinterpret_cast<const uint8_t*>(row) + 2);
+    if (differences != 0 || lid < end_lid || lid > Raw(kMaxUnicastLid)) return false;
     ports[lid] = entry.port;
     groups[lid] = group | entry.static_mask;
     end_lid = lid + 1;
+    ++rows;
+    return true;
+  };
+  while (const auto* line_end = static_cast<const char*>(std::memchr(next, '\n', end - next))) {
+    if (!Split<kWords>(next, line_end, middle, group) || !take(next)) break;
+    const size_t length = line_end + 1 - next;
+    const uint64_t ending = WordAt(line_end + 1 - kWord);
+    next += length;
+    if (length > kLidSize + middle.size + kWord) continue;
+    // Rows that end in the same group at the same place need no search for their end.
+    for (; length <= static_cast<size_t>(end - next) && WordAt(next + length - kWord) == ending;
+         next += length) {
+      Load<kWords>(next + kLidSize, middle);
+      if (!take(next)) break;
+    }
   }
   input.Consume(next - text.data());
   lines.CountLines(rows);

@@ -46,6 +46,8 @@ class FarRowCache {
   static constexpr size_t kFewWords = 4;
 
   template <size_t kWords>
+  static void Load(const char* start, Text& text);
+  template <size_t kWords>
   static bool Split(const char* row, const char* end, Text& middle, uint32_t& group);
   static size_t SlotOf(const Text& text);
   template <size_t kWords>

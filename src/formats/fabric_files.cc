@@ -117,9 +117,6 @@ std::optional<Fabric> AssembleFabric(Documents& documents, std::vector<SourceFil
   fabric.topology = std::move(cabling.topology);
   const Topology& topology = fabric.topology;
   fabric.ca_order = AssembleCaOrder(documents.Take<CaOrderDump>(), topology);
-  if (const auto signs = documents.Take<AdaptiveRoutingSign>(); !signs.empty()) {
-    fabric.adaptive_routing = signs.front().where;
-  }
   AssembleAdaptiveRouting(documents.Take<AdaptiveSettings>(), std::move(adaptive_tables), fabric);
   if (!fabric.unicast) return fabric;
 

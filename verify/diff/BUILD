@@ -13,7 +13,12 @@ ib_library(
         "unchanged.cc",
     ],
     hdrs = ["diff.h"],
-    visibility = ["//visibility:public"],
+    visibility = [
+        "//ci/benchmarks:__subpackages__",
+        "//hw_tests:__subpackages__",
+        "//property_tests:__subpackages__",
+        "//verify:__subpackages__",
+    ],
     deps = [
         "//src/fabric/multicast",
         "//verify/evidence",

@@ -1,6 +1,11 @@
 load("//ci:rules.bzl", "ib_library", "ib_test")
 
-package(default_visibility = ["//visibility:public"])
+package(default_visibility = [
+    "//ci/benchmarks:__subpackages__",
+    "//hw_tests:__subpackages__",
+    "//property_tests:__subpackages__",
+    "//verify:__subpackages__",
+])
 
 ib_library(
     name = "routing",
@@ -47,8 +52,8 @@ ib_test(
         "adaptive_test.cc",
         "doubtful_tables_test.cc",
         "dumps_test.cc",
-        "planes_test.cc",
         "findings_test.cc",
+        "planes_test.cc",
     ],
     data = [":ring_dumps"],
     deps = [

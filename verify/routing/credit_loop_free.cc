@@ -58,7 +58,23 @@ bool MissingSlsMatter(const RouteSurvey& survey) {
   DependencyGraph all = survey.dependencies;
   all.Merge(survey.management);
   all.Merge(survey.management_without_sls);
-  return !all.OnOneVl().CreditLoops().empty();
+  return !all.OnFewerVls(1).CreditLoops().empty();
+}
+
+// Many ports have only four data VLs, on which SL 4 shares a VL with SL 0.
+void WarnIfTooManyVlsAreAssumed(const Fabric& fabric, const RouteSurvey& survey, Result& result) {
+  constexpr unsigned kVlsOfSmallPorts = 4;
+  if (result.status != Status::kPass || !fabric.path_sls || fabric.sl2vl ||
+      survey.dependencies.OnFewerVls(kVlsOfSmallPorts).CreditLoops().empty()) {
+    return;
+  }
+  result.status = Status::kWarn;
+  result.witnesses = {{.text =
+                           "there is a credit loop if the ports have only four data VLs, and no "
+                           "SL2VL tables show that they have more",
+                       .key = "vls-assumed",
+                       .violations = 0}};
+  result.advice = "Add the SL2VL tables to the evidence: `ibverify snapshot` saves them.";
 }
 
 }  // namespace
@@ -71,6 +87,7 @@ Result CheckCreditLoopFree(const Subject& subject) {
   Result result = Judged(DescribeCreditLoops(fabric, loops, kDataTraffic));
   result.summary = CountCreditLoops(loops.size()) + " " + Assumptions(fabric, survey);
   QualifyCreditVerdict(fabric, result);
+  WarnIfTooManyVlsAreAssumed(fabric, survey, result);
   return result;
 }
 

@@ -120,6 +120,7 @@ TEST(Loops, NameEightPortsAtMost) {
 TEST(CreditLoops, ShowARouteForEachOfSixtyFourTurns) {
   const Witness small = Judge(OneWayRing(3))["route.credit-loop-free"].witnesses.at(0);
   EXPECT_EQ(small.text, "3 links can wait for each other forever, from S0 port 2 on");
+  EXPECT_EQ(small.size, 3);
   EXPECT_EQ(small.steps.at(0),
             "S0 port 2 waits for S1 port 3, as H0 port 1 sends to lid 3 (H2 port 1)");
   EXPECT_THAT(small.trace, ElementsAre("--from", "0x0002c90000100001", "--to", "3"));
@@ -140,6 +141,20 @@ TEST(CreditLoops, OnPathSlsNameTheLaneAndNeedNoAdvice) {
   EXPECT_THAT(result.witnesses.at(0).steps.at(0), StartsWith("S0 port 2 VL2 waits for"));
   EXPECT_THAT(result.witnesses.at(0).steps.at(0), EndsWith(" on SL 2"));
   EXPECT_EQ(result.advice, "");
+}
+
+TEST(CreditLoops, ThatOnlyAFifthVlWouldBreakNeedTheSl2VlTables) {
+  const auto status = [](unsigned sl_of_first_host) {
+    Fabric fabric = OneWayRing(3);
+    PathSls& sls = fabric.path_sls.emplace(fabric.topology);
+    for (const PortId host : fabric.topology.hosts()) {
+      const unsigned sl = host == fabric.topology.hosts()[0] ? sl_of_first_host : 0;
+      sls.Add(host, std::vector<SlMask>(4, 1 << sl));
+    }
+    return Judge(fabric)["route.credit-loop-free"].status;
+  };
+  EXPECT_EQ(status(1), Status::kPass);
+  EXPECT_EQ(status(4), Status::kWarn);
 }
 
 TEST(LostRoutes, CountTheirLidsAndKeepTheirKeysApart) {

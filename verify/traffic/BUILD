@@ -31,6 +31,7 @@ ib_library(
     ],
     deps = [
         "//src/fabric/generate:random",
+        "//src/formats/health:routing_log",
         "//third_party:absl",
         "//third_party:tbb",
         "//verify/evidence",

@@ -4,6 +4,8 @@
 #include <set>
 
 #include "src/fabric/input_error.h"
+#include "src/formats/health/routing_log.h"
+#include "verify/evidence/area.h"
 #include "verify/forwarding/forwarding.h"
 #include "verify/trace/port_finder.h"
 #include "verify/traffic/congestion.h"
@@ -27,9 +29,20 @@ std::vector<PortId> NamedHosts(const Topology& topology, std::span<const std::st
   return hosts;
 }
 
-std::string DescribeSlots(const Fabric& fabric, std::span<const PortId> slots, bool named) {
-  if (named) return Count(slots.size(), "host port") + " in the order given";
-  if (fabric.ca_order.empty()) return Count(slots.size(), "host") + " in GUID order";
+// OpenSM leaves its CA order behind when ftree gives up. Empty unless a log shows that it did.
+std::string WhyCaOrderIsStale(const Evidence& evidence) {
+  const auto* logs = evidence.Find<std::vector<RoutingLog>>();
+  if (logs == nullptr || !NamedFile(evidence, {"CA order"}).empty()) return "";
+  for (const RoutingLog& log : *logs) {
+    // The file engine loads tables that may have come with an order of their own.
+    if (log.engine.empty() || log.engine == "ftree" || log.engine == "file") continue;
+    return fmt::format("{} shows that {} routed the fabric, not ftree", log.file, log.engine);
+  }
+  return "";
+}
+
+std::string DescribeCaOrder(const Fabric& fabric) {
+  const std::span<const PortId> slots = fabric.ca_order;
   const size_t hosts = HostsByGuid(fabric.topology).size();
   const size_t idle = std::ranges::count(slots, kNone);
   const size_t listed = slots.size() - idle;
@@ -39,16 +52,32 @@ std::string DescribeSlots(const Fabric& fabric, std::span<const PortId> slots, b
   return text;
 }
 
-Traffic Simulate(const Fabric& fabric, const TrafficOptions& options,
+std::vector<PortId> ChooseSlots(const Evidence& evidence, const TrafficOptions& options,
+                                std::vector<std::string>& notes) {
+  const Fabric& fabric = *evidence.fabric;
+  if (!options.hosts.empty()) {
+    std::vector<PortId> slots = NamedHosts(fabric.topology, options.hosts);
+    notes.push_back(Count(slots.size(), "host port") + " in the order given");
+    return slots;
+  }
+  if (!fabric.ca_order.empty()) {
+    const std::string stale = WhyCaOrderIsStale(evidence);
+    notes.push_back(stale.empty() ? DescribeCaOrder(fabric) : "the CA order is stale: " + stale);
+    if (stale.empty()) return fabric.ca_order;
+  }
+  std::vector<PortId> slots = HostsByGuid(fabric.topology);
+  notes.push_back(Count(slots.size(), "host") + " in GUID order");
+  return slots;
+}
+
+Traffic Simulate(const Evidence& evidence, const TrafficOptions& options,
                  std::vector<std::string>& notes) {
+  const Fabric& fabric = *evidence.fabric;
   if (options.pattern == Pattern::kFlowFile) {
     if (!options.hosts.empty()) throw InputError("--hosts", "a flow file names its own hosts");
     return {.rounds = {Simultaneous(fabric, ReadFlowFile(options.flow_file, fabric.topology))}};
   }
-  const bool named = !options.hosts.empty();
-  const std::vector<PortId> slots =
-      named ? NamedHosts(fabric.topology, options.hosts) : Slots(fabric);
-  notes.push_back(DescribeSlots(fabric, slots, named));
+  const std::vector<PortId> slots = ChooseSlots(evidence, options, notes);
   if (options.pattern == Pattern::kShift) return {"shift", Shifts(fabric, slots)};
   if (options.pattern == Pattern::kAllToAll) return {.rounds = {AllToAll(fabric, slots)}};
   return {"bisection", Bisections(fabric, slots, options.rounds, options.seed)};
@@ -56,13 +85,14 @@ Traffic Simulate(const Fabric& fabric, const TrafficOptions& options,
 
 }  // namespace
 
-TrafficReport CheckTraffic(const Fabric& fabric, const TrafficOptions& options) {
+TrafficReport CheckTraffic(const Evidence& evidence, const TrafficOptions& options) {
+  const Fabric& fabric = *evidence.fabric;
   if (HasPrivateTables(fabric) || SwitchWithUnknownTables(fabric) != kNone) {
     throw InputError(
         "switches forward by private tables, and which one a packet meets is not known");
   }
   TrafficReport report;
-  report.result = JudgeCongestion(fabric.topology, Simulate(fabric, options, report.notes),
+  report.result = JudgeCongestion(fabric.topology, Simulate(evidence, options, report.notes),
                                   options.max_congestion);
   if (fabric.groups.empty()) report.result.scope = {"static forwarding tables only"};
   if (options.max_congestion) report.result.asked_by = {"--max-congestion"};

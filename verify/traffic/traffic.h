@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "src/fabric/fabric.h"
+#include "verify/evidence/evidence.h"
 #include "verify/evidence/result.h"
 
 namespace ibverify {
@@ -28,8 +28,8 @@ struct TrafficReport {
   std::vector<std::string> notes;  // What the figures rest on.
 };
 
-// The fabric has tables. Throws InputError on a bad name or flow file, and where the tables that
-// packets meet are not known.
-TrafficReport CheckTraffic(const Fabric& fabric, const TrafficOptions& options);
+// The evidence has a fabric with tables. Throws InputError on a bad name or flow file, and where
+// the tables that packets meet are not known.
+TrafficReport CheckTraffic(const Evidence& evidence, const TrafficOptions& options);
 
 }  // namespace ibverify

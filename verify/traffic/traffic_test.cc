@@ -6,6 +6,7 @@
 #include "src/fabric/generate/assign_lids.h"
 #include "src/fabric/generate/shapes.h"
 #include "src/fabric/input_error.h"
+#include "src/formats/health/routing_log.h"
 #include "verify/cli/scratch.h"
 #include "verify/evidence/testing.h"
 #include "verify/traffic/congestion.h"
@@ -92,20 +93,33 @@ TEST(Flows, WeighMoreOnASlowerLink) {
 }
 
 TEST(Flows, RunAmongTheServersOfAJob) {
-  Fabric fabric = ThinTree(3);
+  Evidence evidence;
+  Fabric& fabric = evidence.fabric.emplace(ThinTree(3));
   // Each leaf has one adapter of each of three servers.
   fabric.topology = fabric.topology.Edited([](std::span<Node> nodes, auto) {
     for (int n = 0; n < 9; ++n)
       nodes[4 + n].description = fmt::format("dgx0{} mlx5_{}", n % 3, n / 3);
   });
   using enum TrafficOptions::Pattern;
-  const TrafficReport job = CheckTraffic(fabric, {.pattern = kAllToAll, .hosts = {"DGX[00,02]"}});
+  const TrafficReport job = CheckTraffic(evidence, {.pattern = kAllToAll, .hosts = {"DGX[00,02]"}});
   EXPECT_EQ(MetricOf(job.result, "flows"), 6 * 5);
   EXPECT_EQ(MetricOf(job.result, "worst"), 2 * 4);
   const std::string file = ScratchFile("flows", "dgx[00,01], dgx02\n");
-  const TrafficReport listed = CheckTraffic(fabric, {.pattern = kFlowFile, .flow_file = file});
+  const TrafficReport listed = CheckTraffic(evidence, {.pattern = kFlowFile, .flow_file = file});
   EXPECT_EQ(MetricOf(listed.result, "flows"), 6 * 3);
-  EXPECT_THROW(CheckTraffic(fabric, {.hosts = {"dgx[00-03]"}}), InputError);
+  EXPECT_THROW(CheckTraffic(evidence, {.hosts = {"dgx[00-03]"}}), InputError);
+}
+
+TEST(Shifts, LeaveOutTheCaOrderAfterALoggedFallback) {
+  Evidence evidence;
+  Fabric& fabric = evidence.fabric.emplace(ThinTree(2));
+  fabric.ca_order = {fabric.topology.hosts().front(), fabric.topology.hosts().back()};
+  const auto flows_after = [&](const char* engine) {
+    evidence.Attach(std::vector<RoutingLog>{{.file = "opensm.log", .engine = engine}});
+    return MetricOf(CheckTraffic(evidence, {}).result, "flows");
+  };
+  EXPECT_EQ(flows_after("ftree"), 2);
+  EXPECT_EQ(flows_after("minhop"), 6 * 5);
 }
 
 class Congestion : public testing::Test {

@@ -1,1 +1,1 @@
-check @ verify/routing/testdata/ports.txt verify/routing/testdata/opensm.fdbs
+check @ verify/routing/testdata/ports.txt

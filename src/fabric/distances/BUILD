@@ -9,7 +9,13 @@ ib_library(
     ],
     # The loops over rows need the vectoriser.
     copts = ["-O3"],
-    visibility = ["//visibility:public"],
+    visibility = [
+        "//ci/benchmarks:__subpackages__",
+        "//hw_tests:__subpackages__",
+        "//property_tests:__subpackages__",
+        "//src:__subpackages__",
+        "//verify:__subpackages__",
+    ],
     deps = [
         "//src/fabric",
         "//third_party:tbb",

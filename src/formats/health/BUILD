@@ -28,7 +28,10 @@ ib_library(
     name = "routing_log",
     srcs = ["routing_log.cc"],
     hdrs = ["routing_log.h"],
-    visibility = ["//verify/health:__pkg__"],
+    visibility = [
+        "//verify/health:__pkg__",
+        "//verify/traffic:__pkg__",
+    ],
     deps = [
         "//src/formats/input",
         "//src/formats/multicast",

@@ -1,6 +1,12 @@
 load("//ci:rules.bzl", "ib_library", "ib_test")
 
-package(default_visibility = ["//visibility:public"])
+package(default_visibility = [
+    "//ci/benchmarks:__subpackages__",
+    "//hw_tests:__subpackages__",
+    "//property_tests:__subpackages__",
+    "//src:__subpackages__",
+    "//verify:__subpackages__",
+])
 
 ib_library(
     name = "multicast",

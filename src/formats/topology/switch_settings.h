@@ -32,8 +32,4 @@ struct AdaptiveSettings {
   std::vector<Switch> switches;
 };
 
-struct AdaptiveRoutingSign {
-  std::string where;  // "file:line"
-};
-
 }  // namespace ibverify

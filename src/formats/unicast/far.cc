@@ -143,28 +143,36 @@ class Reader {
       if (std::ranges::count(given, column) != 1) lines_.Fail(kOtherLayout);
     }
     if (given != columns) known_rows_.Clear();
+    after_group_.clear();
     columns = std::move(given);
   }
 
-  void ReadGroup(std::string_view line) {
-    Scanner scanner(line);
-    GroupNum group = kNoGroup;
-    bool whole = true;
-    std::string_view word;
-    for (size_t i = 0; whole && group_columns_[i] != Column::kPorts; ++i) {
-      whole = group_columns_[i] == Column::kGroup ? scanner.Decimal(group) : scanner.Word(word);
-      whole &= scanner.rest().empty() || IsBlank(scanner.rest().front());
+  // Leaves its ports in `ports_`.
+  bool ParseGroup(Scanner scanner, GroupNum& group) {
+    // Many rows differ from the last in their group alone.
+    const bool numbered_first = group_columns_.front() == Column::kGroup;
+    if (numbered_first) {
+      if (!scanner.Decimal(group) || Scanner(scanner).Take("x")) return false;
+      if (!after_group_.empty() && Trim(scanner.rest()) == after_group_) return true;
+      after_group_ = Trim(scanner.rest());
     }
-    // Many groups in a row have the same ports.
-    if (whole && scanner.rest() != ports_text_) {
-      ports_text_ = scanner.rest();
-      ports_ = {};
-      for (PortNum port = 0; whole && !scanner.AtEnd(); scanner.Maybe(",")) {
-        whole = scanner.Decimal(port) && port != kNoRoute;
-        ports_.Add(port);
+    std::string_view word;
+    for (size_t i = numbered_first; group_columns_[i] != Column::kPorts; ++i) {
+      if (!(group_columns_[i] == Column::kGroup ? scanner.Decimal(group) : scanner.Word(word))) {
+        return false;
       }
     }
-    if (!whole || group == kNoGroup) {
+    ports_ = {};
+    for (PortNum port = 0; !scanner.AtEnd(); scanner.Maybe(",")) {
+      if (!scanner.Decimal(port) || port == kNoRoute) return false;
+      ports_.Add(port);
+    }
+    return true;
+  }
+
+  void ReadGroup(std::string_view line) {
+    GroupNum group = kNoGroup;
+    if (!ParseGroup(Scanner(line), group) || group == kNoGroup) {
       return lines_.Reject("the row is cut short or damaged: expected a group and its ports");
     }
     lines_.ContinueSection();
@@ -304,7 +312,7 @@ class Reader {
   uint64_t entries_ = 0;
   Columns group_columns_{Column::kGroup, Column::kOther, Column::kOther, Column::kPorts};
   Columns entry_columns_{Column::kLid, Column::kStaticPort, Column::kState, Column::kGroup};
-  std::string ports_text_;
+  std::string after_group_;  // The rest of the last group's row.
   PortNumSet ports_;
   FarRowCache known_rows_;
 

@@ -39,10 +39,11 @@ int Run(const Arguments& arguments, Console& console) {
   const TrafficOptions options = ParseTrafficOptions(arguments);
   const std::vector<std::string>& paths = arguments.All("EVIDENCE");
   const Evidence evidence = LoadEvidence(paths, arguments, console);
+  RequireRoutes(evidence);
   Outcome outcome{.command = "traffic", .evidence = &evidence, .evidence_paths = paths};
   {
     const Progress progress(console, "following flows");
-    TrafficReport report = CheckTraffic(RequireRoutes(evidence), options);
+    TrafficReport report = CheckTraffic(evidence, options);
     outcome.results = {std::move(report.result)};
     outcome.notes = std::move(report.notes);
   }

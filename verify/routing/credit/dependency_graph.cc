@@ -53,9 +53,11 @@ void DependencyGraph::Merge(const DependencyGraph& other) {
   for (size_t i = 0; i < by_vl_pair_.size(); ++i) AddBits(other.by_vl_pair_[i], by_vl_pair_[i]);
 }
 
-DependencyGraph DependencyGraph::OnOneVl() const {
+DependencyGraph DependencyGraph::OnFewerVls(unsigned count) const {
   DependencyGraph merged(*topology_);
-  for (const std::vector<uint64_t>& bits : by_vl_pair_) AddBits(bits, merged.by_vl_pair_[0]);
+  for (unsigned i = 0; i < by_vl_pair_.size(); ++i) {
+    AddBits(by_vl_pair_[i], merged.by_vl_pair_[i / kVls % count * kVls + i % kVls % count]);
+  }
   return merged;
 }
 

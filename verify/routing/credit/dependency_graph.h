@@ -59,8 +59,8 @@ class DependencyGraph {
   bool HasCycle(std::span<const Channel> cycle) const;
   bool empty() const;
   void Merge(const DependencyGraph& other);
-  // The same dependencies, had all VLs been one.
-  DependencyGraph OnOneVl() const;
+  // The same dependencies, had VL n been VL n modulo `count`.
+  DependencyGraph OnFewerVls(unsigned count) const;
 
   // O(dependencies) if there are none.
   std::vector<CreditLoop> CreditLoops() const;

@@ -141,7 +141,8 @@ CounterRises FindRises(const std::vector<OrderedReading>& readings) {
     const CounterReading& during = each->reading;
     if (during.unix_ms < within_run.back()->reading.unix_ms) continue;
     AddRisesWithinRun(during, by_tool[during.tool], rises);
-    rises.compared = std::max<uint64_t>(rises.compared, during.ports.size());
+    rises.compared =
+        std::max<uint64_t>(rises.compared, during.ports_read.value_or(during.ports.size()));
   }
   return rises;
 }

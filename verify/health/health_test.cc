@@ -345,8 +345,8 @@ TEST(SweepFile, IsWrittenAsItIsRead) {
   Documents read = ReadDocuments("sweep", text, {&format, 1}).documents;
   EXPECT_EQ(FormatSweep(read.Take<SweepRecord>().at(0), read.Take<SmSurvey>().at(0),
                         read.Take<CounterReading>()),
-            text);
-  EXPECT_THROW(Errors({"ibverify sweep 2\nend 0\n"}), InputError);
+            absl::StrReplaceAll(text, {{"sweep 1", "sweep 2"}}));
+  EXPECT_THROW(Errors({"ibverify sweep 99\nend 0\n"}), InputError);
 }
 
 TEST(HealthFiles, CutAnywhereNeverHideARise) {

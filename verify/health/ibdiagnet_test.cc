@@ -368,6 +368,7 @@ TEST(LinkRate, IsHeldAgainstWhatBothEndsSupport) {
 }
 
 TEST(PortErrors, RiseDuringARun) {
+  EXPECT_EQ(JudgeDatabase("port.errors", {}).summary, "no error counter rose on 2 ports");
   EXPECT_THAT(
       Findings(
           JudgeDatabase("port.errors", {{"0x10,0x10,2,0,OTHERS,0", "0x10,0x10,2,0,OTHERS,5"}})),

@@ -243,7 +243,7 @@ TEST(Plan, NamesAndPortsMatchAsPeopleWriteThem) {
   for (const char* row :
        {"GPU1,GPU1 mlx5_0,LEAF-0,Port 35", "gpu1,mlx5_0,leaf-0/U1,1/18/1",
         "gpu1.example.org,mlx5_0/1,leaf-0,18/1", "gpu1/mlx5_0,P1,leaf-0:MQM9700,IB1/18/1",
-        "gpu1,1,\"leaf-0\",35", "gpu1 mlx5_0,,leaf-0,35"}) {
+        "gpu1,1,\"leaf-0\",35", "gpu1 mlx5_0,,leaf-0,35", "gpu1\xc2\xa0mlx5_0,1.0,leaf-0,35.0\r"}) {
     const std::string plan =
         fmt::format("Rack 7\n#Fields:StartDevice,StartPort,EndDevice,EndPort\n{}\n,,,\n", row);
     EXPECT_EQ(AsPlanned(cables, plan).status, Status::kPass) << row;

@@ -1,6 +1,7 @@
 // topology.rails. An adapter's slot is its PCIe address, or else its device name. Servers with the
 // same slots are of one model, and only those are compared: a leaf is a rail for the slots that
 // most of the model's adapters on it have.
+#include <absl/container/flat_hash_map.h>
 #include <absl/strings/ascii.h>
 #include <fmt/format.h>
 
@@ -15,14 +16,22 @@
 namespace ibverify {
 namespace {
 
-// Ordered as people count: mlx5_2 before mlx5_10.
-struct Slot {
-  std::string name;
+// The names of slots are kept once each, as a cluster has few of them and many adapters.
+class Slot {
+ public:
+  explicit Slot(const std::string& kept_name) : name_(&kept_name) {}
 
+  const std::string& name() const { return *name_; }
   bool operator==(const Slot&) const = default;
+  // As people count: mlx5_2 before mlx5_10.
   bool operator<(const Slot& other) const {
-    return name.size() != other.name.size() ? name.size() < other.name.size() : name < other.name;
+    if (name_ == other.name_) return false;
+    return name().size() != other.name().size() ? name().size() < other.name().size()
+                                                : name() < other.name();
   }
+
+ private:
+  const std::string* name_;
 };
 using Slots = std::set<Slot>;
 
@@ -39,36 +48,40 @@ struct Server {
 
 enum class SlotBy : uint8_t { kPcieAddress, kDeviceName };
 
-// By lower-case name. An adapter that names no server, or one whose name others use too, stands
-// alone and without a name.
-std::map<std::string, Server> FindServers(const Topology& topology, SlotBy by) {
-  std::map<std::string, Server> servers;
+// In an order that the evidence alone decides. An adapter that names no server, or one whose name
+// others use too, stands alone and without a name; those come last. The slots point into `names`.
+std::vector<Server> FindServers(const Topology& topology, SlotBy by, std::set<std::string>& names) {
+  std::vector<Server> servers;
+  absl::flat_hash_map<std::string, size_t> by_name;
   std::vector<std::pair<Slot, Adapter>> alone;
   for (const PortId id : topology.hosts()) {
     const Port& port = topology.port(id);
     const Adapter adapter{id, topology.Neighbour(id)};
     if (!topology.IsSwitch(adapter.leaf) || port.plane > 1) continue;
-    Slot slot{std::string(topology.PcieAddress(id))};
-    if (by == SlotBy::kPcieAddress && slot.name.empty()) continue;
+    std::string text(topology.PcieAddress(id));
+    if (by == SlotBy::kPcieAddress && text.empty()) continue;
     const std::optional<AdapterName> name = ParseAdapterName(topology.node(port.node).description);
-    if (by == SlotBy::kDeviceName) slot.name = name ? name->device : "";
-    if (slot.name.empty()) continue;
-    if (port.number > 1) slot.name += fmt::format(" port {}", port.number);
+    if (by == SlotBy::kDeviceName) text = name ? name->device : "";
+    if (text.empty()) continue;
+    if (port.number > 1) text += fmt::format(" port {}", port.number);
+    const Slot slot(*names.insert(text).first);
     if (name) {
-      Server& server = servers[absl::AsciiStrToLower(std::string(name->server))];
-      server.name = name->server;
+      const auto [index, is_new] =
+          by_name.try_emplace(absl::AsciiStrToLower(std::string(name->server)), servers.size());
+      Server& server =
+          is_new ? servers.emplace_back(Server{std::string(name->server)}) : servers[index->second];
       if (server.adapters.try_emplace(slot, adapter).second) continue;
       server.name_is_shared = true;
     }
-    alone.emplace_back(std::move(slot), adapter);
+    alone.emplace_back(slot, adapter);
   }
-  for (const auto& [key, server] : servers) {
+  for (const Server& server : servers) {
     if (server.name_is_shared)
       alone.insert(alone.end(), server.adapters.begin(), server.adapters.end());
   }
-  std::erase_if(servers, [](const auto& each) { return each.second.name_is_shared; });
-  for (const auto& [slot, adapter] : alone)
-    servers[" " + topology.PortKey(adapter.port)].adapters[slot] = adapter;
+  std::erase_if(servers, [](const Server& server) { return server.name_is_shared; });
+  std::ranges::sort(servers, {}, &Server::name);
+  for (const auto& [slot, adapter] : alone) servers.push_back({.adapters = {{slot, adapter}}});
   return servers;
 }
 
@@ -76,10 +89,10 @@ using Servers = std::vector<const Server*>;
 
 // A server that has over half of a commoner or fuller model's slots, and no others, is of that
 // model with some adapters down.
-std::map<Slots, Servers> GroupByModel(const std::map<std::string, Server>& servers) {
+std::map<Slots, Servers> GroupByModel(const std::vector<Server>& servers) {
   constexpr size_t kMostModels = 64;
   std::map<Slots, Servers> by_slots;
-  for (const auto& [key, server] : servers) {
+  for (const Server& server : servers) {
     Slots slots;
     for (const auto& [slot, adapter] : server.adapters) slots.insert(slot);
     if (slots.size() >= 2) by_slots[slots].push_back(&server);
@@ -214,9 +227,10 @@ class Survey {
  public:
   explicit Survey(const Topology& topology)
       : topology_(topology), judged_(topology.ports().size()) {
+    std::set<std::string> slot_names;
     for (const SlotBy by : {SlotBy::kPcieAddress, SlotBy::kDeviceName}) {
       if (adapters == topology.hosts().size()) break;
-      const std::map<std::string, Server> servers = FindServers(topology, by);
+      const std::vector<Server> servers = FindServers(topology, by, slot_names);
       for (const auto& [slots, members] : GroupByModel(servers)) JudgeModel(slots, members, by);
       if (by == SlotBy::kPcieAddress) JudgeUnnamed(servers);
     }
@@ -262,12 +276,12 @@ class Survey {
   }
 
   // Without a server's name there is only ibdiagnet's rule: one PCIe address on each leaf.
-  void JudgeUnnamed(const std::map<std::string, Server>& servers) {
-    if (servers.empty() || !servers.begin()->second.name.empty()) return;  // They sort first.
+  void JudgeUnnamed(const std::vector<Server>& servers) {
+    if (servers.empty() || !servers.back().name.empty()) return;
     Servers all;
     Slots slots;
     size_t count = 0;
-    for (const auto& [key, server] : servers) {
+    for (const Server& server : servers) {
       all.push_back(&server);
       for (const auto& [slot, adapter] : server.adapters) slots.insert(slot);
       count += server.adapters.size();
@@ -301,7 +315,7 @@ class Survey {
       witness.steps.push_back(Describe(each->first, adapter, rails));
       const auto name =
           ParseAdapterName(topology_.node(topology_.port(adapter.port).node).description);
-      names.emplace_back(name && !name->device.empty() ? name->device : each->first.name);
+      names.emplace_back(name && !name->device.empty() ? name->device : each->first.name());
     }
     const auto& wrong = verdict.misplaced;
     const bool crossed = wrong.size() == 2 &&
@@ -323,7 +337,7 @@ class Survey {
     if (rail.empty()) return cable + ", which has no other adapter of such servers";
     return fmt::format("{}, where {} of {} adapters are {}, not {}", cable,
                        rails.CountAt(adapter.leaf, *rail.begin()), rails.AdaptersAt(adapter.leaf),
-                       rail.begin()->name, slot.name);
+                       rail.begin()->name(), slot.name());
   }
 
   const Topology& topology_;

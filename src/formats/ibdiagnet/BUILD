@@ -31,5 +31,6 @@ ib_library(
         "//src/formats/partitions:pkey_tables",
         "//src/formats/topology",
         "//third_party:absl",
+        "//third_party:tbb",
     ],
 )

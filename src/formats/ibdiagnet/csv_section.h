@@ -1,6 +1,7 @@
 // One START_X ... END_X section of ibdiagnet's db_csv.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -35,7 +36,13 @@ class CsvSection {
 
   std::string_view Text(size_t column) const;
   // Decimal, or hex after 0x. Nothing for a missing column, or for a mark such as N/A.
-  std::optional<uint64_t> Value(OptionalColumn column, size_t bytes = sizeof(uint64_t)) const;
+  std::optional<uint64_t> Value(OptionalColumn column, size_t bytes = sizeof(uint64_t)) const {
+    if (!column) return std::nullopt;
+    // Most fields are one digit.
+    const std::string_view field = Field(*column);
+    if (field.size() == 1 && field[0] >= '0' && field[0] <= '9') return field[0] - '0';
+    return LongerValue(*column, bytes);
+  }
   // The same, but 0 in place of nothing.
   template <class T>
   T Number(OptionalColumn column) const {
@@ -43,6 +50,11 @@ class CsvSection {
   }
 
  private:
+  std::string_view Field(size_t column) const {
+    const uint32_t start = ends_[column] + 1;
+    return {line_.data() + start, ends_[column + 1] - start};
+  }
+  std::optional<uint64_t> LongerValue(size_t column, size_t bytes) const;
   bool NextLine(std::string_view& line);
   void Split(std::string_view line, bool to_last_quote);
   void CountRow();
@@ -55,7 +67,24 @@ class CsvSection {
   bool in_text_ = false;  // The last row left a quote open.
   uint64_t rows_ = 0;
   std::vector<std::string> headings_;
-  std::vector<std::string_view> fields_;
+  std::string_view line_;
+  std::vector<uint32_t> ends_;  // Field n lies between offsets ends_[n] and ends_[n + 1] of line_.
+  size_t field_count_ = 0;
+};
+
+// The text of a section, kept so that it can be read later and on another thread.
+class KeptSection {
+ public:
+  // `lines` has just read the START_ line, and is left after the END_ line. Throws InputError.
+  KeptSection(LineReader& lines, std::string name);
+
+  void Read(const std::function<void(CsvSection&)>& read) const;
+
+ private:
+  std::string file_;
+  std::string name_;
+  uint64_t start_line_;
+  std::string text_;
 };
 
 }  // namespace ibverify

@@ -1,5 +1,6 @@
 // ibdiagnet2.db_csv. Any section can be switched off; the cabling needs NODES and LINKS.
 #include <absl/strings/ascii.h>
+#include <oneapi/tbb/parallel_for.h>
 
 #include <algorithm>
 #include <array>
@@ -130,10 +131,9 @@ void AddPKeys(Database& database, RunFile& file) {
 }
 
 void AddHealth(Database& database, RunFile& file) {
-  if (database.rises) database.rises->rises = true;
   for (const auto& [topic, reading] : {std::pair(Topic::kCounterTotals, &database.totals),
                                        std::pair(Topic::kCounterRises, &database.rises)}) {
-    if (!*reading || (*reading)->ports.empty()) continue;
+    if (!*reading || (*reading)->ports_read.value_or((*reading)->ports.size()) == 0) continue;
     if (database.unix_seconds) (*reading)->unix_ms = *database.unix_seconds * 1000;
     file.Add(topic, std::move(**reading));
   }
@@ -171,7 +171,38 @@ void RequireIndex(std::optional<uint64_t> promised_line, const LineReader& lines
   }
 }
 
+void ReadSection(Database& database, CsvSection& section) {
+  ReadFabricSection(section, database);
+  ReadHealthSection(section, database);
+  section.SkipRows();
+}
+
+// These are large, the cabling needs none of them, and each fills a table of its own.
+bool CanBeReadAside(std::string_view section) {
+  return section == "PM_INFO" || section == "PM_DELTA" || section == "PKEY" ||
+         section == "NODES_INFO";
+}
+
+// Throws what the first of the jobs to fail threw, so that the message is always the same.
+void RunSideBySide(const std::vector<std::function<void()>>& jobs) {
+  std::vector<std::exception_ptr> failures(jobs.size());
+  tbb::parallel_for(
+      tbb::blocked_range<size_t>(0, jobs.size(), 1),
+      [&](const tbb::blocked_range<size_t>& range) {
+        try {
+          jobs[range.begin()]();
+        } catch (const InputError&) {
+          failures[range.begin()] = std::current_exception();
+        }
+      },
+      tbb::simple_partitioner());
+  for (const std::exception_ptr& failure : failures) {
+    if (failure) std::rethrow_exception(failure);
+  }
+}
+
 void Read(LineReader& lines, Documents& documents) {
+  std::map<std::string, KeptSection> aside;
   Database database{.file = lines.name()};
   std::optional<uint64_t> index_line;
   bool has_end = false;
@@ -181,15 +212,19 @@ void Read(LineReader& lines, Documents& documents) {
     if (uint64_t at = 0; scanner.Take(kIndexPromise)) {
       index_line = scanner.SkipPast("line:") && scanner.Decimal(at) ? at : 0;
     } else if (scanner.Take("START_")) {
-      CsvSection section(lines, absl::AsciiStrToUpper(std::string(scanner.rest())));
-      if (section.name() == "RUN_INFO" && is_whole_run) {
-        lines.Fail("a second run starts here; give each db_csv as a file of its own");
+      const std::string name = absl::AsciiStrToUpper(std::string(scanner.rest()));
+      if ((name == "RUN_INFO" && is_whole_run) || aside.contains(name)) {
+        lines.Fail(
+            fmt::format("section {} comes twice; give each db_csv as a file of its own", name));
       }
-      has_end |= section.name() == "INDEX_TABLE" || section.name() == "STAGE_PERF_INFO";
-      is_whole_run |= section.name() == "RUN_INFO";
-      ReadFabricSection(section, database);
-      ReadHealthSection(section, database);
-      section.SkipRows();
+      has_end |= name == "INDEX_TABLE" || name == "STAGE_PERF_INFO";
+      is_whole_run |= name == "RUN_INFO";
+      if (CanBeReadAside(name)) {
+        aside.try_emplace(name, lines, name);
+      } else {
+        CsvSection section(lines, name);
+        ReadSection(database, section);
+      }
     } else {
       lines.Skip();
     }
@@ -197,9 +232,14 @@ void Read(LineReader& lines, Documents& documents) {
   if (!has_end) RequireIndex(index_line, lines);
 
   RunFile file{.path = lines.name(), .unix_seconds = database.unix_seconds};
-  if (!database.nodes.empty() && !database.links.empty()) {
-    AddCabling(Cabling(database, lines), file);
+  std::vector<std::function<void()>> jobs{[&] {
+    if (!database.nodes.empty() && !database.links.empty())
+      AddCabling(Cabling(database, lines), file);
+  }};
+  for (const auto& named : aside) {
+    jobs.emplace_back([&] { named.second.Read(std::bind_front(ReadSection, std::ref(database))); });
   }
+  RunSideBySide(jobs);
   AddSwitchSettings(database, file);
   AddPKeys(database, file);
   AddHealth(database, file);

@@ -14,7 +14,7 @@ size_t PortNumberColumn(const CsvSection& section) {
   return section.Column(section.FindColumn("PortNum") ? "PortNum" : "PortNumber");
 }
 
-CounterReading ReadCounters(CsvSection& section, const Database& database) {
+CounterReading ReadCounters(CsvSection& section, const Database& database, bool rises) {
   const size_t guid = section.Column("PortGUID");
   const size_t number = PortNumberColumn(section);
   std::array<CsvSection::OptionalColumn, kErrorCounters.size()> narrow, wide;
@@ -24,12 +24,14 @@ CounterReading ReadCounters(CsvSection& section, const Database& database) {
     wide[i] = section.FindColumn(fmt::format("{}Ext", kErrorCounters[i].name));
     if (!narrow[i] && !wide[i]) hidden[i] = UINT64_MAX;
   }
-  CounterReading reading{.file = database.file, .tool = kIbdiagnetTool, .hidden = hidden};
+  CounterReading reading{
+      .file = database.file, .tool = kIbdiagnetTool, .hidden = hidden, .rises = rises};
+  if (rises) reading.ports_read = 0;
+  PortTotals port;
   while (section.NextRow()) {
-    PortTotals port;
     for (size_t i = 0; i < kErrorCounters.size(); ++i) {
-      port.narrow[i] = section.Value(narrow[i]);
-      port.wide[i] = section.Value(wide[i]);
+      port.narrow[i] = section.Value(narrow[i]).value_or(PortTotals::kNoValue);
+      port.wide[i] = section.Value(wide[i]).value_or(PortTotals::kNoValue);
     }
     port.AddTo(reading,
                {.guid = section.Number<Guid>(guid), .number = section.Number<PortNum>(number)});
@@ -147,9 +149,16 @@ void ReadRunInfo(CsvSection& section, Database& database) {
 }  // namespace
 
 void PortTotals::AddTo(CounterReading& reading, const CountedPort& port) const {
-  if (narrow == Counts() && wide == Counts()) {
+  const auto all = [&](auto holds) {
+    return std::ranges::all_of(narrow, holds) && std::ranges::all_of(wide, holds);
+  };
+  if (all([](uint64_t count) { return count == kNoValue; })) {
     ++reading.ports_unread;
     return;
+  }
+  if (reading.ports_read) {
+    ++*reading.ports_read;
+    if (all([](uint64_t count) { return count == 0 || count == kNoValue; })) return;
   }
   // Where two nodes share a GUID, which another requirement reports, the worse counts are kept.
   ErrorCounts& counts = reading.ports[port];
@@ -158,12 +167,12 @@ void PortTotals::AddTo(CounterReading& reading, const CountedPort& port) const {
   for (size_t i = 0; i < counts.size(); ++i) {
     // The two are cleared apart, so the wide one may be the lower. It then counts on from where the
     // narrow one stuck.
-    const uint64_t low = narrow[i].value_or(0);
-    const uint64_t high = wide[i].value_or(0);
+    const uint64_t low = narrow[i] == kNoValue ? 0 : narrow[i];
+    const uint64_t high = wide[i] == kNoValue ? 0 : wide[i];
     const bool stuck = low == kErrorCounters[i].most;
     counts[i] = std::max(counts[i], stuck && high < low ? low + high : std::max(low, high));
     saturated |= stuck;
-    blind |= stuck && !wide[i];
+    blind |= stuck && wide[i] == kNoValue;
   }
   if (saturated && !blind) reading.extended.insert(port);
 }
@@ -171,8 +180,8 @@ void PortTotals::AddTo(CounterReading& reading, const CountedPort& port) const {
 void ReadHealthSection(CsvSection& section, Database& database) {
   const std::string& name = section.name();
   if (name == "RUN_INFO") ReadRunInfo(section, database);
-  if (name == "PM_INFO") database.totals = ReadCounters(section, database);
-  if (name == "PM_DELTA") database.rises = ReadCounters(section, database);
+  if (name == "PM_INFO") database.totals = ReadCounters(section, database, /*rises=*/false);
+  if (name == "PM_DELTA") database.rises = ReadCounters(section, database, /*rises=*/true);
   if (name == "SM_INFO") ReadSubnetManagers(section, database);
   if (name == "NODES_INFO") ReadFirmware(section, database);
   if (name == "PHY_DB16") ReadBitErrors(section, database);

@@ -12,6 +12,7 @@
 // Both name the far end of a cable by its label, not by its number.
 #include <absl/container/flat_hash_map.h>
 #include <absl/strings/numbers.h>
+#include <absl/strings/str_replace.h>
 
 #include <algorithm>
 #include <deque>
@@ -23,6 +24,8 @@
 
 namespace ibverify {
 namespace {
+
+constexpr const char* kNoBreakSpace = "\xc2\xa0";
 
 // Fields between colons, of which the last is a description that may hold more of them.
 class ColonTable {
@@ -57,6 +60,9 @@ class ColonTable {
 
  private:
   void Split(std::string_view line, size_t most) {
+    if (line.find(kNoBreakSpace) != std::string_view::npos) {
+      line = pasted_ = absl::StrReplaceAll(std::string(line), {{kNoBreakSpace, " "}});
+    }
     fields_.clear();
     for (size_t colon = 0; fields_.size() + 1 < most && (colon = line.find(':')) != line.npos;) {
       fields_.push_back(Trim(line.substr(0, colon)));
@@ -66,6 +72,7 @@ class ColonTable {
   }
 
   const LineReader& lines_;
+  std::string pasted_;
   std::vector<std::string> headings_;
   std::vector<std::string_view> fields_;
 };

@@ -37,10 +37,17 @@ inline std::string_view BelowComments(std::string_view text) {
 
 // One port's totals, of which ibdiagnet reads the narrow and, where there is one, the wide counter.
 struct PortTotals {
-  using Counts = std::array<std::optional<uint64_t>, kErrorCounters.size()>;
-  Counts narrow, wide;
+  static constexpr uint64_t kNoValue = UINT64_MAX;
 
-  // Adds the port, or counts it as unread if it has no value at all.
+  PortTotals() {
+    narrow.fill(kNoValue);
+    wide.fill(kNoValue);
+  }
+
+  ErrorCounts narrow, wide;
+
+  // Adds the port, or counts it as unread if it has no value at all. A reading that has
+  // `ports_read` counts a port without errors there, and does not list it.
   void AddTo(CounterReading& reading, const CountedPort& port) const;
 };
 

@@ -115,7 +115,7 @@ Columns FindColumns(Row headings, char delimiter) {
 }
 
 std::optional<Columns> ColumnsOf(std::string_view text) {
-  const std::string_view line = text.substr(0, text.find('\n'));
+  const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
   for (const char delimiter : {',', ';', '\t'}) {
     if (std::ranges::count(line, delimiter) < 3) continue;
     Columns columns;
@@ -200,6 +200,11 @@ class Reader {
     if (cable.a.device.empty() || cable.b.device.empty()) {
       throw InputError(file_, line, "a port has no device beside it");
     }
+    // A column of numbers with an empty cell in it is often saved as fractions.
+    for (std::string* port : {&cable.a.port, &cable.b.port}) {
+      if (port->ends_with(".0") && port->find_first_not_of("0123456789") == port->size() - 2)
+        port->resize(port->size() - 2);
+    }
     if (const std::string speed = cell(columns_.speed); !ParseRate(speed, cable)) {
       throw InputError(
           file_, line,
@@ -224,7 +229,10 @@ class Reader {
 };
 
 void Read(LineReader& lines, Documents& documents) {
-  const std::string text = WholeText(lines);
+  // Cells that were pasted have no-break spaces, and Excel on a Mac ends lines in a carriage
+  // return.
+  const std::string text =
+      absl::StrReplaceAll(WholeText(lines), {{"\xc2\xa0", " "}, {"\r\n", "\n"}, {"\r", "\n"}});
   const std::optional<Columns> columns = ColumnsOf(text);
   if (!columns) {
     lines.Fail(

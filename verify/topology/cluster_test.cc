@@ -185,6 +185,13 @@ TEST(Symmetric, AllowsASmallLeafForStorage) {
   EXPECT_EQ(Symmetric(cables).status, Status::kPass);
 }
 
+TEST(Symmetric, CountsNoCableToASwitchOnTheSide) {
+  Cables cables = Cluster();
+  cables.push_back({{"old"}, {Switch("side"), 9}});
+  for (const PortNum leaf : {1, 2}) cables.push_back({{Leaf(leaf), 40}, {Switch("side"), leaf}});
+  EXPECT_EQ(Symmetric(cables).status, Status::kPass);
+}
+
 TEST(Symmetric, HoldsOnEveryLevelOfATree) {
   const Topology tree = Pgft({.down = {2, 2, 4}, .up = {1, 2, 2}});
   EXPECT_EQ(Judge(tree).at("topology.symmetric").status, Status::kPass);
@@ -243,7 +250,9 @@ TEST(Plan, NamesAndPortsMatchAsPeopleWriteThem) {
   for (const char* row :
        {"GPU1,GPU1 mlx5_0,LEAF-0,Port 35", "gpu1,mlx5_0,leaf-0/U1,1/18/1",
         "gpu1.example.org,mlx5_0/1,leaf-0,18/1", "gpu1/mlx5_0,P1,leaf-0:MQM9700,IB1/18/1",
-        "gpu1,1,\"leaf-0\",35", "gpu1 mlx5_0,,leaf-0,35", "gpu1\xc2\xa0mlx5_0,1.0,leaf-0,35.0\r"}) {
+        "gpu1,1,\"leaf-0\",35", "gpu1 mlx5_0,,leaf-0,35",
+        "gpu1 mlx5_0,Port B9D0F0/0/0/1,leaf-0,Port 1/18/1",
+        "gpu1\xc2\xa0mlx5_0,1.0,leaf-0,35.0\r"}) {
     const std::string plan =
         fmt::format("Rack 7\n#Fields:StartDevice,StartPort,EndDevice,EndPort\n{}\n,,,\n", row);
     EXPECT_EQ(AsPlanned(cables, plan).status, Status::kPass) << row;

@@ -147,7 +147,11 @@ std::vector<PortId> PortNames::Find(const PlannedEnd& end) const {
     const auto [adapter, number] = SplitAdapterPort(port);
     const std::string name(adapter);
     AddPorts(Named(name.starts_with(device + " ") ? name : device + " " + name), number, ports);
-    if (ports.empty()) AddPorts(Named(device), end.port, ports);
+    Scanner label(end.port);
+    label.Maybe("Port");
+    if (ports.empty()) AddPorts(Named(device), Trim(label.rest()), ports);
+    // UFM writes ibdiagnet's "Port B9D0F0/0/0/1", whose label other evidence lacks.
+    if (ports.empty() && port.starts_with("port ")) AddPorts(Named(device), number, ports);
   }
   std::ranges::sort(ports);
   return ports;

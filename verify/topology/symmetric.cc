@@ -78,6 +78,21 @@ size_t Compare(const Topology& topology, const Levels& levels, Group group,
   return compared;
 }
 
+// A switch that has hosts and only a few cables into the tree hangs on its side. It may rank above
+// the leaves, but the cables to it are no uplinks.
+std::vector<bool> FindSideSwitches(const SwitchGraph& graph, const Levels& levels) {
+  std::vector<size_t> most_links(levels.highest() + 1);
+  for (NodeId at = 0; at < graph.switch_count(); ++at) {
+    most_links[levels.Of(at)] = std::max(most_links[levels.Of(at)], graph.LinksFrom(at).size());
+  }
+  std::vector<bool> on_the_side(graph.switch_count());
+  for (NodeId at = 0; at < graph.switch_count(); ++at) {
+    on_the_side[at] =
+        graph.HostCount(at) != 0 && 3 * graph.LinksFrom(at).size() < most_links[levels.Of(at)];
+  }
+  return on_the_side;
+}
+
 }  // namespace
 
 Result CheckSymmetric(const Subject& subject) {
@@ -86,11 +101,12 @@ Result CheckSymmetric(const Subject& subject) {
   const Levels levels(graph);
   if (!levels.is_tree()) return Skipped("the fabric is no tree");
 
+  const std::vector<bool> on_the_side = FindSideSwitches(graph, levels);
   std::map<std::pair<unsigned, PortNum>, Group> groups;
   for (NodeId at = 0; at < topology.switch_count(); ++at) {
     Switch each{.id = at, .down = graph.HostCount(at)};
     for (const SwitchGraph::Link& link : graph.LinksFrom(at)) {
-      each.up += levels.Of(link.to) > levels.Of(at);
+      each.up += levels.Of(link.to) > levels.Of(at) && !on_the_side[link.to];
       each.down += levels.Of(link.to) < levels.Of(at);
     }
     // A switch with no way up is a root, or else cut off, which other requirements report.

@@ -47,6 +47,16 @@ std::pair<uint64_t, uint64_t> SizesUnderLimit(const Quantity& quantity, const Pe
   return {best, best};
 }
 
+// The server of ib_send_bw times its completions, and may poll all those of a short run at once.
+bool IsBurstOfReceives(const PerftestRun& run, const PerftestRow& row) {
+  constexpr uint64_t kDefaultIterations = 1000;
+  constexpr double kShortestSeconds = 0.01;
+  const double gigabits =
+      8e-9 * static_cast<double>(row.bytes) * static_cast<double>(row.iterations);
+  return run.is_server && run.setup.test == "Send BW" && row.iterations < kDefaultIterations &&
+         gigabits < kShortestSeconds * row.value;
+}
+
 class LimitCheck {
  public:
   LimitCheck(const Quantity& quantity, const Limits& limits)
@@ -88,6 +98,15 @@ class LimitCheck {
  private:
   void Judge(const PerftestRun& run, const PerftestRow& row, double limit) {
     ++judged_;
+    if (IsBurstOfReceives(run, row)) {
+      witnesses_.push_back(
+          {.text = fmt::format("{}:{}: the server timed only {} of {} bytes, which can give any "
+                               "figure; give the client's output ({})",
+                               run.file, row.line, Count(row.iterations, "receive"), row.bytes,
+                               run.setup.Label()),
+           .key = fmt::format("server only {} at {}", RunKey(run), row.bytes)});
+      return;
+    }
     const double value = quantity_.Of(run, row);
     if (quantity_.Meets(value, limit)) return;
     witnesses_.push_back(

@@ -32,7 +32,8 @@ std::optional<Figures> ParseFigures(Scanner scan) {
     figures.Set(role, value);
     return word.find_first_of(".nN") != std::string_view::npos;
   };
-  const bool has_six_decimals = rate.size() - rate.find('.') == 7 || rate.size() <= 4;
+  const bool has_six_decimals =
+      rate.size() - rate.find('.') == 7 || rate.find_first_of("nN") != rate.npos;
   if (!(set(Figures::kOther, peak) && set(Figures::kAverage, average) &&
         set(Figures::kRate, rate) && has_six_decimals && figures.InferUnit(kUnitSlack))) {
     return std::nullopt;

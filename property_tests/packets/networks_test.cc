@@ -152,6 +152,19 @@ TEST(LatePackets, AreNoRetransmitsHoweverLate) {
   }
 }
 
+TEST(LargeCapture, KeepsItsOrderAndItsDamageAcrossThreads) {
+  std::vector<WireFrame> frames =
+      FramesOf(Converse({.mtu = 4096, .messages = {{Kind::kWrite, 4096 * 5000}}}), Wire::kRoceIpv4);
+  frames[4321].bytes[100] ^= 1;
+  const std::string file = CaptureOf(frames, 1);
+  const Verdict verdict = VerdictOn(file);
+  EXPECT_EQ(verdict.sequence.status, Status::kPass);
+  EXPECT_EQ(MetricOf(verdict.icrc, "checked"), frames.size());
+  EXPECT_THAT(verdict.icrc.witnesses.at(0).frames, testing::ElementsAre(4322));
+  EXPECT_THAT([&] { VerdictOn(file.substr(0, file.size() - 1)); },
+              ThrowsMessage<InputError>(HasSubstr("frame 5001: truncated")));
+}
+
 TEST(Pcapng, MayMixLinkTypesAndClocks) {
   const std::string ethernet = ScratchFile("a.pcap", CaptureOf(Write(), 1));
   const std::string native =

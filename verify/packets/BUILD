@@ -36,6 +36,7 @@ ib_library(
         "pairing.h",
         "path_mtu.h",
         "pause_clock.h",
+        "read_ahead.cc",
         "read_ahead.h",
         "request_stream.cc",
         "request_stream.h",

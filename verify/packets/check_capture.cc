@@ -24,22 +24,9 @@ Hash AbslHashValue(Hash hash, const FlowKey& key) {
 class CaptureChecker::Checks {
  public:
   void Read(Input& input) {
-    capture::FrameReader reader(input, frames_read_);
-    tally_.parts.push_back({input.name(), frames_read_});
-    capture::FrameBatch frames;
-    const auto inspect = [&](FactBatch& batch) {
-      constexpr size_t kEnoughPackets = 1024;  // To hide the hand-over between threads.
-      batch.packets.clear();
-      batch.faults.clear();
-      batch.pauses.clear();
-      while (batch.packets.size() < kEnoughPackets) {
-        if (!reader.Read(frames)) return false;
-        frames_read_ = frames.frames.back().number;
-        inspector_.Inspect(frames.frames, batch);
-      }
-      return true;
-    };
-    ReadAhead<FactBatch>(inspect, [&](FactBatch& batch) { AddAll(batch); });
+    capture::FrameReader reader(input, tally_.frames);
+    tally_.parts.push_back({input.name(), tally_.frames});
+    ReadAhead(reader, inspector_, [&](const FactBatch& batch) { AddAll(batch); });
     tally_.file = tally_.parts.front().file;
     tally_.link = reader.LinkName();
   }
@@ -62,6 +49,9 @@ class CaptureChecker::Checks {
 
  private:
   void AddAll(const FactBatch& batch) {
+    if (tally_.frames == 0) tally_.first_time = batch.first_time;
+    tally_.last_time = batch.last_time;
+    tally_.frames = batch.last_frame;
     auto fault = batch.faults.begin();
     auto pause = batch.pauses.begin();
     for (const PacketFacts& packet : batch.packets) {
@@ -76,7 +66,7 @@ class CaptureChecker::Checks {
       ++flow.traffic.packets;
       for (int left = packet.fault_count; left > 0; --left, ++fault) {
         flow.state.findings.Add(fault->cause, packet.segment, fault->detail);
-        if (packet.is_omni_path) flow.opa_side = bool{packet.leaving_host};
+        if (packet.is_omni_path) flow.opa_side = packet.leaving_host;
       }
       if (packet.shows_bth) Add(flow, packet);
     }
@@ -162,10 +152,7 @@ class CaptureChecker::Checks {
   std::array<Flow*, 1 << kRecentBits> recent_{};  // Spares most packets the table's stronger hash.
   SequenceChecker sequence_;
   HealthMonitor health_{tally_.health};
-
-  // The reading thread's, on cache lines of their own.
-  alignas(128) Inspector inspector_;
-  uint64_t frames_read_ = 0;
+  Inspector inspector_;
 };
 
 CaptureChecker::CaptureChecker() : checks_(std::make_unique<Checks>()) {}

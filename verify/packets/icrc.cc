@@ -30,26 +30,33 @@ void MaskIpv4(uint8_t* header) {
 void MaskedPacket::Load(const capture::Packet& packet) {
   // RoCE has no LRH, and counts eight bytes of ones in its place.
   const uint32_t absent_lrh = packet.has_lids() ? 0 : capture::kLrhSize;
-  const uint32_t covered = packet.size - capture::kIcrcSize;
-  const uint32_t copied = absent_lrh + covered <= masked_.size() ? covered : 256 - absent_lrh;
-  uint8_t* const start = masked_.data() + absent_lrh;
-  std::memcpy(start, packet.at(0), copied);
-  uint8_t* const bth = start + packet.bth;
+  const uint32_t size = absent_lrh + packet.size - capture::kIcrcSize;
+  // The CRC is fastest on whole blocks, and zeros in front do not change it.
+  const uint32_t zeros = -size % kBlock;
+  masked_size_ = zeros + size <= masked_.size() ? zeros + size : 2 * kBlock;
+  const uint32_t copied = masked_size_ - zeros - absent_lrh;
+  rest_ = packet.bytes.subspan(copied, size - absent_lrh - copied);
+  for (uint32_t at = 0; at < kBlock; at += 64) std::memset(&masked_[at], 0, 64);
+  uint8_t* const lrh = &masked_[zeros];
+  std::memcpy(lrh + absent_lrh, packet.at(0), copied);
+  uint8_t* const bth = lrh + absent_lrh + packet.bth;
 
+  // The CRC's register starts as ones, which is the same as inverting the first four bytes.
   if (packet.has_lids() && !packet.has_grh) {
-    masked_[0] |= 0xF0;  // The VL.
+    lrh[0] |= 0xF0;  // The VL.
+    for (int i = 0; i < 4; ++i) lrh[i] = ~lrh[i];
   } else {
-    Mask(masked_.data(), capture::kLrhSize);
-    (packet.carrier == Carrier::kRoceIpv4 ? MaskIpv4 : MaskGrh)(&masked_[capture::kLrhSize]);
+    std::memset(lrh, 0, 4);
+    Mask(lrh + 4, 4);
+    (packet.carrier == Carrier::kRoceIpv4 ? MaskIpv4 : MaskGrh)(lrh + capture::kLrhSize);
     if (!packet.has_grh) Mask(bth - 2, 2);  // The UDP checksum.
   }
   Mask(bth + 4, 1);  // FECN and BECN.
-  masked_size_ = absent_lrh + copied;
-  rest_ = packet.bytes.subspan(copied, covered - copied);
 }
 
 uint32_t MaskedPacket::ComputeIcrc() const {
-  uint32_t crc = crc32_gzip_refl(0, masked_.data(), masked_size_);
+  constexpr uint32_t kEmptyRegister = 0xFFFFFFFF;  // ISA-L inverts it.
+  uint32_t crc = crc32_gzip_refl(kEmptyRegister, masked_.data(), masked_size_);
   if (!rest_.empty()) crc = crc32_gzip_refl(crc, rest_.data(), rest_.size());
   return __builtin_bswap32(crc);
 }

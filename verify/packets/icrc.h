@@ -20,8 +20,10 @@ class MaskedPacket {
   uint32_t ComputeIcrc() const;
 
  private:
+  static constexpr uint32_t kBlock = 256;
+
   // Each call of the CRC has a cost of its own, which is more than that of copying a short packet.
-  alignas(64) std::array<uint8_t, 1280> masked_;
+  alignas(64) std::array<uint8_t, 5 * kBlock> masked_;
   uint32_t masked_size_ = 0;
   std::span<const uint8_t> rest_;
 };

@@ -1,5 +1,7 @@
 #include "verify/packets/inspector.h"
 
+#include <utility>
+
 #include "verify/packets/length.h"
 #include "verify/packets/pause_clock.h"
 
@@ -51,12 +53,22 @@ bool HasIcrc(const Packet& packet) {
          packet.size >= packet.bth + capture::kBthSize + capture::kIcrcSize;
 }
 
+void AddCounts(const Tally& counts, Tally& to) {
+  to.whole_bths += counts.whole_bths;
+  to.cut_other_frames += counts.cut_other_frames;
+  for (const Rule rule : {kLength, kIcrc}) to.rules[rule].checked += counts.rules[rule].checked;
+  for (size_t blind = 0; blind < kBlindCount; ++blind) to.blind[blind] += counts.blind[blind];
+}
+
 }  // namespace
 
 void Inspector::Inspect(std::span<const Frame> frames, FactBatch& batch) {
-  if (counts_.frames == 0) counts_.first_time = frames.front().time;
-  counts_.last_time = frames.back().time;
-  counts_.frames += frames.size();
+  batch.last_frame = frames.back().number;
+  batch.first_time = frames.front().time;
+  batch.last_time = frames.back().time;
+  batch.packets.clear();
+  batch.faults.clear();
+  batch.pauses.clear();
   struct Decoded {
     Packet packet;
     bool is_rdma = false;
@@ -82,6 +94,7 @@ void Inspector::Inspect(std::span<const Frame> frames, FactBatch& batch) {
     }
     frames = frames.subspan(count);
   }
+  mirror_cuts_.Add(std::exchange(cuts_in_batch_, {}));
 }
 
 inline void Inspector::Inspect(const Frame& frame, const Packet& packet, const MaskedPacket* masked,
@@ -105,7 +118,7 @@ inline void Inspector::Inspect(const Frame& frame, const Packet& packet, const M
 
   ++counts_.rules[kLength].checked;
   counts_.whole_bths += shows_bth;
-  const bool may_be_cut = mirror_cuts_.Add(packet);
+  const bool may_be_cut = cuts_in_batch_.Add(packet);
   if (const std::optional<Fault> fault = CheckFraming(packet, may_be_cut || packet.cut_by_tunnel)) {
     add(fault);
     ++counts_.blind[kIcrcMisplaced];
@@ -163,14 +176,14 @@ void Inspector::InspectOther(const Frame& frame, const Packet& decoded, FactBatc
   }
 }
 
+void Inspector::Add(const Inspector& other) {
+  AddCounts(other.counts_, counts_);
+  mirror_cuts_.Add(other.mirror_cuts_);
+  for (const int side : {0, 1}) omni_path_icrcs_[side] |= other.omni_path_icrcs_[side];
+}
+
 void Inspector::AddCountsTo(Tally& tally) const {
-  tally.frames = counts_.frames;
-  tally.first_time = counts_.first_time;
-  tally.last_time = counts_.last_time;
-  tally.whole_bths = counts_.whole_bths;
-  tally.cut_other_frames = counts_.cut_other_frames;
-  for (const Rule rule : {kLength, kIcrc}) tally.rules[rule].checked += counts_.rules[rule].checked;
-  for (size_t blind = 0; blind < kBlindCount; ++blind) tally.blind[blind] += counts_.blind[blind];
+  AddCounts(counts_, tally);
   if (mirror_cuts_.AreCuts()) tally.blind[kLengthCut] += mirror_cuts_.count();
 }
 

@@ -11,10 +11,11 @@ namespace ibverify::packets {
 
 class Inspector {
  public:
-  // Adds the facts of the RDMA packets and pause frames among `frames`. O(bytes).
+  // Sets `batch` to the facts of the RDMA packets and pause frames among `frames`. O(bytes).
   void Inspect(std::span<const capture::Frame> frames, FactBatch& batch);
 
   // The rest is for when the capture has ended.
+  void Add(const Inspector& other);
   void AddCountsTo(Tally& tally) const;
   bool ShortFramesWereCut() const { return mirror_cuts_.AreCuts(); }
   // Omni-Path does not publish its ICRC, and a driver sees outgoing packets before they have one.
@@ -30,6 +31,7 @@ class Inspector {
 
   Tally counts_;
   MirrorCuts mirror_cuts_;
+  MirrorCuts cuts_in_batch_;  // So that the facts do not depend on which thread got which batch.
   std::array<bool, 2> omni_path_icrcs_{};  // By Packet::leaving_host.
 };
 

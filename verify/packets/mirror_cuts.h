@@ -29,6 +29,14 @@ class MirrorCuts {
     return true;
   }
 
+  void Add(const MirrorCuts& more) {
+    longest_ = std::max(longest_, more.longest_);
+    shortest_ = std::min(shortest_, more.shortest_);
+    count_ += more.count_;
+    lacks_more_than_icrc_ |= more.lacks_more_than_icrc_;
+    confirmed_by_udp_ |= more.confirmed_by_udp_;
+  }
+
   uint64_t count() const { return count_; }
   // Once the capture has ended: whether a mirror cut those frames.
   bool AreCuts() const {

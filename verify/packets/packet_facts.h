@@ -17,17 +17,20 @@ struct PacketFacts {
   uint8_t fault_count = 0;
   uint8_t priority = 0;  // As PauseClock counts them.
   uint8_t syndrome = 0;
-  bool has_syndrome : 1 = false;
-  bool is_pause : 1 = false;  // Then only its frame number and time are set.
-  bool shows_bth : 1 = false;
-  bool is_omni_path : 1 = false;
-  bool leaving_host : 1 = false;
-  bool requests_ack : 1 = false;
-  bool met_congestion : 1 = false;
-  bool is_congestion_notice : 1 = false;
+  bool has_syndrome = false;
+  bool is_pause = false;  // Then only its frame number and time are set.
+  bool shows_bth = false;
+  bool is_omni_path = false;
+  bool leaving_host = false;
+  bool requests_ack = false;
+  bool met_congestion = false;
+  bool is_congestion_notice = false;
 };
 
 struct FactBatch {
+  uint64_t last_frame = 0;  // These three cover the other frames too.
+  std::chrono::nanoseconds first_time{};
+  std::chrono::nanoseconds last_time{};
   std::vector<PacketFacts> packets;
   // These are rare. Each list is in the order of `packets`.
   std::vector<Fault> faults;

@@ -68,6 +68,11 @@ bool RequestStream::Covers(uint32_t psn, Position slack) const {
 const Claim* RequestStream::ClaimBefore(Position position) const {
   if (claims_.empty() || position < claims_.front().first) return nullptr;
   if (position >= claims_.back().first) return &claims_.back();
+  // Answers and resent packets are mostly of the last few.
+  constexpr size_t kRecent = 8;
+  for (size_t i = claims_.size() - 1; i > 0 && i + kRecent > claims_.size(); --i) {
+    if (claims_[i - 1].first <= position) return &claims_[i - 1];
+  }
   return &*(std::ranges::upper_bound(claims_, position, {}, &Claim::first) - 1);
 }
 
@@ -212,7 +217,9 @@ void RequestStream::AddClaim(const Segment& packet, Position position, bool foll
   claim.follows_on = follows_on;
   if (is_read) widest_read_ = std::max(widest_read_, LatestEnd(claim) - position);
   KeepLatest(claims_);
-  const auto place = std::ranges::lower_bound(claims_, position, {}, &Claim::first);
+  const auto place = claims_.empty() || claims_.back().first < position
+                         ? claims_.end()
+                         : std::ranges::lower_bound(claims_, position, {}, &Claim::first);
   if (place != claims_.end() && place->first == position) {
     *place = claim;
   } else {

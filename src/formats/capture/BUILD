@@ -12,6 +12,7 @@ ib_library(
     hdrs = [
         "decode.h",
         "frame_reader.h",
+        "link_type.h",
         "opcode.h",
         "packet.h",
         "smp.h",
@@ -20,7 +21,6 @@ ib_library(
         ":byte_order",
         "//src/fabric:ids",
         "//src/formats/input",
-        "//third_party:pcap",
     ],
 )
 

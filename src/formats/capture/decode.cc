@@ -1,7 +1,5 @@
 #include "src/formats/capture/decode.h"
 
-#include <pcap/dlt.h>
-
 #include <algorithm>
 #include <bit>
 
@@ -210,20 +208,21 @@ bool DecodeErf(Packet& packet) {
 
 [[gnu::flatten]] bool Decode(const Frame& frame, Packet& packet) {
   packet = {.wire_size = frame.wire_size, .bytes = frame.bytes};
-  switch (frame.link_type) {
-    case DLT_EN10MB:
+  switch (static_cast<LinkType>(frame.link_type)) {
+    case LinkType::kEthernet:
       return DecodeFrom(Layer::kEthernet, packet);
-    case DLT_LINUX_SLL:
+    case LinkType::kLinuxCooked:
       return DecodeFrom(DecodeEtherType(packet, 14, 16), packet);
-    case DLT_LINUX_SLL2:
+    case LinkType::kLinuxCooked2:
       return DecodeFrom(DecodeEtherType(packet, 0, 20), packet);
-    case DLT_RAW:
-    case DLT_IPV4:
-    case DLT_IPV6:
+    case LinkType::kOldRawIp:
+    case LinkType::kRawIp:
+    case LinkType::kIpv4:
+    case LinkType::kIpv6:
       return DecodeFrom(Layer::kIp, packet);
-    case DLT_INFINIBAND:
+    case LinkType::kInfiniBand:
       return DecodeLrh(packet, Carrier::kInfiniBand);
-    case DLT_ERF:
+    case LinkType::kErf:
       return DecodeErf(packet);
     default:
       return false;

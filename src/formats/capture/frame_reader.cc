@@ -1,7 +1,5 @@
 #include "src/formats/capture/frame_reader.h"
 
-#include <pcap/pcap.h>
-
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -17,11 +15,8 @@ constexpr size_t kBatchBytes = 256 << 10;
 constexpr uint64_t kBillion = 1'000'000'000;
 constexpr std::string_view kSectionHeader = "\n\r\r\n";
 
-int DltOf(uint32_t link_type) {
-  constexpr uint32_t kRawIp = 101;
-  link_type &= 0xFFFF;  // The upper bits tell of an FCS.
-  return link_type == kRawIp ? DLT_RAW : static_cast<int>(link_type);
-}
+// The upper bits tell of an FCS.
+uint32_t LinkTypeOf(uint32_t field) { return field & 0xFFFF; }
 
 // Damaged timestamps can hold anything, and must not overflow later sums.
 std::chrono::nanoseconds TimeOf(uint64_t seconds, uint64_t nanoseconds) {
@@ -58,13 +53,13 @@ FrameReader::FrameReader(Input& input, uint64_t frames_before)
   if (head.size() < kFileHeader) throw InputError(input.name(), "is cut short in its header");
   const auto* header = reinterpret_cast<const uint8_t*>(head.data());
   big_endian_ = header[0] == 0xA1;
-  first_link_type_ = DltOf(Load<uint32_t>(header + 20));
+  first_link_type_ = LinkTypeOf(Load<uint32_t>(header + 20));
   const bool in_nanoseconds = Load<uint32_t>(header) == 0xA1B23C4D;
-  interfaces_.push_back({first_link_type_, 0, in_nanoseconds ? kBillion : 1'000'000});
+  interfaces_.push_back({*first_link_type_, 0, in_nanoseconds ? kBillion : 1'000'000});
   input.Consume(kFileHeader);
 }
 
-bool FrameReader::Read(FrameBatch& batch) {
+[[gnu::flatten]] bool FrameReader::Read(FrameBatch& batch) {
   batch.frames.clear();
   while (batch.frames.empty()) {
     if (const size_t wanted = std::max(kBatchBytes, needed_); batch.capacity < wanted) {
@@ -112,9 +107,13 @@ inline size_t FrameReader::TakeRecord(Bytes bytes, std::vector<Frame>& frames) {
   // Zeros, as a crash or a full disk leaves them, would read as frames of no bytes.
   if ((field(0) | field(1) | field(2) | field(3)) == 0) Fail("damaged: its record is all zeros");
   const uint64_t tick = interfaces_[0].ticks_per_second == kBillion ? 1 : 1000;
-  frames.push_back({++frame_count_, TimeOf(field(0), field(1) * tick),
-                    bytes.subspan(kHeader, field(2)), std::max(field(2), field(3)),
-                    first_link_type_});
+  // Field by field: a temporary would be copied with loads that stall on its stores.
+  Frame& frame = frames.emplace_back();
+  frame.number = ++frame_count_;
+  frame.time = TimeOf(field(0), field(1) * tick);
+  frame.bytes = bytes.subspan(kHeader, field(2));
+  frame.wire_size = std::max(field(2), field(3));
+  frame.link_type = *first_link_type_;
   return size;
 }
 
@@ -146,8 +145,8 @@ void FrameReader::AddInterface(Bytes body) {
   if (body.size() < 8) Fail("damaged: an interface's block is too short");
   if (interfaces_.size() == kMostInterfaces) Fail("damaged: over 65,536 interfaces");
   Interface& interface = interfaces_.emplace_back(
-      Interface{DltOf(Load<uint16_t>(body.data())), Load<uint32_t>(&body[4])});
-  if (first_link_type_ < 0) first_link_type_ = interface.link_type;
+      Interface{LinkTypeOf(Load<uint16_t>(body.data())), Load<uint32_t>(&body[4])});
+  if (!first_link_type_) first_link_type_ = interface.link_type;
   for (size_t at = 8; at + 8 <= body.size();
        at += 4 + (Load<uint16_t>(&body[at + 2]) + 3) / 4 * 4) {
     const uint16_t option = Load<uint16_t>(&body[at]);
@@ -190,8 +189,9 @@ void FrameReader::AddPacketBlock(uint32_t type, Bytes body, std::vector<Frame>& 
 }
 
 std::string FrameReader::LinkName() const {
-  return first_link_type_ < 0 ? "no interface"
-                              : pcap_datalink_val_to_description_or_dlt(first_link_type_);
+  if (!first_link_type_) return "no interface";
+  if (static_cast<LinkType>(*first_link_type_) == LinkType::kEthernet) return "Ethernet";
+  return fmt::format("link type {}", *first_link_type_);
 }
 
 void FrameReader::Fail(std::string_view cause) const {

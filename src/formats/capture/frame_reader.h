@@ -7,11 +7,13 @@
 #include <chrono>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "src/formats/capture/link_type.h"
 #include "src/formats/input/input.h"
 
 namespace ibverify::capture {
@@ -27,7 +29,7 @@ struct Frame {
   std::chrono::nanoseconds time{};  // Since 1970.
   std::span<const uint8_t> bytes;   // Fewer than `wire_size` if the snap length cut it.
   uint32_t wire_size = 0;
-  int link_type = 0;  // A DLT_ value of libpcap.
+  uint32_t link_type = 0;  // Perhaps one of LinkType.
 };
 
 // Consecutive frames, and the piece of the file that they point into.
@@ -55,7 +57,7 @@ class FrameReader {
   using Bytes = std::span<const uint8_t>;
 
   struct Interface {
-    int link_type = 0;
+    uint32_t link_type = 0;
     uint32_t snap_length = 0;
     uint64_t ticks_per_second = 1'000'000;
     uint64_t offset_seconds = 0;
@@ -77,7 +79,7 @@ class FrameReader {
   bool is_pcapng_ = false;
   bool big_endian_ = false;
   std::vector<Interface> interfaces_;  // Of the present section.
-  int first_link_type_ = -1;
+  std::optional<uint32_t> first_link_type_;
   uint64_t frame_count_ = frames_before_;
   std::vector<uint8_t> unfinished_;  // The start of the record that the last batch ended in.
   size_t needed_ = 0;                // Its whole size, as far as that is known.

@@ -13,6 +13,7 @@ constexpr size_t kMaxSingleCables = 1500;
 constexpr size_t kMaxTitledHosts = 256;
 constexpr size_t kMaxMarksPerEntry = 300;
 constexpr size_t kMaxPlacesPerMark = 100;
+constexpr size_t kMaxPlacesPerMinorMark = 4;
 constexpr size_t kMaxProminentPerEntry = 5;
 constexpr size_t kMaxLoopsPerEntry = 3;
 
@@ -175,7 +176,8 @@ class Drawing {
     const std::string_view kind = loop ? "loop" : Name(finding.status());
     const Element group = marks.Add("g", fmt::format("mark {}{}", kind, prominent ? "" : " minor"));
     group.Set("data-finding", std::to_string(index)).Add("title", "", finding.witness->text);
-    const size_t shown = std::min(finding.ports.size(), loop ? SIZE_MAX : kMaxPlacesPerMark);
+    const size_t most_places = prominent ? kMaxPlacesPerMark : kMaxPlacesPerMinorMark;
+    const size_t shown = std::min(finding.ports.size(), loop ? SIZE_MAX : most_places);
     for (size_t i = shown; i-- > 0;) {
       const PortId port = finding.ports[i];
       const std::optional at = layout_.PointOf(topology_, port);

@@ -154,7 +154,8 @@ TEST(LatePackets, AreNoRetransmitsHoweverLate) {
 
 TEST(LargeCapture, KeepsItsOrderAndItsDamageAcrossThreads) {
   std::vector<WireFrame> frames =
-      FramesOf(Converse({.mtu = 4096, .messages = {{Kind::kWrite, 4096 * 5000}}}), Wire::kRoceIpv4);
+      FramesOf(Converse({.mtu = 4096, .messages = {{Kind::kWrite, 4096 * 5000}}, .window = 5000}),
+               Wire::kRoceIpv4);
   frames[4321].bytes[100] ^= 1;
   const std::string file = CaptureOf(frames, 1);
   const Verdict verdict = VerdictOn(file);

@@ -23,6 +23,7 @@ ib_library(
         "//src/formats/plan",
         "//src/formats/topology",
         "//third_party:absl",
+        "//third_party:boost_headers",
         "//verify/evidence",
         "//verify/forwarding:switch_graph",
     ],

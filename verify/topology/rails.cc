@@ -2,10 +2,13 @@
 // same slots are of one model, and only those are compared: a leaf is a rail for the slots that
 // most of the model's adapters on it have.
 #include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
 #include <absl/strings/ascii.h>
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/container/flat_map.hpp>
+#include <boost/container/flat_set.hpp>
 #include <map>
 #include <set>
 
@@ -33,7 +36,7 @@ class Slot {
  private:
   const std::string* name_;
 };
-using Slots = std::set<Slot>;
+using Slots = boost::container::flat_set<Slot>;
 
 struct Adapter {
   PortId port;
@@ -42,7 +45,7 @@ struct Adapter {
 
 struct Server {
   std::string name;
-  std::map<Slot, Adapter> adapters;
+  boost::container::flat_map<Slot, Adapter> adapters;
   bool name_is_shared = false;  // Two adapters have one slot, so this is several servers.
 };
 
@@ -125,8 +128,9 @@ class Rails {
   Rails(const Servers& servers, size_t slot_count) {
     for (const Server* server : servers) {
       for (const auto& [slot, adapter] : server->adapters) {
-        ++leaves_[adapter.leaf].counts[slot];
-        ++leaves_[adapter.leaf].adapters;
+        Leaf& leaf = leaves_[adapter.leaf];
+        ++leaf.counts[slot];
+        ++leaf.adapters;
       }
     }
     for (auto& [id, leaf] : leaves_) {
@@ -178,7 +182,7 @@ class Rails {
 
  private:
   struct Leaf {
-    std::map<Slot, size_t> counts;
+    boost::container::flat_map<Slot, size_t> counts;
     size_t adapters = 0;
     Slots rail;
   };
@@ -186,13 +190,13 @@ class Rails {
     size_t on_rail = 0;
     size_t elsewhere = 0;
   };
-  std::map<NodeId, Leaf> leaves_;
-  std::map<Slot, Placement> slots_;
+  absl::flat_hash_map<NodeId, Leaf> leaves_;
+  boost::container::flat_map<Slot, Placement> slots_;
 };
 
 struct Verdict {
   size_t on_rail = 0;
-  std::vector<const std::pair<const Slot, Adapter>*> misplaced;
+  std::vector<const std::pair<Slot, Adapter>*> misplaced;
 };
 
 // When an adapter fails, the devices after it take lower numbers, and stay in order.
@@ -212,6 +216,7 @@ Verdict JudgeServer(const Server& server, const Rails& rails) {
   for (const auto& [slot, adapter] : server.adapters)
     verdict.on_rail += rails.At(adapter.leaf).contains(slot);
   for (const auto& each : server.adapters) {
+    if (verdict.on_rail == server.adapters.size()) break;
     const Slots& rail = rails.At(each.second.leaf);
     // The first server of a new rack is alone on all its leaves, and that is no mistake.
     const bool strayed =
@@ -238,7 +243,7 @@ class Survey {
 
   std::vector<Witness> misplaced;
   size_t adapters = 0;
-  std::set<NodeId> leaves;
+  absl::flat_hash_set<NodeId> leaves;
 
  private:
   void JudgeModel(const Slots& slots, const Servers& servers, SlotBy by) {
@@ -254,9 +259,11 @@ class Survey {
       const Verdict& verdict = verdicts.emplace_back(JudgeServer(*server, rails));
       all += server->adapters.size();
       on_rail += verdict.on_rail;
-      sound += std::ranges::all_of(server->adapters, [&](const auto& each) {
-        return !rails.HasRail(each.first) || rails.At(each.second.leaf).contains(each.first);
-      });
+      sound +=
+          verdict.on_rail == server->adapters.size() ||
+          std::ranges::all_of(server->adapters, [&](const auto& each) {
+            return !rails.HasRail(each.first) || rails.At(each.second.leaf).contains(each.first);
+          });
     }
     const size_t railed =
         std::ranges::count_if(slots, [&](const Slot& slot) { return rails.HasRail(slot); });

@@ -27,6 +27,12 @@ struct Database {
     unsigned partition_capacity = 0;
     uint64_t line = 0;
   };
+  struct LabelRow {
+    PortName port;
+    std::string label;
+    uint8_t plane = 0;
+    uint64_t line = 0;
+  };
   struct PortRow {
     Guid guid{};
     Lid lid = kNoLid;
@@ -37,6 +43,7 @@ struct Database {
     RateSet enabled;
     Fec fec = Fec::kUnknown;
     Enforcement enforces;
+    const LabelRow* label = nullptr;  // Set once all sections are read.
   };
   struct LinkRow {
     PortName a, b;
@@ -47,12 +54,6 @@ struct Database {
     std::optional<Lid> top;
     unsigned partition_capacity = 0;
     Enforcement can_enforce;
-    uint64_t line = 0;
-  };
-  struct LabelRow {
-    PortName port;
-    std::string label;
-    uint8_t plane = 0;
     uint64_t line = 0;
   };
   struct VirtualPortRow {

@@ -44,6 +44,10 @@ PortFacts Facts(const Database::NodeRow& node, PortNum number, const Database::P
   port.state = row->state;
   port.supported = row->supported;
   port.enabled = row->enabled;
+  if (row->label != nullptr) {
+    port.label = row->label->label;
+    port.plane = row->label->plane;
+  }
   return port;
 }
 
@@ -57,7 +61,16 @@ PortFacts LinkEnd(const Database& database, PortName name, uint64_t line) {
   return Facts(*node, name.second, row);
 }
 
-TopologyDump Cabling(const Database& database, const LineReader& lines) {
+TopologyDump Cabling(Database& database, const LineReader& lines) {
+  std::vector<const Database::LabelRow*> of_ports_down;
+  for (const Database::LabelRow& row : database.labels) {
+    const auto port = database.ports.find(row.port);
+    if (port != database.ports.end() && port->second.state > PortState::kDown) {
+      port->second.label = &row;
+    } else {
+      of_ports_down.push_back(&row);
+    }
+  }
   DumpBuilder dump(lines);
   for (const Database::NodeRow& node : database.nodes) {
     dump.AddPort(Facts(node, 0, Find(database.ports, PortName(node.facts.guid, 0))), node.line);
@@ -66,13 +79,12 @@ TopologyDump Cabling(const Database& database, const LineReader& lines) {
     dump.AddCable(LinkEnd(database, link.a, link.line), LinkEnd(database, link.b, link.line),
                   link.line);
   }
-  for (const Database::LabelRow& row : database.labels) {
-    const Database::NodeRow* node = FindNode(database, row.port.first);
-    if (node == nullptr || row.port.second > node->facts.port_count) continue;
-    PortFacts port = BareFacts(*node, row.port.second);
-    port.label = row.label;
-    port.plane = row.plane;
-    dump.AddPort(port, row.line);
+  for (const Database::LabelRow* row : of_ports_down) {
+    const Database::NodeRow* node = FindNode(database, row->port.first);
+    if (node == nullptr || row->port.second > node->facts.port_count) continue;
+    PortFacts port = BareFacts(*node, row->port.second);
+    port.label = row->label;
+    dump.AddPort(port, row->line);
   }
   for (const Database::VirtualPortRow& row : database.virtual_ports) {
     const Database::NodeRow* node = FindNode(database, row.port.first);
@@ -108,8 +120,7 @@ void AddSwitchSettings(Database& database, RunFile& file) {
   }
 }
 
-void AddPKeys(Database& database, RunFile& file) {
-  if (database.pkeys.ports.empty()) return;
+void CompletePKeys(Database& database) {
   absl::flat_hash_map<Guid, const Database::SwitchRow*> switches;
   for (const Database::SwitchRow& row : database.switches) switches[row.guid] = &row;
   for (auto& [name, port] : database.pkeys.ports) {
@@ -127,7 +138,6 @@ void AddPKeys(Database& database, RunFile& file) {
   }
   database.pkeys.file = database.file;
   database.pkeys.sm_lid = database.sm_lid;
-  file.Add(Topic::kOther, std::move(database.pkeys));
 }
 
 void AddHealth(Database& database, RunFile& file) {
@@ -237,11 +247,14 @@ void Read(LineReader& lines, Documents& documents) {
       AddCabling(Cabling(database, lines), file);
   }};
   for (const auto& named : aside) {
-    jobs.emplace_back([&] { named.second.Read(std::bind_front(ReadSection, std::ref(database))); });
+    jobs.emplace_back([&] {
+      named.second.Read(std::bind_front(ReadSection, std::ref(database)));
+      if (named.first == "PKEY") CompletePKeys(database);
+    });
   }
   RunSideBySide(jobs);
   AddSwitchSettings(database, file);
-  AddPKeys(database, file);
+  if (!database.pkeys.ports.empty()) file.Add(Topic::kOther, std::move(database.pkeys));
   AddHealth(database, file);
   // Sections picked out of a database do not show that it had no findings.
   if (is_whole_run || has_end || !database.findings.findings.empty()) {

@@ -78,6 +78,7 @@ void ReadPorts(CsvSection& section, Database& database) {
   const auto active = rate_columns("Actv");
   const auto supported = rate_columns("Sup");
   const auto enabled = rate_columns("En");
+  database.ports.reserve(2 * database.nodes.size());
   database.shows_enforcement = inbound && outbound;
   while (section.NextRow()) {
     database.ports[{section.Number<Guid>(node), section.Number<PortNum>(number)}] = {

@@ -212,6 +212,7 @@ TEST_F(Adaptive, DamageAndOtherLayoutsAreRefusedWithTheCause) {
   EXPECT_THAT(Refusal(FilesWith("dump_ar: Switch 0x1\nGroups\n")), HasSubstr("older layout"));
   EXPECT_THAT(refusal("Free", "Lost"), HasSubstr("state is not Static, Free"));
   EXPECT_THAT(refusal("3,4,", "3,x,"), HasSubstr("expected a group and its ports"));
+  EXPECT_THAT(refusal("1       0 ", "1a      0 "), HasSubstr("expected a group and its ports"));
   EXPECT_THAT(refusal("0x0004", "garbage\n0x0004"), HasSubstr("in the middle of the data"));
   EXPECT_THAT(refusal("0x0004", "0x0001"), HasSubstr("two entries for lid 1"));
   EXPECT_THAT(refusal("0x0004", "0xC004"), HasSubstr("outside the unicast range"));

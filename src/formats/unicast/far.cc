@@ -15,6 +15,8 @@
 //   0x0001   33            Free        1
 #include "src/formats/unicast/far.h"
 
+#include <absl/strings/ascii.h>
+
 #include <algorithm>
 
 #include "src/formats/input/scanner.h"
@@ -152,7 +154,9 @@ class Reader {
     // Many rows differ from the last in their group alone.
     const bool numbered_first = group_columns_.front() == Column::kGroup;
     if (numbered_first) {
-      if (!scanner.Decimal(group) || Scanner(scanner).Take("x")) return false;
+      if (!scanner.Decimal(group) || scanner.rest().empty() ||
+          absl::ascii_isgraph(scanner.rest().front()))
+        return false;
       if (!after_group_.empty() && Trim(scanner.rest()) == after_group_) return true;
       after_group_ = Trim(scanner.rest());
     }

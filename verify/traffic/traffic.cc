@@ -29,14 +29,21 @@ std::vector<PortId> NamedHosts(const Topology& topology, std::span<const std::st
   return hosts;
 }
 
-// OpenSM leaves its CA order behind when ftree gives up. Empty unless a log shows that it did.
+// OpenSM leaves its CA order behind when ftree gives up. Empty unless its date or a log shows that.
 std::string WhyCaOrderIsStale(const Evidence& evidence) {
+  constexpr std::string_view kFormat = "CA order";
+  const auto order = std::ranges::find(evidence.sources, kFormat, &SourceFile::format);
+  if (evidence.fabric->ca_order.empty()) {
+    const bool set_aside = order != evidence.sources.end() && !order->used;
+    return set_aside ? fmt::format("{} is {}", order->path, order->note) : "";
+  }
   const auto* logs = evidence.Find<std::vector<RoutingLog>>();
-  if (logs == nullptr || !NamedFile(evidence, {"CA order"}).empty()) return "";
+  if (logs == nullptr || !NamedFile(evidence, {kFormat}).empty()) return "";
   for (const RoutingLog& log : *logs) {
     // The file engine loads tables that may have come with an order of their own.
     if (log.engine.empty() || log.engine == "ftree" || log.engine == "file") continue;
-    return fmt::format("{} shows that {} routed the fabric, not ftree", log.file, log.engine);
+    return fmt::format("the CA order is stale: {} shows that {} routed the fabric, not ftree",
+                       log.file, log.engine);
   }
   return "";
 }
@@ -60,10 +67,17 @@ std::vector<PortId> ChooseSlots(const Evidence& evidence, const TrafficOptions& 
     notes.push_back(Count(slots.size(), "host port") + " in the order given");
     return slots;
   }
-  if (!fabric.ca_order.empty()) {
-    const std::string stale = WhyCaOrderIsStale(evidence);
-    notes.push_back(stale.empty() ? DescribeCaOrder(fabric) : "the CA order is stale: " + stale);
-    if (stale.empty()) return fabric.ca_order;
+  const std::string stale = WhyCaOrderIsStale(evidence);
+  if (!stale.empty() && options.pattern == Pattern::kShift) {
+    throw InputError(stale +
+                     ". Remove it to use GUID order, give an order with --hosts, or name the file "
+                     "before its folder to use it anyway");
+  }
+  if (!stale.empty()) {
+    notes.push_back(stale);
+  } else if (!fabric.ca_order.empty()) {
+    notes.push_back(DescribeCaOrder(fabric));
+    return fabric.ca_order;
   }
   std::vector<PortId> slots = HostsByGuid(fabric.topology);
   notes.push_back(Count(slots.size(), "host") + " in GUID order");

@@ -28,8 +28,8 @@ struct TrafficReport {
   std::vector<std::string> notes;  // What the figures rest on.
 };
 
-// The evidence has a fabric with tables. Throws InputError on a bad name or flow file, and where
-// the tables that packets meet are not known.
+// The evidence has a fabric with tables. Throws InputError on a bad name or flow file, on shifts by
+// a stale CA order, and where the tables that packets meet are not known.
 TrafficReport CheckTraffic(const Evidence& evidence, const TrafficOptions& options);
 
 }  // namespace ibverify

@@ -110,7 +110,7 @@ TEST(Flows, RunAmongTheServersOfAJob) {
   EXPECT_THROW(CheckTraffic(evidence, {.hosts = {"dgx[00-03]"}}), InputError);
 }
 
-TEST(Shifts, LeaveOutTheCaOrderAfterALoggedFallback) {
+TEST(Shifts, RefuseACaOrderThatIsStale) {
   Evidence evidence;
   Fabric& fabric = evidence.fabric.emplace(ThinTree(2));
   fabric.ca_order = {fabric.topology.hosts().front(), fabric.topology.hosts().back()};
@@ -119,7 +119,13 @@ TEST(Shifts, LeaveOutTheCaOrderAfterALoggedFallback) {
     return MetricOf(CheckTraffic(evidence, {}).result, "flows");
   };
   EXPECT_EQ(flows_after("ftree"), 2);
-  EXPECT_EQ(flows_after("minhop"), 6 * 5);
+  EXPECT_THROW(flows_after("minhop"), InputError);
+  const TrafficOptions all_to_all{.pattern = TrafficOptions::Pattern::kAllToAll};
+  EXPECT_EQ(MetricOf(CheckTraffic(evidence, all_to_all).result, "flows"), 6 * 5);
+  fabric.ca_order.clear();
+  EXPECT_EQ(flows_after("ftree"), 6 * 5);
+  evidence.sources = {{.path = "order", .format = "CA order", .note = "a stale CA order"}};
+  EXPECT_THROW(flows_after("ftree"), InputError);
 }
 
 class Congestion : public testing::Test {

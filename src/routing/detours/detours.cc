@@ -57,8 +57,8 @@ std::vector<NodeId> Detours::BestPivots() const {
   return best;
 }
 
-bool Detours::JoinHosts() {
-  RouteGrower grower(paths_, addresses_, pivots_, RouteGrower::Traffic::kData, turns_, tables_);
+bool Detours::JoinHosts(RouteGrower::Aim aim) {
+  RouteGrower grower(paths_, addresses_, pivots_, aim, turns_, tables_);
   bool complete = true;
   std::vector<NodeId> sources;
   for (NodeId to = 0; to < tree_.size(); ++to) {
@@ -100,26 +100,38 @@ std::vector<NodeId> Detours::PivotsToTry() const {
   return tried;
 }
 
+std::vector<Detours::Attempt> Detours::Attempts(const Previous* previous) const {
+  const std::vector<NodeId> pivots = PivotsToTry();
+  std::vector<Attempt> attempts;
+  if (previous != nullptr && !previous->much_changed()) {
+    if (!host_detours_.empty())
+      attempts.push_back({Plan::kKeepEarlier, pivots[0], HostDetours::kEarlier});
+    attempts.push_back({Plan::kKeepEarlier, pivots[0], HostDetours::kShortest});
+  }
+  for (const HostDetours hosts : {HostDetours::kShortest, HostDetours::kNearThePivot}) {
+    for (const Plan plan : {Plan::kThroughPivot, Plan::kHostsFirst}) {
+      for (const NodeId pivot : pivots) attempts.push_back({plan, pivot, hosts});
+    }
+    if (host_detours_.empty()) break;
+  }
+  return attempts;
+}
+
 // Each attempt is made only if those before it leave gaps, and the best one stands.
 std::vector<NodeId> Detours::JoinSwitches(const Previous* previous) {
-  const std::vector<NodeId> to_try = PivotsToTry();
-  std::vector<std::pair<Plan, NodeId>> attempts;
-  if (previous != nullptr && !previous->much_changed()) {
-    attempts.emplace_back(Plan::kKeepEarlier, to_try.front());
-  }
-  for (const Plan plan : {Plan::kThroughPivot, Plan::kHostsFirst}) {
-    for (const NodeId pivot : to_try) attempts.emplace_back(plan, pivot);
-  }
+  const std::vector<Attempt> attempts = Attempts(previous);
+  const auto shortest = host_detours_;
   const Turns of_hosts = turns_;
   const std::vector<NodeId> by_merit = pivots_;
   int64_t steps = 0;
   const auto attempt = [&](size_t index) {
     turns_ = of_hosts;
+    host_detours_ = shortest;
     pivots_ = by_merit;
-    const auto pivot = std::ranges::find(pivots_, attempts[index].second);
+    const auto pivot = std::ranges::find(pivots_, attempts[index].pivot);
     std::rotate(pivots_.begin(), pivot, pivot + 1);
-    std::optional<Gaps> gaps = Try(attempts[index].first, previous);
-    steps += of_hosts.steps_left() - turns_.steps_left() + int64_t{tree_.size()} * tree_.size();
+    std::optional<Gaps> gaps = Try(attempts[index], previous);
+    steps += Turns::kSearchSteps - turns_.steps_left() + int64_t{tree_.size()} * tree_.size();
     return gaps;
   };
   std::optional<std::pair<size_t, Gaps>> best;
@@ -135,8 +147,18 @@ std::vector<NodeId> Detours::JoinSwitches(const Previous* previous) {
   return best->second.switches;
 }
 
-// Empty if the earlier detours are to be kept, but are not safe together.
-std::optional<Detours::Gaps> Detours::Try(Plan plan, const Previous* previous) {
+// Empty if the earlier detours are to be kept, but are not safe together or do not join the hosts.
+std::optional<Detours::Gaps> Detours::Try(const Attempt& attempt, const Previous* previous) {
+  const Plan plan = attempt.plan;
+  decltype(host_detours_) dropped;
+  if (attempt.hosts != HostDetours::kShortest) {
+    turns_ = Turns(tree_);
+    dropped.swap(host_detours_);
+  }
+  if (attempt.hosts == HostDetours::kNearThePivot) {
+    Propose(Plan::kHostsFirst, nullptr);
+    JoinHosts(RouteGrower::Aim::kSpread);
+  }
   Propose(plan, previous);
   const TurnsTaken taken(paths_, addresses_, tables_);
   std::vector<Turn> open = taken.Open(turns_);
@@ -153,7 +175,13 @@ std::optional<Detours::Gaps> Detours::Try(Plan plan, const Previous* previous) {
                                   [&](const Turn& turn) { return above_a_pivot[turn.out->near]; });
     turns_.RequestEach(open);
   }
-  return Complete(taken.UnsoundLids(turns_), plan == Plan::kHostsFirst);
+  const std::vector<uint8_t> unsound = taken.UnsoundLids(turns_);
+  if (attempt.hosts == HostDetours::kEarlier &&
+      std::ranges::any_of(dropped,
+                          [&](const auto& entry) { return unsound[std::get<1>(entry)] != 0; })) {
+    return std::nullopt;
+  }
+  return Complete(unsound, plan == Plan::kHostsFirst);
 }
 
 // Gives each entry that is on no up/down path a port to try, or none.
@@ -190,8 +218,7 @@ void Detours::Propose(Plan plan, const Previous* previous) {
 
 // Mends the routes to the LIDs that `lids` marks.
 Detours::Gaps Detours::Complete(std::span<const uint8_t> lids, bool hosts_first) {
-  RouteGrower grower(paths_, addresses_, pivots_, RouteGrower::Traffic::kManagement, turns_,
-                     tables_);
+  RouteGrower grower(paths_, addresses_, pivots_, RouteGrower::Aim::kAny, turns_, tables_);
   const auto for_each_lid = [&](const auto& visit) {
     for (NodeId to = 0; to < tree_.size(); ++to) {
       for (const uint16_t lid : addresses_.LidsAt(to)) {
@@ -215,6 +242,10 @@ Detours::Gaps Detours::Complete(std::span<const uint8_t> lids, bool hosts_first)
   std::vector<bool> cut_off(tree_.size());
   for_each_lid([&](NodeId to, uint16_t lid) {
     for (const NodeId at : grower.Mend(lid)) {
+      if (addresses_[lid].host && !tree_.hosts(at).empty()) {
+        ++gaps.between_hosts;
+        continue;
+      }
       ++(with_a_host(at, lid) ? gaps.with_hosts : gaps.others);
       if (with_a_host(at, lid)) cut_off[addresses_[lid].host ? at : to] = true;
     }

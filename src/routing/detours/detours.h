@@ -19,7 +19,7 @@ class Detours {
   Detours(const UpDownPaths& paths, const Addresses& addresses, UnicastTables& tables);
 
   // Call this first. Returns whether all hosts that cables join have routes.
-  bool JoinHosts();
+  bool JoinHosts() { return JoinHosts(RouteGrower::Aim::kShortAndSpread); }
 
   // Adds the routes to and from switches and aggregation nodes, keeping those of
   // `previous`, which may be null, where they are still safe. Returns the switches
@@ -32,16 +32,26 @@ class Detours {
 
  private:
   enum class Plan : uint8_t { kKeepEarlier, kThroughPivot, kHostsFirst };
+  // Which detours between hosts an attempt has.
+  enum class HostDetours : uint8_t { kEarlier, kShortest, kNearThePivot };
+  struct Attempt {
+    Plan plan;
+    NodeId pivot;
+    HostDetours hosts;
+  };
   struct Gaps {
+    size_t between_hosts = 0;
     size_t with_hosts = 0;  // Entries that a host needs to reach a switch, or to be reached.
     size_t others = 0;
     std::vector<NodeId> switches;
 
-    auto count() const { return std::pair(with_hosts, others); }
+    auto count() const { return std::tuple(between_hosts, with_hosts, others); }
   };
 
+  bool JoinHosts(RouteGrower::Aim aim);
   std::vector<NodeId> PivotsToTry() const;
-  std::optional<Gaps> Try(Plan plan, const Previous* previous);
+  std::vector<Attempt> Attempts(const Previous* previous) const;
+  std::optional<Gaps> Try(const Attempt& attempt, const Previous* previous);
   void Propose(Plan plan, const Previous* previous);
   Gaps Complete(std::span<const uint8_t> lids, bool hosts_first);
 

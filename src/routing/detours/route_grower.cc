@@ -20,13 +20,13 @@ std::vector<NodeId> Pivots(const UpDownPaths& paths) {
 }
 
 RouteGrower::RouteGrower(const UpDownPaths& paths, const Addresses& addresses,
-                         std::span<const NodeId> pivots, Traffic traffic, Turns& turns,
+                         std::span<const NodeId> pivots, Aim aim, Turns& turns,
                          UnicastTables& tables)
     : paths_(paths),
       tree_(paths.tree()),
       addresses_(addresses),
       pivots_(pivots),
-      traffic_(traffic),
+      aim_(aim),
       turns_(turns),
       tables_(tables),
       unchecked_(tree_.size()),
@@ -119,7 +119,7 @@ bool RouteGrower::Spread() {
   for (const PortId id : found) {
     const Port& port = tree_.topology().port(id);
     tables_.row(port.node)[lid_] = port.number;
-    if (traffic_ == Traffic::kManagement) last_found_[port.node] = port.number;
+    if (aim_ == Aim::kAny) last_found_[port.node] = port.number;
   }
   return !found.empty();
 }
@@ -134,8 +134,10 @@ bool RouteGrower::AddTurn() {
     helps[at] = true;
     for (const PortGroup& group : tree_.up(at)) stack.push_back(group.far);
   }
-  for (const bool helping : {true, false}) {
-    for (const bool in_use : {true, false}) {
+  for (const bool foremost : {true, false}) {
+    for (const bool next : {true, false}) {
+      const bool helping = aim_ == Aim::kShortAndSpread ? foremost : next;
+      const bool in_use = aim_ == Aim::kShortAndSpread ? next : foremost;
       for (const NodeId pivot : pivots_) {
         if (turns_.InUse(pivot) != in_use || pivot == to_ || !Routed(pivot)) continue;
         for (const PortGroup& up : tree_.up(pivot)) {

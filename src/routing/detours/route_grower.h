@@ -18,11 +18,14 @@ std::vector<NodeId> Pivots(const UpDownPaths& paths);
 // entry that is on an up/down path.
 class RouteGrower {
  public:
-  // Routes for data are spread over the ports. Those for management repeat, which is quicker.
-  enum class Traffic : uint8_t { kData, kManagement };
+  enum class Aim : uint8_t {
+    kShortAndSpread,  // For data: over all ports, turning near the source if that is safe.
+    kSpread,          // The same, but turning where others do, which leaves more turns safe.
+    kAny,             // For management: the ports of the last LID, which is quickest.
+  };
 
   RouteGrower(const UpDownPaths& paths, const Addresses& addresses, std::span<const NodeId> pivots,
-              Traffic traffic, Turns& turns, UnicastTables& tables);
+              Aim aim, Turns& turns, UnicastTables& tables);
 
   // The switches that cables join to `to`, but no up/down path. Valid until the next call.
   std::span<const NodeId> Stranded(NodeId to);
@@ -49,7 +52,7 @@ class RouteGrower {
   const Tree& tree_;
   const Addresses& addresses_;
   const std::span<const NodeId> pivots_;
-  const Traffic traffic_;
+  const Aim aim_;
   Turns& turns_;
   UnicastTables& tables_;
 

@@ -2,14 +2,6 @@ load("//ci:rules.bzl", "ib_library", "ib_test")
 load("//property_tests/mutants:mutants.bzl", "mutant_test")
 
 ib_library(
-    name = "trees",
-    testonly = True,
-    hdrs = ["trees.h"],
-    visibility = ["//property_tests:__subpackages__"],
-    deps = ["//verify/generators"],
-)
-
-ib_library(
     name = "oracles",
     testonly = True,
     srcs = [

@@ -52,7 +52,14 @@ class UpDownRouter {
                                     : (by_counters ? by_counters() : RouteByShifts(flows));
       ForEachIndex(tree_.size(), [&](NodeId at) { columns.Write(routes[at], Row(at)); });
     }
-    ForEachIndex(tree_.size(), [&](NodeId at) { FillGaps(at); });
+    std::vector<Lid> lids;
+    for (NodeId at = 0; at < tree_.size(); ++at) {
+      const Lid lid = tree_.topology().PortsOf(at)[0].lid;
+      lids.push_back(tree_.topology().PortAt(lid) == tree_.topology().PortOf(at, 0) ? lid : kNoLid);
+    }
+    const LidColumns switches(lids);
+    const LidColumns earlier = previous_ == nullptr ? switches : previous_->Columns(lids);
+    ForEachIndex(tree_.size(), [&](NodeId at) { FillRow(at, switches, earlier); });
     return {std::move(rows_), tree_.topology().top_lid()};
   }
 
@@ -73,25 +80,44 @@ class UpDownRouter {
     return lids;
   }
 
-  // These entries carry no traffic between hosts, or have no choice of port.
-  void FillGaps(NodeId at) {
+  // The entries that are left carry no traffic between hosts, or have no choice of port.
+  // Most are for the switches' own LIDs, which are done as one row.
+  void FillRow(NodeId at, const LidColumns& switches, const LidColumns& earlier_switches) {
     const std::span<PortNum> row = Row(at);
-    const PortNum* const any_port = paths_.any_port(at).data();
-    for (size_t lid = 0; lid < row.size(); ++lid) {
-      if (row[lid] != kNoRoute) {
-        const void* gap = std::memchr(&row[lid], kNoRoute, row.size() - lid);
-        if (gap == nullptr) return;
-        lid = static_cast<const PortNum*>(gap) - row.data();
-      }
+    std::vector<PortNum> ports(tree_.size(), 0);
+    switches.Write(ports, row);
+    for (auto gap = row.begin();; ++gap) {
+      const void* found = std::memchr(std::to_address(gap), kNoRoute, row.end() - gap);
+      if (found == nullptr) break;
+      const size_t lid = static_cast<const PortNum*>(found) - row.data();
+      gap = row.begin() + lid;
       const Address to = addresses_[lid];
       if (to.at == kNone) continue;
-      PortNum port = to.at == at ? to.port : any_port[to.at];
-      if (previous_ != nullptr && port != kNoRoute) {
-        const PortNum earlier = previous_->Get(at, lid);
-        if (earlier != port && paths_.Leads(at, earlier, to.at)) port = earlier;
-      }
-      row[lid] = port;
+      *gap = to.at == at
+                 ? to.port
+                 : PortTo(at, to.at, previous_ == nullptr ? kNoRoute : previous_->Get(at, lid));
     }
+    const std::span<const PortNum> any_port = paths_.any_port(at);
+    if (previous_ == nullptr) {
+      std::ranges::copy(any_port, ports.begin());
+    } else {
+      earlier_switches.Read(previous_->table(at), ports);
+      uint8_t differs = 0;
+      PortNum* __restrict const port = ports.data();
+      for (size_t to = 0; to < any_port.size(); ++to) {
+        port[to] = any_port[to] == kNoRoute ? kNoRoute : port[to];
+        differs |= port[to] ^ any_port[to];
+      }
+      for (NodeId to = 0; differs != 0 && to < ports.size(); ++to)
+        port[to] = PortTo(at, to, port[to]);
+    }
+    ports[at] = 0;
+    switches.Write(ports, row);
+  }
+
+  PortNum PortTo(NodeId at, NodeId to, PortNum earlier) const {
+    const PortNum any = paths_.any_port(at)[to];
+    return earlier != any && earlier != kNoRoute && paths_.Leads(at, earlier, to) ? earlier : any;
   }
 
   const UpDownPaths& paths_;

@@ -66,10 +66,15 @@ class Surveyor {
       SurveyFirstHops(left.first(count), first, addressed);
       left = left.subspan(count);
     }
-    for (const uint32_t cell : met_) {
-      fates_[cell] = kUnknown;
-      const Pairs pairs = std::exchange(joining_[cell], 0);
-      if (pairs != 0) CountOnwards(cell / kStrip, first + cell % kStrip, pairs);
+    for (auto met = met_.rbegin(); met != met_.rend(); ++met) {
+      fates_[met->cell] = kUnknown;
+      const Pairs pairs = std::exchange(joining_[met->cell], 0);
+      if (pairs == 0 || met->link == kNone) continue;
+      carried_[met->link] += pairs;
+      joining_[met->next_cell] += pairs;
+      if (!survey_.used) continue;
+      const NodeId at = met->cell / kStrip;
+      (*survey_.used)[at][first + met->cell % kStrip] = met->link - flows_.Link(at, 0);
     }
     met_.clear();
   }
@@ -156,27 +161,21 @@ class Surveyor {
     for (; broken != 0; broken &= broken - 1) used[std::countr_zero(broken)] = kNoRoute;
   }
 
+  // A cell is listed after the one that it leads to.
   void FindFate(uint32_t cell, uint32_t slot) {
-    met_.push_back(cell);
-    Fate& fate = fates_[cell] = kArrives;
-    for (NodeId at = cell / kStrip; at != flows_.destination(slot);) {
-      const PortNum port = routes_[at][slot];
-      if (port == kNoRoute) {
-        fate = kBroken;
-        return;
-      }
-      if (off_pattern_ != nullptr && off_pattern_->Test(at, slot)) fate = kDisplaced;
-      at = tree_.Far(flows_.Link(at, port));
+    const NodeId at = cell / kStrip;
+    const PortNum port = routes_[at][slot];
+    if (port == kNoRoute) {
+      fates_[cell] = at == flows_.destination(slot) ? kArrives : kBroken;
+      met_.push_back({cell, kNone, kNone});
+      return;
     }
-  }
-
-  void CountOnwards(NodeId at, uint32_t slot, Pairs pairs) {
-    while (at != flows_.destination(slot)) {
-      const PortNum port = routes_[at][slot];
-      if (survey_.used) (*survey_.used)[at][slot] = port;
-      carried_[flows_.Link(at, port)] += pairs;
-      at = tree_.Far(flows_.Link(at, port));
-    }
+    const PortId link = flows_.Link(at, port);
+    const uint32_t next_cell = tree_.Far(link) * kStrip + cell % kStrip;
+    if (fates_[next_cell] == kUnknown) FindFate(next_cell, slot);
+    const bool moved = off_pattern_ != nullptr && off_pattern_->Test(at, slot);
+    fates_[cell] = std::max(fates_[next_cell], moved ? kDisplaced : kArrives);
+    met_.push_back({cell, link, next_cell});
   }
 
   const Flows& flows_;
@@ -188,10 +187,15 @@ class Surveyor {
   size_t broken_count_ = 0;
   size_t displaced_count_ = 0;
 
-  // A cell is a switch that a first hop leads to, and a slot of the strip.
+  // A cell is a switch that some flow comes to, and a slot of the strip.
   std::vector<Fate> fates_;
   std::vector<Pairs> joining_;
-  std::vector<uint32_t> met_;
+  struct Met {
+    uint32_t cell;
+    PortId link;  // kNone at the destination, and at a gap.
+    uint32_t next_cell;
+  };
+  std::vector<Met> met_;
 
   const std::vector<uint8_t> cabled_alike_;
   std::array<Pairs, 256> by_port_{};

@@ -175,6 +175,11 @@ std::optional<Detours::Gaps> Detours::Try(const Attempt& attempt, const Previous
                                   [&](const Turn& turn) { return above_a_pivot[turn.out->near]; });
     turns_.RequestEach(open);
   }
+  // Another turn is safest at a leaf beside the pivot, as it brings no more switches into use.
+  std::ranges::stable_partition(pivots_, [&](NodeId at) {
+    return std::ranges::all_of(tree_.up(at),
+                               [&](const PortGroup& up) { return turns_.InUse(up.far); });
+  });
   const std::vector<uint8_t> unsound = taken.UnsoundLids(turns_);
   if (attempt.hosts == HostDetours::kEarlier &&
       std::ranges::any_of(dropped,
@@ -206,10 +211,11 @@ void Detours::Propose(Plan plan, const Previous* previous) {
     }
     PortNum* const row = tables_.row(at).data();
     const NodeId part = tree_.Part(at);
+    const bool has_choice = std::ranges::count(ports, usual) < std::ssize(ports);
     paths_.ForEachOutOfReach(at, [&](NodeId to) {
       if (tree_.Part(to) != part) return;
       for (const uint16_t lid : addresses_.LidsAt(to)) {
-        row[lid] = previous == nullptr ? usual : ports[previous->Get(at, lid)];
+        row[lid] = has_choice ? ports[previous->Get(at, lid)] : usual;
       }
     });
   });

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <atomic>
-#include <numeric>
 
 #include "src/fabric/distances/switch_distances.h"
 #include "src/routing/tree/parallel.h"
+#include "src/routing/tree/vectorised.h"
 
 namespace ibverify::routing {
 namespace {
@@ -30,6 +30,19 @@ std::vector<Lid> EarlierLids(const Fabric& earlier, const Topology& topology) {
     }
   }
   return lids;
+}
+
+// Counts in bytes, a block at a time, which lets the compiler use its widest vectors.
+IB_WIDE_VECTORS uint32_t CountDifferences(std::span<const PortNum> row, const PortNum* other) {
+  constexpr size_t kBlock = 224;
+  uint32_t count = 0;
+  for (size_t first = 0; first < row.size(); first += kBlock) {
+    const size_t end = std::min(first + kBlock, row.size());
+    uint8_t in_block = 0;
+    for (size_t i = first; i < end; ++i) in_block += row[i] != other[i];
+    count += in_block;
+  }
+  return count;
 }
 
 }  // namespace
@@ -91,13 +104,10 @@ uint64_t Previous::Differences(const UnicastTables& tables) const {
   for (size_t lid = 0; lid < lids_.size(); ++lid) same_lids &= Raw(lids_[lid]) == lid;
   std::atomic<uint64_t> count = 0;
   ForEachIndex(tables_.size(), [&](NodeId at) {
-    const std::span<const PortNum> row = tables.row(at);
-    if (same_lids && std::equal(row.begin() + 1, row.end(), tables_[at].begin() + 1)) return;
-    std::vector<PortNum> earlier(lids_.size());
-    columns.Read(tables_[at], earlier);
-    if (std::equal(earlier.begin(), earlier.end(), tables.row(at).begin())) return;
-    count += std::transform_reduce(earlier.begin(), earlier.end(), tables.row(at).begin(), 0U,
-                                   std::plus<>(), std::not_equal_to<>());
+    std::vector<PortNum> moved(same_lids ? 0 : lids_.size());
+    if (!same_lids) columns.Read(tables_[at], moved);
+    count += CountDifferences(tables.row(at).subspan(1),
+                              (same_lids ? tables_[at].data() : moved.data()) + 1);
   });
   return count;
 }

@@ -73,9 +73,10 @@ void UpDownPaths::FindPorts(NodeId from) {
   PortNum* const ports = any_port_[from].data();
   std::vector<Reach> wanted(count);
   for (const bool up : {true, false}) {
-    std::ranges::transform(reach_[from], wanted.begin(), [up](Reach here) -> Reach {
-      return Climbs(here) == up && here != 0 ? here - 2 : kNoSwitchHasIt;
-    });
+    std::transform(reach_[from].begin(), reach_[from].end(), wanted.begin(),
+                   [parity = Reach{up}](Reach here) -> Reach {
+                     return (here & 1) == parity ? Reach(here - 2) : kNoSwitchHasIt;
+                   });
     for (const PortGroup& group : up ? tree_.up(from) : tree_.down(from)) {
       const PortNum port = tree_.topology().port(group.ports[0]).number;
       Offer(reach_[group.far], up, wanted.data(), port, group.ports.size(), choices, ports);

@@ -165,7 +165,7 @@ TEST(Route, WritesGroupsThatPassCheckAndRemovesThemWhenNotAsked) {
       Gen({"pgft", "--down", "4,4,8", "--up", "1,4,4", "--fail-cables", "6"});
   const std::string tables = Routed(topology, {"--adaptive"});
   EXPECT_THAT(Slurp(tables + "/ibdiagnet2.far"), HasSubstr("Free"));
-  EXPECT_THAT(RunIbverify({"check", tables, "--strict", "--require", "route.*"}), Exits(0, "PASS"));
+  EXPECT_THAT(RunIbverify({"check", tables, "--strict", "--only", "route.*"}), Exits(0, "PASS"));
   EXPECT_THAT(RunIbverify({"route", topology, "-o", tables}), Exits(0, "wrote"));
   EXPECT_FALSE(std::filesystem::exists(tables + "/ibdiagnet2.far"));
 }

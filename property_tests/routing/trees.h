@@ -1,3 +1,0 @@
-#pragma once
-
-#include "verify/generators/fabrics.h"

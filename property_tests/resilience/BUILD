@@ -10,7 +10,7 @@ ib_test(
         "whatif_test.cc",
     ],
     deps = [
-        "//property_tests/draw",
+        "//src/draw",
         "//src/fabric/generate",
         "//src/formats/host_list",
         "//third_party:rapidcheck",

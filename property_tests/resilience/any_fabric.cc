@@ -2,7 +2,7 @@
 
 #include <deque>
 
-#include "property_tests/draw/draw.h"
+#include "src/draw/draw.h"
 #include "src/fabric/generate/assign_lids.h"
 #include "src/fabric/generate/wiring.h"
 

@@ -247,6 +247,12 @@ TEST(Stall, IsNoSilenceOfTheCapture) {
   EXPECT_EQ(HealthOf(TimedCapture().Request(0).Wait(200ms).Answer(90)).status, Status::kPass);
 }
 
+TEST(Stall, IsNoIdleTimeBeforeAMessageWhoseFirstPacketWasLost) {
+  TimedCapture capture;
+  capture.Request(0, kReadRequest, {.dma_length = 256}).Wait(200ms).Request(2, kSendLast);
+  EXPECT_EQ(MetricOf(HealthOf(capture), "stalls"), 0);
+}
+
 TEST(Timeout, IsNoCopyByAMirrorNorANewConnection) {
   EXPECT_EQ(HealthOf(TimedCapture().Request(0).Wait(50us).Request(0).Answer(0)).status,
             Status::kPass);

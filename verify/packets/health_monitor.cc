@@ -100,7 +100,8 @@ inline void HealthMonitor::AddRequest(Flow& flow, const PacketFacts& packet, boo
     Pass(sending, segment, sending.recovering);
   } else {
     // Where PSNs are skipped, the flow was not silent: the capture missed its packets.
-    const bool follows_on = position == sending.highest + 1 || before.verb == Verb::kRead;
+    const bool follows_on =
+        before.verb == Verb::kRead ? opcode.starts_message() : position == sending.highest + 1;
     const Wait wait = opcode.starts_message() ? Wait::kNothingToSend : Wait::kInsideMessage;
     Pass(sending, segment, follows_on ? std::optional(wait) : std::nullopt);
     sending.newest = {position, segment.time};

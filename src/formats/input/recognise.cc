@@ -109,6 +109,8 @@ std::vector<WriterText> WritersOf(Input& input, std::span<const Format> formats,
                                   std::optional<size_t> plain_start, size_t most_text) {
   // Enough to get past a run on this host to one on another, and cheap beside any dump.
   constexpr size_t kPastPlainStart = 16 << 10;
+  // Each way to split a line is tried, so the search is shorter than that for plain data.
+  most_text = std::min<size_t>(most_text, 2 << 20);
   const auto starts = [&](std::string_view text) {
     return FormatStarting(text, formats, /*binary=*/false) != nullptr;
   };

@@ -136,8 +136,12 @@ std::vector<NodeId> Detours::JoinSwitches(const Previous* previous) {
   };
   std::optional<std::pair<size_t, Gaps>> best;
   size_t last = 0;
-  for (size_t index = 0; index < attempts.size() && (!best || steps < Turns::kSearchSteps);
-       ++index) {
+  // Routes between two switches are worth less of a search than those that hosts need.
+  const auto budget = [&] {
+    const bool hosts_served = best->second.between_hosts + best->second.with_hosts == 0;
+    return hosts_served ? Turns::kSearchSteps / 50 : Turns::kSearchSteps;
+  };
+  for (size_t index = 0; index < attempts.size() && (!best || steps < budget()); ++index) {
     std::optional<Gaps> gaps = attempt(last = index);
     if (!gaps) continue;
     if (gaps->count() == Gaps().count()) return {};
@@ -150,6 +154,10 @@ std::vector<NodeId> Detours::JoinSwitches(const Previous* previous) {
 // Empty if the earlier detours are to be kept, but are not safe together or do not join the hosts.
 std::optional<Detours::Gaps> Detours::Try(const Attempt& attempt, const Previous* previous) {
   const Plan plan = attempt.plan;
+  for (; !replaced_.empty(); replaced_.pop_back()) {
+    const auto [at, lid, port] = replaced_.back();
+    tables_.row(at)[lid] = port;
+  }
   decltype(host_detours_) dropped;
   if (attempt.hosts != HostDetours::kShortest) {
     turns_ = Turns(tree_);
@@ -189,12 +197,41 @@ std::optional<Detours::Gaps> Detours::Try(const Attempt& attempt, const Previous
   return Complete(unsound, plan == Plan::kHostsFirst);
 }
 
+// A leaf may have several parents under the same top switches, as in a director. Turns
+// through two of them would close a cycle, so switches reach the pivot, and the pivot
+// reaches them, through the one that the top switches come down by.
+void Detours::UseOneParentInEachPlane(NodeId pivot, std::vector<PortNum>& towards_pivot) {
+  const Topology& topology = tree_.topology();
+  const std::span<PortNum> row = tables_.row(pivot);
+  for (const PortGroup& other : tree_.up(pivot)) {
+    if (tree_.up(other.far).empty()) continue;
+    const PortGroup& upwards = tree_.up(other.far).front();
+    const NodeId chosen = tree_.GroupAt(upwards.far, towards_pivot[upwards.far])->far;
+    const auto group = std::ranges::find(tree_.up(pivot), chosen, &PortGroup::far);
+    if (chosen == other.far || group == tree_.up(pivot).end()) continue;
+    towards_pivot[other.far] = topology.port(upwards.ports[0]).number;
+    for (unsigned lid = 0; lid < addresses_.size(); ++lid) {
+      const Address to = addresses_[lid];
+      if (to.at == kNone || to.host || tree_.GroupAt(pivot, row[lid]) == nullptr ||
+          tree_.GroupAt(pivot, row[lid])->id != other.id ||
+          paths_.reach(chosen)[to.at] == kOutOfReach) {
+        continue;
+      }
+      replaced_.emplace_back(pivot, lid, row[lid]);
+      row[lid] = topology.port(group->ports[0]).number;
+    }
+  }
+}
+
 // Gives each entry that is on no up/down path a port to try, or none.
 void Detours::Propose(Plan plan, const Previous* previous) {
   std::vector<NodeId> pivot_of(tree_.size());
   const std::vector<NodeId> pivots = BestPivots();
   for (const NodeId pivot : pivots) pivot_of[tree_.Part(pivot)] = pivot;
-  const std::vector<PortNum> towards_pivot = PortsTowards(paths_, pivots);
+  std::vector<PortNum> towards_pivot = PortsTowards(paths_, pivots);
+  if (plan == Plan::kThroughPivot) {
+    for (const NodeId pivot : pivots) UseOneParentInEachPlane(pivot, towards_pivot);
+  }
   ForEachIndex(tree_.size(), [&](NodeId at) {
     const PortNum usual = plan == Plan::kThroughPivot ? towards_pivot[at] : kNoRoute;
     // What each earlier port becomes.

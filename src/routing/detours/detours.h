@@ -52,6 +52,7 @@ class Detours {
   std::vector<NodeId> PivotsToTry() const;
   std::vector<Attempt> Attempts(const Previous* previous) const;
   std::optional<Gaps> Try(const Attempt& attempt, const Previous* previous);
+  void UseOneParentInEachPlane(NodeId pivot, std::vector<PortNum>& towards_pivot);
   void Propose(Plan plan, const Previous* previous);
   Gaps Complete(std::span<const uint8_t> lids, bool hosts_first);
 
@@ -62,6 +63,7 @@ class Detours {
   std::vector<NodeId> pivots_;
   Turns turns_;
   std::vector<std::tuple<NodeId, uint16_t, PortNum>> host_detours_;
+  decltype(host_detours_) replaced_;  // Up/down entries, as they were before this attempt.
 };
 
 }  // namespace ibverify::routing

@@ -22,7 +22,6 @@ ib_library(
         "//verify/cli/conclude",
         "//verify/cli/diff",
         "//verify/cli/explain",
-        "//verify/cli/explain:suggest",
         "//verify/cli/gen",
         "//verify/cli/record",
         "//verify/cli/report",
@@ -32,6 +31,7 @@ ib_library(
         "//verify/cli/traffic",
         "//verify/cli/whatif",
         "//verify/report:printable",
+        "//verify/report:suggest",
         "//verify/report:version",
     ],
 )

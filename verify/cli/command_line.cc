@@ -8,8 +8,8 @@
 
 #include "verify/cli/claim_outputs.h"
 #include "verify/cli/conclude/conclude.h"
-#include "verify/cli/explain/suggest.h"
 #include "verify/report/printable.h"
+#include "verify/report/suggest.h"
 #include "verify/report/version.h"
 
 namespace ibverify {

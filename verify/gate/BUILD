@@ -54,5 +54,6 @@ ib_library(
     deps = [
         ":baseline",
         "//verify:check",
+        "//verify/report:suggest",
     ],
 )

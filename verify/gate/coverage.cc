@@ -8,6 +8,7 @@
 
 #include "src/fabric/input_error.h"
 #include "verify/check.h"
+#include "verify/report/suggest.h"
 
 namespace ibverify {
 namespace {
@@ -28,6 +29,19 @@ std::string Reasons(const Report& report, const Filter& wanted) {
     }
   }
   return fmt::format("{}", fmt::join(reasons, "; "));
+}
+
+void RequireMatch(const Report& report, std::string_view option, const std::string& glob) {
+  if (std::ranges::any_of(report.entries, Matching(glob))) return;
+  std::set<std::string_view> ids;
+  for (const Entry& entry : report.entries) ids.insert(entry.id);
+  // `check` runs only the requirements that --only selects.
+  for (const Area& area : Areas()) {
+    for (const Requirement& requirement : area.requirements) ids.insert(requirement.id);
+  }
+  ids.erase(glob);
+  throw InputError(fmt::format("{} {} matches no requirement of this run{}", option, glob,
+                               DidYouMean(glob, std::vector(ids.begin(), ids.end()))));
 }
 
 void RequireAny(const Report& report, const Filter& wanted, std::string_view lead) {
@@ -55,11 +69,7 @@ Filter AboutTheEvidence(const Report& report) {
 }  // namespace
 
 void KeepSelected(std::span<const std::string> only, Report& report) {
-  for (const std::string& glob : only) {
-    if (std::ranges::none_of(report.entries, Matching(glob))) {
-      throw InputError(fmt::format("--only {} matches no requirement of this command", glob));
-    }
-  }
+  for (const std::string& glob : only) RequireMatch(report, "--only", glob);
   std::erase_if(report.entries, [&](const Entry& entry) { return !Selects(only, entry.id); });
 }
 
@@ -67,9 +77,7 @@ void RequireCoverage(const Report& report, std::span<const std::string> only,
                      std::span<const std::string> required) {
   if (report.entries.empty()) throw InputError("nothing could be checked");
   for (const std::string& glob : required) {
-    if (std::ranges::none_of(report.entries, Matching(glob))) {
-      throw InputError(fmt::format("--require {} matches no requirement of this run", glob));
-    }
+    RequireMatch(report, "--require", glob);
     if (const std::string reasons = Reasons(report, Matching(glob)); !reasons.empty()) {
       throw InputError(fmt::format("--require {}: not checked ({})", glob, reasons));
     }

@@ -95,3 +95,14 @@ ib_library(
     hdrs = ["fold.h"],
     deps = [":report"],
 )
+
+ib_library(
+    name = "suggest",
+    srcs = ["suggest.cc"],
+    hdrs = ["suggest.h"],
+    visibility = ["//verify:__subpackages__"],
+    deps = [
+        "//third_party:absl",
+        "//third_party:fmt",
+    ],
+)

@@ -9,6 +9,8 @@ ib_library(
         "line_prefix.cc",
         "line_prefix.h",
         "line_reader.cc",
+        "list_files.cc",
+        "list_files.h",
         "prefixed_text.cc",
         "prefixed_text.h",
         "read_documents.cc",

@@ -7,8 +7,8 @@
 #include "src/fabric/input_error.h"
 #include "verify/check.h"
 #include "verify/cli/command.h"
-#include "verify/cli/explain/suggest.h"
 #include "verify/report/reference/requirements.h"
+#include "verify/report/suggest.h"
 
 namespace ibverify {
 namespace {

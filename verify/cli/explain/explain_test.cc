@@ -1,8 +1,8 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "verify/cli/explain/suggest.h"
 #include "verify/cli/testing.h"
+#include "verify/report/suggest.h"
 
 namespace ibverify {
 namespace {

@@ -27,6 +27,7 @@ TEST_F(Asking, RequireTakesNoSkip) {
   EXPECT_THAT(Ibverify("check healthy --require topology.*"), Exits(2, "no --plan was given"));
   EXPECT_THAT(Ibverify("check healthy/opensm-subnet.lst --require route.reachable"),
               Exits(2, "no forwarding tables"));
+  EXPECT_THAT(Ibverify("check healthy --only route.minmal"), Exits(2, "mean route.minimal?"));
   EXPECT_THAT(Ibverify("check healthy --require ruote.*"), Exits(2, "matches no requirement"));
   EXPECT_THAT(Ibverify("check healthy --only topology.* --require route.*"),
               Exits(2, "matches no requirement"));

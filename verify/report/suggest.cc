@@ -1,4 +1,4 @@
-#include "verify/cli/explain/suggest.h"
+#include "verify/report/suggest.h"
 
 #include <absl/strings/ascii.h>
 #include <fmt/format.h>

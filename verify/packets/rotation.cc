@@ -30,7 +30,8 @@ std::string SeriesName(const std::string& file) {
 }
 
 bool HasRotatedName(const Tally& tally) {
-  constexpr std::array kTcpdumpAndDumpcap{"*cap[0-9]*", "*_[0-9][0-9][0-9][0-9][0-9]_[0-9]*"};
+  constexpr std::array kTcpdumpAndDumpcap{"*.pcap[0-9]*", "*.cap[0-9]*",
+                                          "*_[0-9][0-9][0-9][0-9][0-9]_[0-9]*"};
   const std::string name = fs::path(tally.file).filename();
   return std::ranges::any_of(kTcpdumpAndDumpcap,
                              [&](const char* glob) { return fnmatch(glob, name.c_str(), 0) == 0; });

@@ -10,6 +10,7 @@ ib_library(
         "route_walk.h",
     ],
     hdrs = ["oracles.h"],
+    visibility = ["//ci/benchmarks/routing:__pkg__"],
     deps = [
         "//src/routing",
         "//src/routing/tree",

@@ -11,6 +11,8 @@ ib_binary(
     tags = ["manual"],
     deps = [
         "//hw_tests/rigs/sim",
+        "//property_tests/routing:oracles",
+        "//src/fabric/generate:damage",
         "//src/fabric/generate:tree_recipe",
         "//src/routing",
         "//src/routing:prepare",

@@ -6,6 +6,8 @@
 
 #include "ci/benchmarks/routing/contenders.h"
 #include "hw_tests/rigs/options.h"
+#include "property_tests/routing/oracles.h"
+#include "src/fabric/generate/damage.h"
 #include "src/fabric/generate/failures.h"
 #include "src/fabric/generate/random.h"
 #include "src/fabric/generate/tree_recipe.h"
@@ -22,6 +24,8 @@ constexpr size_t kFlowsInBisections = 4'000'000;
 
 std::vector<Option> Options() {
   return {{"--fail", "PERCENT", "Of the cables between switches"},
+          {"--half-rate", "PERCENT", "Of the cables between switches, the share at half rate"},
+          {"--quarter-rate", "PERCENT", "And at a quarter"},
           {"--dead", "N", "Switches that fail"},
           {"--absent", "N", "Hosts that are absent"},
           {"--above", "N", "Hosts on switches above the leaves"},
@@ -57,13 +61,18 @@ Task Draw(const std::string& fabric, unsigned seed, const Arguments& arguments) 
   const double share = arguments.Real("--fail").value_or(0) / 100;
   Task task{.topology = FailCables(whole, std::lround(share * SwitchCables(whole).size()), seed),
             .time_only = arguments.Has("--time-only")};
+  task.topology =
+      Damaged(std::move(task.topology),
+              {.half_rate_cables = Damage::Percent{arguments.Real("--half-rate").value_or(0)},
+               .quarter_rate_cables = Damage::Percent{arguments.Real("--quarter-rate").value_or(0)},
+               .seed = seed});
   if (arguments.Has("--churn"))
     task.then_unplug = Random(seed).Sample(SwitchCables(task.topology), 1)[0];
   return task;
 }
 
 // In GUID order, which is leaf by leaf, or in the engine's own if that does better.
-double WorstShift(const Fabric& fabric) {
+double WorstShiftInEitherOrder(const Fabric& fabric) {
   const auto worst = [&](std::span<const PortId> slots) {
     return std::ranges::max(Shifts(fabric, slots), {}, &Round::congestion).congestion;
   };
@@ -113,11 +122,12 @@ std::string Describe(const Attempt& attempt) {
   std::string text;
   if (attempt.fabric) {
     const auto [load, failures] = Judge(*attempt.fabric);
-    text = fmt::format(" {:5.3} {} {}", WorstShift(*attempt.fabric), load, Bisect(*attempt.fabric));
+    text = fmt::format(" {:5.3} {} {}", WorstShiftInEitherOrder(*attempt.fabric), load,
+                       Bisect(*attempt.fabric));
     if (attempt.after_unplugging) {
       text += fmt::format(" {:8} {:5.3}",
                           ChangedHostEntries(*attempt.fabric, *attempt.after_unplugging),
-                          WorstShift(*attempt.after_unplugging));
+                          WorstShiftInEitherOrder(*attempt.after_unplugging));
     }
     text += failures;
   }
@@ -150,7 +160,11 @@ int Main(int argc, char** argv) {
         fmt::print(" {:8.4f} {:7.1f}x", attempt.seconds_after_unplugging,
                    first_seconds->second / attempt.seconds_after_unplugging);
       }
-      fmt::print("{}\n", Describe(attempt));
+      fmt::print("{}", Describe(attempt));
+      if (attempt.fabric && (arguments.Has("--half-rate") || arguments.Has("--quarter-rate"))) {
+        fmt::print(" by rate /bound {:.3f}", BusiestByRateOverBound(*attempt.fabric));
+      }
+      fmt::print("\n");
       std::fflush(stdout);
     }
   }

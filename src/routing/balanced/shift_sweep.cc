@@ -186,7 +186,7 @@ uint32_t WidestSharing(const Flows& flows, const LinkTable& table) {
 // once. The two sweeps do not meet, so the result is the same on one thread.
 SweepOutcome SweepBothWays(const Job& job, const LinkLoads& loads, uint32_t sharing) {
   const uint32_t slots = job.flows.slots();
-  const uint32_t middle = slots / 2;
+  const uint32_t middle = (slots - sharing) / 2;
   // Flows that are met this many shifts apart never share a shift.
   const uint32_t overlap = 2 * LongestRun(job.flows);
   Sweep forwards(job, loads, /*backwards=*/false);

@@ -10,6 +10,7 @@ PACKAGED = [
     "//examples",
     "//hw_tests:ibverify-hil",
     "//hw_tests/driver:linux-baseline.toml",
+    "//hw_tests/subnet:opensm-baseline.toml",
     "//src/routing/opensm:libibverify_router.so",
     "//verify/cli:ibverify",
     "//verify/cli/manual",

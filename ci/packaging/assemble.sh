@@ -52,7 +52,7 @@ bundle_libraries() {
   local prefix=$1 library package
   mkdir -p "$prefix/lib/ibverify" "$prefix/share/doc/ibverify/licences"
   ldd "$prefix"/bin/* "$prefix"/lib/*.so |
-    awk| awk '$2 == "=>" && $1 !~ /^lib(c|m|ibverbs|rdmacm|nl-.*)\.so/ { print $3 }' |
+    awk '$2 == "=>" && $1 !~ /^lib(c|m|ibverbs|rdmacm|nl-.*)\.so/ { print $3 }' |
     sort -u | while read -r library; do
     cp -L "$library" "$prefix/lib/ibverify"
     package=$(dpkg-query -S "*/${library##*/}" | sed -n '1s/:.*//p')

@@ -15,6 +15,7 @@ expect 0 'libtbb.*/tarball/' ldd tarball/lib/libibverify_router.so
 expect 0 ' osm_event_plugin$' nm --dynamic --defined-only deb/usr/lib/libibverify_router.so
 
 for prefix in deb/usr tarball; do
+  expect 0 '^format = ' cat "$prefix/share/ibverify/opensm-baseline.toml"
   examples=$prefix/share/doc/ibverify/examples
   expect 0 '^PASS' "$prefix/bin/ibverify" check "$examples/healthy"
   expect 1 '^FAIL +route.credit-loop-free' "$prefix/bin/ibverify" check "$examples/credit-loop"
@@ -24,7 +25,7 @@ done
 # The driver rig needs nothing from the checkout, and brings no kernel code of its own.
 expect 0 'PASSED.* 3 tests' env -u XML_OUTPUT_FILE -u GTEST_OUTPUT -u TEST_PREMATURE_EXIT_FILE \
   tarball/bin/ibverify-hil --rig driver --cases 50 --gtest_filter='Driver.*' \
-  --linux-baseline deb/usr/share/ibverify/linux-baseline.toml
+  --baseline deb/usr/share/ibverify/linux-baseline.toml
 [[ -z $(find deb tarball -name '*.[cho]' -o -name '*.ko') ]] || fail "a package holds C source or objects"
 
 page=deb/usr/share/man/man1/ibverify.1.gz

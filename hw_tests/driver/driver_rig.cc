@@ -19,11 +19,13 @@ SearchOptions SearchOptionsOf(const Arguments& arguments) {
   const rc::detail::TestParams& params = given.testParams;
   const int cases = arguments.Whole("--cases", INT32_MAX).value_or(params.maxSuccess);
   if (cases < 1) throw std::runtime_error("the number of cases is 0; it must be at least 1");
-  return {.seed = params.seed, .cases = cases, .shrink = !params.disableShrinking};
+  return {.seed = arguments.Whole("--seed").value_or(params.seed),
+          .cases = cases,
+          .shrink = !params.disableShrinking};
 }
 
 Baseline BaselineOf(const Arguments& arguments) {
-  const std::optional<std::string> file = arguments.Text("--linux-baseline");
+  const std::optional<std::string> file = arguments.Text("--baseline");
   return file ? ReadBaseline(*file) : ParseBaseline("linux-baseline.toml", LinuxBaseline());
 }
 
@@ -44,9 +46,10 @@ const bool kRegistered = RegisterRig(
                  {.name = "--linux-headers",
                   .value = "DIR",
                   .help = "driver: a configured build folder, or 6.1 or 6.12, to compile against"},
-                 {.name = "--linux-baseline",
+                 {.name = "--baseline",
                   .value = "FILE",
                   .help = "driver: the faults to waive, in place of those known in Linux"},
+                 {.name = "--seed", .value = "N", .help = "driver: the seed of its cases; 1"},
                  {.name = "--cases",
                   .value = "N",
                   .help = "driver: cases for each property; 10000"}},

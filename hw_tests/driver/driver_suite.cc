@@ -51,8 +51,8 @@ class Driver : public RigTest {
     std::string findings;
     for (const Witness& witness : entry.witnesses) findings += Told(witness);
     for (const std::string& regression : entry.regressions) findings += regression + "\n";
-    ADD_FAILURE() << fmt::format("{} fails with RC_PARAMS='seed={} max_success={}'\n{}", id,
-                                 options.seed, options.cases, findings);
+    ADD_FAILURE() << fmt::format("{} fails with --seed {} --cases {}\n{}", id, options.seed,
+                                 options.cases, findings);
   }
 
  private:

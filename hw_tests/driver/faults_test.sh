@@ -64,7 +64,7 @@ edit hw/hfi1/ruc.c 's/#define BTH2_OFFSET .*/#define BTH2_OFFSET (2 * priv->hdr_
 expect 0 'apart from 1 known fault$' headers --strict --keep "$TEST_TMPDIR/kept"
 expect 0 'hfi1_make_ruc_header|hfi1_send_rc_ack' cat "$TEST_TMPDIR/kept/driver.headers.9b-path-bits-unmasked.txt"
 printf 'format = 1\n[end]\n' >"$TEST_TMPDIR/none.toml"
-expect 1 '^9b-path-bits-unmasked: 9B' headers --linux-baseline "$TEST_TMPDIR/none.toml"
+expect 1 '^9b-path-bits-unmasked: 9B' headers --baseline "$TEST_TMPDIR/none.toml"
 
 expect 2 'has no folder drivers/infiniband' "$program" --linux "$TEST_TMPDIR"
 expect 2 'is not configured' judge --linux-headers "$tree"

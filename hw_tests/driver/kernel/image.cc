@@ -23,6 +23,8 @@ namespace fs = std::filesystem;
 
 using Sources = std::map<fs::path, std::string>;  // By their path in the build folder.
 
+constexpr char kMade[] = "made\n";
+
 bool IsSource(const fs::path& file) { return file.extension() == ".c" || file.extension() == ".h"; }
 
 Sources SourcesOf(const LinuxTree& tree) {
@@ -45,18 +47,22 @@ Sources SourcesOf(const LinuxTree& tree) {
 }
 
 // Make goes by modification times, which a restored backup or another tree would mislead.
-// So it works on copies, and a copy is written only when its contents differ.
-void CopyChanged(const Sources& sources, const fs::path& folder) {
+// So it works on copies, and a copy is written only when its contents differ. Returns whether any
+// did.
+bool CopyChanged(const Sources& sources, const fs::path& folder) {
   std::vector<fs::path> gone;
   for (const fs::path& file : fs::recursive_directory_iterator(folder)) {
     if (IsSource(file) && !sources.contains(file.lexically_relative(folder))) gone.push_back(file);
   }
   for (const fs::path& file : gone) fs::remove(file);
+  bool changed = !gone.empty();
   for (const auto& [name, text] : sources) {
     if (fs::exists(folder / name) && Contents(folder / name) == text) continue;
     fs::create_directories((folder / name).parent_path());
     WriteFile(folder / name, text);
+    changed = true;
   }
+  return changed;
 }
 
 ProcessResult Make(const fs::path& headers, const fs::path& folder) {
@@ -73,11 +79,13 @@ ProcessResult Make(const fs::path& headers, const fs::path& folder) {
 Image BuildIn(const fs::path& folder, const LinuxTree& tree) {
   // A compiler that was killed may have left half an object.
   const fs::path finished = folder / "finished";
+  const bool was_made = Contents(finished) == kMade;
   if (!fs::remove(finished)) fs::remove_all(folder);
   fs::create_directories(folder);
-  CopyChanged(SourcesOf(tree), folder);
-  const ProcessResult made = Make(tree.headers, folder);
-  if (made.exit_code < 128) WriteFile(finished, "");
+  const bool changed = CopyChanged(SourcesOf(tree), folder);
+  const bool is_current = was_made && !changed && tree.headers_are_debians;
+  const ProcessResult made = is_current ? ProcessResult() : Make(tree.headers, folder);
+  if (made.exit_code < 128) WriteFile(finished, made.ok() ? kMade : "");
   if (!made.ok()) {
     const std::string message = absl::StrReplaceAll(
         made.err, {{(folder / "drivers/").string(), (tree.source / "drivers/").string()},

@@ -78,6 +78,7 @@ LinuxTree FindLinuxTree(const std::optional<std::string>& source,
   if (IsSeries(chosen)) {
     const fs::path debian = DebianKernel(chosen);
     tree.headers = debian / "headers";
+    tree.headers_are_debians = true;
     if (tree.rdma_headers.empty()) tree.rdma_headers = debian / "source/include/rdma";
   } else if (IsConfigured(chosen)) {
     tree.headers = chosen;

@@ -11,6 +11,7 @@ struct LinuxTree {
   std::filesystem::path source;        // It holds drivers/infiniband.
   std::filesystem::path headers;       // A folder in which Kbuild can build a module.
   std::filesystem::path rdma_headers;  // An include/rdma that comes before those; or empty.
+  bool headers_are_debians = false;    // And so never change.
 };
 
 // Each argument is a folder, or a series of Debian's kernel such as "6.12", which is downloaded

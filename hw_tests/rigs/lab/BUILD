@@ -1,4 +1,4 @@
-load("//ci:rules.bzl", "ib_library")
+load("//ci:rules.bzl", "ib_library", "ib_test")
 
 package(default_visibility = ["//hw_tests:__subpackages__"])
 
@@ -51,4 +51,10 @@ genrule(
       grep -v '^ *#' $<
       echo ')SH"; }'
     } >$@""",
+)
+
+ib_test(
+    name = "machine_logs_test",
+    srcs = ["machine_logs_test.cc"],
+    deps = [":lab"],
 )

@@ -117,10 +117,10 @@ std::unique_ptr<Job> LabRig::Launch(const Host& host, const ProcessSpec& spec,
   std::vector<std::string> shell = target.prefix;
   shell.insert(shell.end(), kRemoteShell.begin(), kRemoteShell.end());
   const std::chrono::seconds silence = lab_.access.silence_timeout;
-  const Channel channel{.machine = target.machine,
-                        .words = launcher_->CommandFor(target.machine, shell),
-                        .heartbeat = Duration(silence) / kHeartbeatsPerSilence,
-                        .silence = silence};
+  const RemoteChannel channel{.machine = target.machine,
+                              .words = launcher_->CommandFor(target.machine, shell),
+                              .heartbeat = Duration(silence) / kHeartbeatsPerSilence,
+                              .silence = silence};
   return std::make_unique<RemoteJob>(channel, AsOn(target, spec), AsOn(target, fallback));
 }
 

@@ -53,7 +53,8 @@ struct Stream {
 
 }  // namespace
 
-RemoteJob::RemoteJob(const Channel& channel, const ProcessSpec& spec, const ProcessSpec& fallback)
+RemoteJob::RemoteJob(const RemoteChannel& channel, const ProcessSpec& spec,
+                     const ProcessSpec& fallback)
     : machine_(channel.machine),
       token_(NewToken()),
       grace_(std::max<Duration>(channel.silence, std::chrono::minutes(1))),

@@ -13,7 +13,7 @@
 namespace ibverify {
 
 // A way to a machine.
-struct Channel {
+struct RemoteChannel {
   std::string machine;
   // A local command that joins its three streams to those of kRemoteShell over there.
   std::vector<std::string> words;
@@ -32,7 +32,8 @@ class RemoteJob : public Job {
  public:
   // The machine runs `fallback` by itself unless this object ends the command:
   // when we are killed, say. The command cannot be interactive.
-  RemoteJob(const Channel& channel, const ProcessSpec& spec, const ProcessSpec& fallback = {});
+  RemoteJob(const RemoteChannel& channel, const ProcessSpec& spec,
+            const ProcessSpec& fallback = {});
 
   bool Running() override { return process_.Running(); }
   std::string Out() override;

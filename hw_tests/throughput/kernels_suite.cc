@@ -36,6 +36,8 @@ std::vector<PerftestOutput> MeasureOn(Rig& rig) {
   for (uint64_t run = 0; run < runs; ++run) {
     for (const char* program : {"ib_write_bw", "ib_read_bw", "ib_send_bw"}) {
       outputs.push_back(RunPerftest(rig, rig.hosts()[0], rig.hosts()[1], {program, arguments}));
+      // A second run with the same --keep replaces these files, and does not add to them.
+      outputs.back().name = fmt::format("{} {}", program, run + 1);
     }
   }
   return outputs;
@@ -56,11 +58,11 @@ Evidence EvidenceOfOtherKernel(const std::filesystem::path& folder) {
 class Kernels : public RigTest {};
 
 TEST_F(Kernels, ThroughputIsNoWorse) {
-  REQUIRE_CAPABILITY(verbs);
-  if (rig().hosts().size() < 2) GTEST_SKIP() << "this rig has fewer than two hosts";
   const std::optional<std::string> against = ProgramArguments().Text("--against-kernel");
+  const bool can_measure = rig().capabilities().verbs && rig().hosts().size() >= 2;
+  ASSERT_TRUE(can_measure || !against) << "--against-kernel needs two hosts that allow verbs";
   // A lab cannot boot both kernels in one run, so it measures for a later one.
-  const bool for_later = KeepFolder() && !rig().capabilities().steady_clock;
+  const bool for_later = can_measure && KeepFolder() && !rig().capabilities().steady_clock;
   if (!against && !for_later) GTEST_SKIP() << "--against-kernel names no kernel to compare with";
 
   std::optional<Result> before;

@@ -35,6 +35,19 @@ ProcessSpec AsOn(const LabHost& host, ProcessSpec spec) {
   return spec;
 }
 
+// A lab cannot boot another kernel, so it is compared with what an earlier run kept.
+void CheckKeptRun(const Arguments& arguments) {
+  namespace fs = std::filesystem;
+  const std::optional<std::string> kept = arguments.Text("--against-kernel");
+  if (!kept) return;
+  if (!fs::is_directory(*kept) || fs::exists(fs::path(*kept) / "vmlinuz")) {
+    throw InputError(*kept, "is not a folder that --keep filled under the other kernel");
+  }
+  if (arguments.Has("--keep") && fs::equivalent(*kept, *arguments.Text("--keep"))) {
+    throw InputError(*kept, "holds the runs to compare with; give --keep another folder");
+  }
+}
+
 std::unique_ptr<Rig> Make(const Arguments& arguments) {
   const char* from_environment = std::getenv("IBVERIFY_LAB");
   if (from_environment == nullptr && !arguments.Has("--lab")) {
@@ -43,10 +56,7 @@ std::unique_ptr<Rig> Make(const Arguments& arguments) {
   Lab lab = ReadLab(arguments.Has("--lab") ? *arguments.Text("--lab") : from_environment);
   std::erase_if(lab.suite_arguments, [&](const auto& each) { return arguments.Has(each.first); });
   for (const auto& [option, value] : lab.suite_arguments) ProgramArguments().Add(option, value);
-  if (const auto kept = arguments.Text("--against-kernel");
-      kept && !std::filesystem::is_directory(*kept)) {
-    throw InputError(*kept, "is no folder; name the one that --keep filled under the other kernel");
-  }
+  CheckKeptRun(arguments);
   auto rig = std::make_unique<LabRig>(std::move(lab));
   rig->WatchKernelLogs();
   return rig;

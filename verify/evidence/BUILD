@@ -31,6 +31,12 @@ ib_library(
 )
 
 ib_library(
+    name = "whole_topology",
+    hdrs = ["whole_topology.h"],
+    deps = ["//src/fabric"],
+)
+
+ib_library(
     name = "testing",
     testonly = True,
     srcs = ["testing.cc"],

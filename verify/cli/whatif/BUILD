@@ -14,6 +14,7 @@ ib_library(
         "//src/formats/write:ibnetdiscover",
         "//verify/cli:claim_outputs",
         "//verify/cli:load",
+        "//verify/evidence:whole_topology",
         "//verify/resilience",
         "//verify/trace:port_finder",
     ],

@@ -11,6 +11,7 @@
 #include "verify/cli/options/area_options.h"
 #include "verify/cli/progress.h"
 #include "verify/cli/whatif/parse_loss.h"
+#include "verify/evidence/whole_topology.h"
 #include "verify/evidence/witness.h"
 
 namespace ibverify {
@@ -40,6 +41,7 @@ int Run(const Arguments& arguments, Console& console) {
   const Evidence evidence = LoadEvidence(paths, arguments, console);
   const Fabric& fabric = RequireTopology(evidence);
   const Topology& topology = fabric.topology;
+  RequireWhole(topology, paths.front());
   if (topology.switch_count() == 0 || topology.hosts().empty()) {
     throw InputError(fmt::format("whatif needs a fabric with switches and hosts, and this has {}",
                                  topology.switch_count() == 0 ? "no switch" : "no host"));

@@ -22,6 +22,7 @@ ib_library(
     deps = [
         "//src/fabric/multicast",
         "//verify/evidence",
+        "//verify/evidence:whole_topology",
         "//verify/forwarding",
         "//verify/health",
     ],

@@ -6,19 +6,11 @@
 #include "src/fabric/input_error.h"
 #include "src/fabric/multicast/membership.h"
 #include "verify/diff/requirements.h"
+#include "verify/evidence/whole_topology.h"
 #include "verify/health/area.h"
 
 namespace ibverify {
 namespace {
-
-// A topology that is cut short would look like one whose cables changed, and excuse any change of
-// routes.
-void RequireWhole(const Topology& topology, std::string_view state) {
-  if (topology.defects().empty()) return;
-  throw InputError(state, fmt::format("its topology contradicts itself at {}, as one that is cut "
-                                      "short does; `ibverify check` gives the details",
-                                      topology.PortName(topology.defects().front().port)));
-}
 
 Matching Match(const Evidence& before, const Evidence& after) {
   if (!before.fabric || !after.fabric) {

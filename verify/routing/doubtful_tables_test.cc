@@ -90,6 +90,17 @@ TEST(ToolFailures, AreRefusedUnlessASecondAttemptWorked) {
   }
 }
 
+TEST(ToolFailures, ThatNameNoToolAreRefusedAfterATopology) {
+  for (const char* topology : {"ibnetdiscover.txt", "iblinkinfo.txt", "ports.txt"}) {
+    for (const char* failure : {"sudo: a password is required\n", "Killed\n",
+                                "run.sh: line 2:  4711 Segmentation fault      $dump\n",
+                                "ssh: connect to host sm port 22: Connection refused\n"}) {
+      EXPECT_THAT(Refusal({{"stdin", Sample(topology) + failure}}), HasSubstr("a command failed"));
+    }
+    EXPECT_EQ(Refusal({{"stdin", Sample(topology) + "sudo: unable to resolve host sm\n"}}), "");
+  }
+}
+
 TEST(ToolFailures, AfterATablesLastRowLoseNothing) {
   const std::string failure =
       "/usr/sbin/ibroute: iberror: failed: dump tables: linear forwarding table get failed\n";

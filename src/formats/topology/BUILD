@@ -3,6 +3,7 @@ load("//ci:rules.bzl", "ib_library")
 ib_library(
     name = "topology",
     srcs = [
+        "failed_command.h",
         "iblinkinfo.cc",
         "ibnetdiscover.cc",
         "ibnetdiscover_ports.cc",

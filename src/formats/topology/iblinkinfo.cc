@@ -10,6 +10,7 @@
 #include <tuple>
 
 #include "src/fabric/input_error.h"
+#include "src/formats/topology/failed_command.h"
 #include "src/formats/topology/formats.h"
 #include "src/formats/topology/topology_dump.h"
 
@@ -162,7 +163,7 @@ std::deque<Row> ReadRows(LineReader& lines) {
       lines.StartSection();
       heading = std::move(next);
     } else {
-      lines.Skip();
+      SkipUnlessFatal(lines, line);
     }
   }
   return rows;

@@ -11,6 +11,7 @@
 #include <deque>
 
 #include "src/fabric/input_error.h"
+#include "src/formats/topology/failed_command.h"
 #include "src/formats/topology/formats.h"
 #include "src/formats/topology/topology_dump.h"
 
@@ -102,7 +103,7 @@ class Reader {
       if (line.starts_with('[')) {
         ReadCable(scanner);
       } else if (!ReadHeading(scanner) && !ReadSetting(scanner)) {
-        lines_.Skip();
+        SkipUnlessFatal(lines_, line);
       }
     }
     return Finish();

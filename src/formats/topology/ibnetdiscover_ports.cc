@@ -1,4 +1,5 @@
 // `ibnetdiscover -p`: a line per port, with port GUIDs in place of node GUIDs.
+#include "src/formats/topology/failed_command.h"
 #include "src/formats/topology/formats.h"
 #include "src/formats/topology/topology_dump.h"
 
@@ -33,7 +34,7 @@ void Read(LineReader& lines, Documents& documents) {
   for (std::string_view line; lines.Next(line);) {
     Scanner scanner(line);
     if (!IsRow(scanner)) {
-      lines.Skip();
+      SkipUnlessFatal(lines, line);
       continue;
     }
     lines.ContinueSection();

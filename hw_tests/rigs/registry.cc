@@ -1,5 +1,6 @@
 #include "hw_tests/rigs/registry.h"
 
+#include <algorithm>
 #include <optional>
 
 namespace ibverify {
@@ -36,7 +37,11 @@ bool RegisterAgent(AgentKind kind) {
 }
 
 bool RegisterOption(Option option) {
-  TheRegistry().options.push_back(std::move(option));
+  // Two rigs may take the same option.
+  std::vector<Option>& options = TheRegistry().options;
+  if (std::ranges::count(options, option.name, &Option::name) == 0) {
+    options.push_back(std::move(option));
+  }
   return true;
 }
 

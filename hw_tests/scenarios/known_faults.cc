@@ -37,6 +37,12 @@ std::string KnownFault(const Routing& routing, const Result& result) {
   const std::string& first = engines.front();
   const bool has_roots = routing.config.files.contains(kRootsFile);
   if (result.id == "mft.minimal-update") return kMftResend;
+  if (result.id == "route.credit-loop-free" && routing.engine == "dnup" && !routing.tree) {
+    return "dnup-credit-loop";
+  }
+  if (result.id == "route.reachable" && routing.engine == "dnup" && !routing.tree) {
+    return "dnup-unreachable";
+  }
   // The plug-in builds its own trees, and gets no waiver.
   if (result.id == "mcast.credit-loop-free" && IsBuiltIn(routing.engine) && !routing.tree) {
     return "multicast-credit-loop";

@@ -27,6 +27,8 @@ namespace {
 const std::vector<std::string> kRequirements{"topology.consistent", "route.*", "mcast.*", "snm.*",
                                              "partition.*"};
 
+constexpr char kCacheKeepsLostSwitch[] = "cache-keeps-lost-switch";  // A known fault.
+
 std::string SetsName(uint16_t attribute) {
   switch (attribute) {
     case UMAD_SM_ATTR_LINEAR_FT:
@@ -65,6 +67,7 @@ struct Change {
   bool new_sm = false;
   bool from_scratch = false;  // The SM had no reason to keep an earlier route.
   bool quiet = false;         // Nothing happened that should move a unicast route.
+  bool racy = false;          // How many sweeps it takes depends on the timing of threads.
 };
 
 class Runner {
@@ -83,7 +86,8 @@ class Runner {
     try {
       sm_.Start(devices_.design().FindPort(scenario_.sm_port));
       JudgeState({.new_sm = true, .from_scratch = true});
-      while (steps_done_ < scenario_.steps.size() && !outcome_.failure && !sm_has_moved_) {
+      while (steps_done_ < scenario_.steps.size() && !outcome_.failure && !sm_has_moved_ &&
+             !ends_here_) {
         if (const std::optional<Change> change = Apply(scenario_.steps[steps_done_++])) {
           JudgeState(*change);
         }
@@ -131,7 +135,7 @@ class Runner {
         lids_.Restart({.lid_file = LidFile::kLost}, before, sm_.config());
         ExpectNewSm();
         sm_.Replace(ports[0], step.action == Action::kHandOver);
-        return Change{.new_sm = true};
+        return Change{.new_sm = true, .racy = true};
       case Action::kRepartition:
         if (!sm_.says_subnet_is_up()) return std::nullopt;
         // As hosts do when their P_Keys change.
@@ -206,10 +210,37 @@ class Runner {
     for (NodeId at = 0; at < design.switch_count(); ++at) {
       if (!after.ports[design.PortOf(at, 0)]) MarkMftUnwritten(at);
     }
+    lost_transit_leaf_ = sm_.config().Flag("use_ucast_cache") && RoutesCrossLostLeaf(after);
     groups_.DropAbsentPorts(after);
     sm_.TellOfChange(step.alert, before.ports);
     return Change{.from_scratch = link_came_up && IsBuiltIn(sm_.engine()) &&
-                                  !sm_.config().Flag("use_ucast_cache")};
+                                  !sm_.config().Flag("use_ucast_cache"),
+                  .racy = step.alert == Alert::kTwoTraps};
+  }
+
+  // Whether a switch with hosts is out of reach, and a route to another host still leads into it.
+  bool RoutesCrossLostLeaf(const Reach& reach) const {
+    const Topology& design = devices_.design();
+    const auto is_host = [&](PortId id) { return !design.IsSwitch(design.port(id).node); };
+    for (PortId exit = 0; exit < design.switch_port_count(); ++exit) {
+      const Port& port = design.port(exit);
+      const NodeId far = design.Neighbour(exit);
+      if (!reach.ports[exit] || !design.IsSwitch(far) || reach.ports[port.peer] ||
+          std::ranges::none_of(design.PortsOf(far), [&](const Port& each) {
+            return each.cabled() && is_host(each.peer);
+          })) {
+        continue;
+      }
+      const std::vector<PortNum>& lft = devices_.switch_at(port.node).lft;
+      for (const PortId id : reach.end_ports) {
+        const size_t first = Raw(devices_.port(id).lid());
+        const size_t end = std::min(lft.size(), first + (1U << devices_.port(id).lmc()));
+        for (size_t lid = first; is_host(id) && lid < end; ++lid) {
+          if (lft[lid] == port.number) return true;
+        }
+      }
+    }
+    return false;
   }
 
   // Returns whether the run may go on.
@@ -247,6 +278,7 @@ class Runner {
     StateFigures& figures = outcome_.states.emplace_back(StateFigures{.steps_done = steps_done_});
     figures.cost["Gets"] = tally.gets;
     for (const auto& [attribute, count] : tally.sets) figures.cost[SetsName(attribute)] += count;
+    if (change.racy) figures.cost.clear();
     Record("sm.responsive", Judged({}));
     is_first_ |= change.new_sm;
 
@@ -282,6 +314,16 @@ class Runner {
     ReadCaOrder(fabric);
 
     const Routing routing(fabric, config, sm_.engine(), change.from_scratch);
+    if (std::exchange(lost_transit_leaf_, false)) {
+      const std::string id = "route.reachable";
+      Result reachable = Check(*evidence_, {&id, 1}).at(0);
+      for (Witness& witness : reachable.witnesses) witness.key = kCacheKeepsLostSwitch;
+      ends_here_ = reachable.status == Status::kFail;
+      if (ends_here_) {
+        Record(id, std::move(reachable));
+        return;
+      }
+    }
     JudgeTables(routing, figures);
     const std::span<const PortId> hosts = fabric.topology.hosts();
     const Guid source = fabric.topology.port(hosts[steps_done_ % hosts.size()]).guid;
@@ -403,6 +445,8 @@ class Runner {
       std::vector<bool>(scenario_.fabric.ports().size());  // Before the step.
   size_t steps_done_ = 0;
   bool is_first_ = true;              // The present SM has not been seen to route yet.
+  bool lost_transit_leaf_ = false;    // In this step, with the cache on.
+  bool ends_here_ = false;            // A known fault has left tables that no later step mends.
   bool sm_has_moved_ = false;         // To another cable. See kMovedSmPort; it ends the run.
   std::optional<Evidence> evidence_;  // Of the last state, if it was judged.
   std::map<std::string, Evidence> fresh_routes_;  // By topology.

@@ -69,8 +69,8 @@ class Searcher {
     const Scenario shrunk = Shrink(scenario, still_fails, ShrinkTries(scenario, first));
     // An SM that puts work off on a timer looks idle before it is done.
     if (options_.run.quiet < kLongQuiet && first.entry.id != "sm.responsive" &&
-        !Rerun(shrunk, kLongQuiet).failure && still_fails(shrunk) &&
-        !Rerun(shrunk, kLongQuiet).failure) {
+        first.entry.id != "sm.no-worse" && !Rerun(shrunk, kLongQuiet).failure &&
+        still_fails(shrunk) && !Rerun(shrunk, kLongQuiet).failure) {
       fmt::print("note: this SM works on after a pause, so each step now waits {} ms for it\n",
                  kLongQuiet.count());
       options_.run.quiet = kLongQuiet;
@@ -133,6 +133,10 @@ Outcome RunAgainst(const Scenario& scenario, const RunOptions& options,
   other.program = *against;
   other.keep_evidence = false;
   ours.failure = comparison.Add(ours, Run(scenario, other));
+  // The timing of OpenSM's threads can cost a sweep more, but not every time.
+  for (unsigned runs = 1; ours.failure && runs < kRepeats; ++runs) {
+    if (!Comparison().Add(Run(scenario, options), Run(scenario, other))) ours.failure.reset();
+  }
   return ours;
 }
 

@@ -84,8 +84,9 @@ const bool kRegistered =
     RegisterOption({.name = "--opensm-config",
                     .value = "FILE",
                     .help = "The opensm.conf for the state machine, in place of drawn settings"}) &&
-    RegisterOption({.name = "--steps", .value = "N", .help = "How many it takes in all; 4000"}) &&
-    RegisterOption({.name = "--seed", .value = "N", .help = "What it draws them from; 1"}) &&
+    RegisterOption(
+        {.name = "--steps", .value = "N", .help = "The state machine's steps in all; 4000"}) &&
+    RegisterOption({.name = "--seed", .value = "N", .help = "What cases are drawn from; 1"}) &&
     RegisterPreparation(CheckCommandLine);
 
 }  // namespace

@@ -14,7 +14,7 @@ std::string_view ShippedBaseline();  // Generated.
 Option BaselineOption() {
   return {.name = "--baseline",
           .value = "FILE",
-          .help = "The known faults of OpenSM, in place of those built in"};
+          .help = "The known faults, in place of those built in"};
 }
 
 Waivers::Waivers(const Arguments& arguments) : strict_(arguments.Has("--strict")) {

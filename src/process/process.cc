@@ -199,7 +199,7 @@ void Fail(const ProcessResult& result, std::string_view what) {
   throw std::runtime_error(
       fmt::format("{} {}\n{}{}", what,
                   result.timed_out ? "timed out" : fmt::format("exited with {}", result.exit_code),
-                  tail(result.out), tail(result.err)));
+                  tail(result.err), tail(result.out)));
 }
 
 std::string ShellQuoted(const std::vector<std::string>& words) {

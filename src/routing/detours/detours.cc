@@ -183,11 +183,15 @@ std::optional<Detours::Gaps> Detours::Try(const Attempt& attempt, const Previous
                                   [&](const Turn& turn) { return above_a_pivot[turn.out->near]; });
     turns_.RequestEach(open);
   }
-  // Another turn is safest at a leaf beside the pivot, as it brings no more switches into use.
-  std::ranges::stable_partition(pivots_, [&](NodeId at) {
-    return std::ranges::all_of(tree_.up(at),
-                               [&](const PortGroup& up) { return turns_.InUse(up.far); });
-  });
+  // Another turn is safest at a leaf beside the pivot, below the most switches that are in use.
+  std::vector<uint16_t> in_use_above(tree_.size());
+  for (NodeId at = 0; at < tree_.size(); ++at) {
+    if (!turns_.InUse(at)) continue;
+    std::transform(in_use_above.begin(), in_use_above.end(), paths_.reach(at).begin(),
+                   in_use_above.begin(),
+                   [](uint16_t count, Reach reach) { return count + !Climbs(reach); });
+  }
+  std::ranges::stable_sort(pivots_, std::greater<>(), [&](NodeId at) { return in_use_above[at]; });
   const std::vector<uint8_t> unsound = taken.UnsoundLids(turns_);
   if (attempt.hosts == HostDetours::kEarlier &&
       std::ranges::any_of(dropped,

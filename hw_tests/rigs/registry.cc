@@ -1,7 +1,10 @@
 #include "hw_tests/rigs/registry.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <optional>
+#include <set>
 
 namespace ibverify {
 namespace {
@@ -12,6 +15,33 @@ Registry& TheRegistry() {
 }
 
 std::unique_ptr<Rig> current_rig;
+
+std::set<std::string_view>& OptionsOfAnyRig() {
+  static std::set<std::string_view> names;
+  return names;
+}
+
+// Two rigs may take the same option.
+void AddOption(Option option) {
+  std::vector<Option>& options = TheRegistry().options;
+  if (std::ranges::count(options, option.name, &Option::name) == 0) {
+    options.push_back(std::move(option));
+  }
+}
+
+// To ignore one would pass a test of something else than the user named.
+void RefuseOptionsOfOtherRigs(const RigKind& chosen) {
+  for (const RigKind& other : Registered().rigs) {
+    for (const Option& option : other.options) {
+      if (!ProgramArguments().Has(option.name) || OptionsOfAnyRig().contains(option.name) ||
+          std::ranges::count(chosen.options, option.name, &Option::name) != 0) {
+        continue;
+      }
+      throw std::runtime_error(fmt::format("{} is an option of --rig {}, not of --rig {}",
+                                           option.name, other.name, chosen.name));
+    }
+  }
+}
 
 }  // namespace
 
@@ -26,7 +56,7 @@ const RigKind& ChosenRigKind() {
 }
 
 bool RegisterRig(RigKind kind) {
-  for (const Option& option : kind.options) RegisterOption(option);
+  for (const Option& option : kind.options) AddOption(option);
   TheRegistry().rigs.push_back(std::move(kind));
   return true;
 }
@@ -37,11 +67,8 @@ bool RegisterAgent(AgentKind kind) {
 }
 
 bool RegisterOption(Option option) {
-  // Two rigs may take the same option.
-  std::vector<Option>& options = TheRegistry().options;
-  if (std::ranges::count(options, option.name, &Option::name) == 0) {
-    options.push_back(std::move(option));
-  }
+  OptionsOfAnyRig().insert(option.name);
+  AddOption(std::move(option));
   return true;
 }
 
@@ -58,7 +85,10 @@ Arguments& ProgramArguments() {
 }
 
 Rig& CurrentRig() {
-  if (!current_rig) current_rig = ChosenRigKind().make(ProgramArguments());
+  if (!current_rig) {
+    RefuseOptionsOfOtherRigs(ChosenRigKind());
+    current_rig = ChosenRigKind().make(ProgramArguments());
+  }
   return *current_rig;
 }
 

@@ -71,7 +71,7 @@ void CheckCommandLine() {
     CommandLine();
     return;
   }
-  for (const char* option : {"--against", "--topology", "--opensm-config"}) {
+  for (const char* option : {"--against", "--topology", "--opensm-config", "--steps"}) {
     if (ProgramArguments().Has(option)) throw InputError(option, "needs --rig sim");
   }
 }

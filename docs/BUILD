@@ -1,4 +1,4 @@
-package(default_visibility = ["//visibility:public"])
+package(default_visibility = ["//:project"])
 
 exports_files(["requirements.md"])
 

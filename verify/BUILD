@@ -4,7 +4,7 @@ ib_library(
     name = "check",
     srcs = ["check.cc"],
     hdrs = ["check.h"],
-    visibility = ["//visibility:public"],
+    visibility = ["//:project"],
     deps = [
         "//verify/evidence",
         "//verify/evidence:unreadable",

@@ -4,7 +4,7 @@ ib_library(
     name = "fabric_files",
     srcs = ["fabric_files.cc"],
     hdrs = ["fabric_files.h"],
-    visibility = ["//visibility:public"],
+    visibility = ["//:project"],
     deps = [
         "//src/formats/topology",
         "//src/formats/unicast",

@@ -5,7 +5,7 @@ ib_library(
     testonly = True,
     srcs = ["fabrics.cc"],
     hdrs = ["fabrics.h"],
-    visibility = ["//visibility:public"],
+    visibility = ["//:project"],
     deps = [
         "//src/fabric/generate:tree_recipe",
         "//third_party:rapidcheck",

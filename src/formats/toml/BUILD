@@ -4,7 +4,7 @@ ib_library(
     name = "toml",
     srcs = ["toml.cc"],
     hdrs = ["toml.h"],
-    visibility = ["//visibility:public"],
+    visibility = ["//:project"],
     deps = [
         "//src/fabric:ids",
         "//third_party:toml",

@@ -19,7 +19,7 @@ ib_library(
         "switch_settings.h",
         "topology_dump.h",
     ],
-    visibility = ["//visibility:public"],
+    visibility = ["//:project"],
     deps = [
         "//src/fabric",
         "//src/formats/input",

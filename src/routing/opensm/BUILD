@@ -31,7 +31,7 @@ ib_binary(
         "-labsl_strings",
     ],
     linkshared = True,
-    visibility = ["//visibility:public"],
+    visibility = ["//:project"],
     deps = [
         "exports.lds",
         "//src/formats/input:output_file",

@@ -8,7 +8,7 @@ ib_library(
         "gate_options.h",
     ],
     hdrs = ["conclude.h"],
-    visibility = ["//visibility:public"],
+    visibility = ["//:project"],
     deps = [
         "//verify:check",
         "//verify/cli:command",

@@ -28,8 +28,8 @@ void AskSwitches(MadPort& port, const Discovery& fabric, uint16_t attribute,
   std::map<uint16_t, Model> models;  // By device id.
   std::vector<NodeId> order(fabric.topology.switch_count());
   std::iota(order.begin(), order.end(), 0);
-  const auto doubtful = std::ranges::stable_partition(
-      order, [&](NodeId at) { return !MayPassOnToItsSm(fabric.nodes[at]); });
+  const auto doubtful = std::stable_partition(
+      order.begin(), order.end(), [&](NodeId at) { return !MayPassOnToItsSm(fabric.nodes[at]); });
   const auto ask = [&](std::span<const NodeId> switches, unsigned most_silences) {
     port.GetAll(
         switches.size(),
@@ -53,8 +53,8 @@ void AskSwitches(MadPort& port, const Discovery& fabric, uint16_t attribute,
           take(switches[i], answer);
         });
   };
-  ask({order.begin(), doubtful.begin()}, kMostSilences);
-  ask({doubtful.begin(), doubtful.end()}, 0);
+  ask({order.begin(), doubtful}, kMostSilences);
+  ask({doubtful, order.end()}, 0);
 }
 
 }  // namespace

@@ -16,11 +16,11 @@ namespace {
 // Removes the parts that `only` leaves out, and returns them.
 Baseline TakeUnselected(std::span<const std::string> only, Baseline& baseline) {
   const auto take = [&](auto& parts) {
-    const auto rest = std::ranges::stable_partition(
-        parts, [&](const auto& part) { return Selects(only, part.target.id); });
-    std::decay_t<decltype(parts)> taken(std::move_iterator(rest.begin()),
-                                        std::move_iterator(rest.end()));
-    parts.erase(rest.begin(), rest.end());
+    const auto rest = std::stable_partition(parts.begin(), parts.end(), [&](const auto& part) {
+      return Selects(only, part.target.id);
+    });
+    std::decay_t<decltype(parts)> taken(std::move_iterator(rest), std::move_iterator(parts.end()));
+    parts.erase(rest, parts.end());
     return taken;
   };
   return {take(baseline.requirements), take(baseline.waivers)};

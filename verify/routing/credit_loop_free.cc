@@ -103,12 +103,14 @@ Result CheckManagementCreditLoopFree(const Subject& subject) {
     return Skipped("adaptive routing is on, and its groups are not given: add ibdiagnet2.far");
   }
   const std::vector<CreditLoop>& data_loops = subject.Analysis<DataLoops>().loops;
-  const auto known = std::ranges::stable_partition(loops, [&](const CreditLoop& loop) {
-    return std::ranges::none_of(data_loops,
-                                [&](const CreditLoop& data) { return loop.Has(data.cycle[0]); });
-  });
-  std::vector<Witness> witnesses = DescribeCreditLoops(fabric, {loops.begin(), known.begin()},
-                                                       kDataTraffic | kManagementTraffic);
+  const auto first_known =
+      std::stable_partition(loops.begin(), loops.end(), [&](const CreditLoop& loop) {
+        return std::ranges::none_of(
+            data_loops, [&](const CreditLoop& data) { return loop.Has(data.cycle[0]); });
+      });
+  const std::span known(first_known, loops.end());
+  std::vector<Witness> witnesses =
+      DescribeCreditLoops(fabric, {loops.begin(), first_known}, kDataTraffic | kManagementTraffic);
   if (!known.empty()) {
     witnesses.push_back(
         {.text = Count(known.size(), "loop") + " that route.credit-loop-free shows already",

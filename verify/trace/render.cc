@@ -66,7 +66,8 @@ std::string RenderForks(const Topology& topology, std::vector<Fork> forks) {
   if (forks.empty()) return "";
   const size_t all = forks.size();
   if (all > kMostForksShown) {
-    std::ranges::stable_partition(forks, [](const Fork& fork) { return !fork.failing.empty(); });
+    std::stable_partition(forks.begin(), forks.end(),
+                          [](const Fork& fork) { return !fork.failing.empty(); });
     forks.resize(kMostForksShown);
     std::ranges::stable_sort(forks, {}, &Fork::depth);
   }

@@ -179,8 +179,8 @@ std::optional<Detours::Gaps> Detours::Try(const Attempt& attempt, const Previous
         if (!Climbs(paths_.reach(at)[pivot])) above_a_pivot[at] = true;
       }
     }
-    std::ranges::stable_partition(open,
-                                  [&](const Turn& turn) { return above_a_pivot[turn.out->near]; });
+    std::stable_partition(open.begin(), open.end(),
+                          [&](const Turn& turn) { return above_a_pivot[turn.out->near]; });
     turns_.RequestEach(open);
   }
   // Another turn is safest at a leaf beside the pivot, below the most switches that are in use.

@@ -59,7 +59,8 @@ std::vector<Turn> TurnsTaken::Open(const Turns& turns) const {
   // Parallel cables give the same turn.
   const auto ids = [](const Turn& turn) { return std::pair(turn.in->id, turn.out->id); };
   std::ranges::sort(open, {}, ids);
-  open.erase(std::ranges::unique(open, {}, ids).begin(), open.end());
+  const auto same = [&](const Turn& a, const Turn& b) { return ids(a) == ids(b); };
+  open.erase(std::unique(open.begin(), open.end(), same), open.end());
   return open;
 }
 

@@ -49,7 +49,7 @@ std::vector<PortId> LoopOf(const Forwarding& forwarding, const FaultCount& count
     if (graph.BlameOf(start) == count.blame) loop = graph.LoopOf(start);
   };
   sls == 0 ? follow(std::nullopt) : ForEachBit(sls, follow);
-  std::ranges::rotate(loop, std::ranges::find(loop, count.blame.port()));
+  std::rotate(loop.begin(), std::ranges::find(loop, count.blame.port()), loop.end());
   return loop;
 }
 

@@ -29,8 +29,9 @@ RateSet RatesOfCodes(uint32_t widths, uint32_t speeds) {
 Fec FecOfCode(std::optional<uint64_t> code) {
   constexpr std::array kStandard{Fec::kNone, Fec::kUnknown, Fec::kStandardRs, Fec::kLowLatencyRs,
                                  Fec::kKp4};
-  if (code == 13 || code == 14) return Fec::kPlr;
-  return code && *code < kStandard.size() ? kStandard[*code] : Fec::kUnknown;
+  if (!code) return Fec::kUnknown;
+  if (*code == 13 || *code == 14) return Fec::kPlr;
+  return *code < kStandard.size() ? kStandard[*code] : Fec::kUnknown;
 }
 
 void ReadNodes(CsvSection& section, Database& database) {

@@ -47,8 +47,7 @@ TEST_F(Writing, NeverReplacesAFileThatAnOptionNames) {
   Write("flows", "H0 H4\n");
   for (const char* command : {
            "check dumps.tgz --json dumps.tgz",
-           "trace healthy/opensm-subnet.lst healthy/opensm.fdbs --from H0 --to H4 --json "
-           "healthy/opensm.fdbs",
+           "trace healthy healthy/opensm.fdbs --from H0 --to H4 --json healthy/opensm.fdbs",
            "route healthy --roots roots --json roots",
            "route healthy --groups groups --junit groups",
            "traffic healthy --pattern flows --html flows",

@@ -4,7 +4,7 @@ load("//ci:rules.bzl", "ib_binary")
 ib_binary(
     name = "ibverify-hil",
     testonly = True,
-    visibility = ["//visibility:public"],
+    visibility = ["//:project"],
     deps = [
         "//hw_tests/campaign",
         "//hw_tests/distributor",

@@ -24,7 +24,7 @@ void AddRemovals(const Items& items, size_t fewest_left, Locate locate, std::vec
 void AddFabricEdits(const Scenario& scenario, std::vector<Edit>& edits) {
   const Topology& fabric = scenario.fabric;
   const NodeId sm = fabric.port(fabric.FindPort(scenario.sm_port)).node;
-  const auto remove = [&](std::vector<NodeId> nodes) {
+  const auto remove = [&](const std::vector<NodeId>& nodes) {
     edits.emplace_back([nodes](Scenario& each) { each.fabric = WithoutNodes(each.fabric, nodes); });
   };
   // One host less on every leaf leaves a regular tree regular.

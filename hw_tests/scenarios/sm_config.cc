@@ -115,9 +115,9 @@ void Write(const std::string& folder, const std::string& name, const std::string
 
 }  // namespace
 
-std::string SmConfig::Text(const std::string& name, std::string otherwise) const {
+std::string SmConfig::Text(const std::string& name, const std::string& otherwise) const {
   const auto found = settings.find(name);
-  return found == settings.end() ? std::move(otherwise) : found->second;
+  return found == settings.end() ? otherwise : found->second;
 }
 
 bool SmConfig::Flag(const std::string& name, bool otherwise) const {

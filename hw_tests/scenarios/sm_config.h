@@ -17,7 +17,7 @@ struct SmConfig {
   // The text of the file that a setting such as root_guid_file names, by that setting.
   std::map<std::string, std::string> files;
 
-  std::string Text(const std::string& name, std::string otherwise = {}) const;
+  std::string Text(const std::string& name, const std::string& otherwise = {}) const;
   bool Flag(const std::string& name, bool otherwise = false) const;
   uint64_t Number(const std::string& name, uint64_t otherwise = 0) const;
   // The names in routing_engine, in order; minhop if there are none.

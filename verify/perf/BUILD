@@ -1,6 +1,6 @@
 load("//ci:rules.bzl", "ib_library", "ib_test")
 
-package(default_visibility = ["//visibility:public"])
+package(default_visibility = ["//:project"])
 
 ib_library(
     name = "perf",

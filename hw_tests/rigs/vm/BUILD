@@ -1,7 +1,7 @@
 load("//ci:rules.bzl", "ib_binary", "ib_library", "ib_test")
 load(":guest.bzl", "GUEST_ENVIRONMENT")
 
-package(default_visibility = ["//visibility:public"])
+package(default_visibility = ["//:project"])
 
 ib_library(
     name = "vm",

@@ -19,7 +19,8 @@ Baseline TakeUnselected(std::span<const std::string> only, Baseline& baseline) {
     const auto rest = std::stable_partition(parts.begin(), parts.end(), [&](const auto& part) {
       return Selects(only, part.target.id);
     });
-    std::decay_t<decltype(parts)> taken(std::move_iterator(rest), std::move_iterator(parts.end()));
+    std::decay_t<decltype(parts)> taken;
+    std::move(rest, parts.end(), std::back_inserter(taken));
     parts.erase(rest, parts.end());
     return taken;
   };

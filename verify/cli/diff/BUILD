@@ -7,7 +7,7 @@ ib_library(
     deps = [
         "//src/formats/multicast:mad_trace",
         "//verify/cli:load",
-        "//verify/trace:port_finder",
         "//verify/diff",
+        "//verify/trace:port_finder",
     ],
 )

@@ -1,6 +1,7 @@
 #include "verify/routing/survey/explain.h"
 
 #include <algorithm>
+#include <map>
 
 #include "verify/evidence/witness.h"
 #include "verify/forwarding/branch_graph.h"
@@ -37,11 +38,14 @@ std::string SwitchName(const Topology& topology, PortId port) {
   return fmt::format("{} (lid {})", topology.NodeName(at), topology.PortsOf(at)[0].lid);
 }
 
+// One for each plane, as making one costs far more than following a loop in it.
+using Graphs = std::map<const Forwarding*, BranchGraph>;
+
 // The ports of the loop that is blamed, from the blamed one on.
-std::vector<PortId> LoopOf(const Forwarding& forwarding, const FaultCount& count) {
+std::vector<PortId> LoopOf(const Forwarding& forwarding, const FaultCount& count, Graphs& graphs) {
   const Fabric& fabric = forwarding.fabric();
   const SlMask sls = fabric.path_sls ? SlsOf(fabric, count.source, count.destination.lid) : 0;
-  BranchGraph graph(forwarding);
+  BranchGraph& graph = graphs.try_emplace(&forwarding, forwarding).first->second;
   std::vector<PortId> loop;
   const auto follow = [&](std::optional<unsigned> sl) {
     graph.SetDestination(count.destination, sl);
@@ -53,10 +57,11 @@ std::vector<PortId> LoopOf(const Forwarding& forwarding, const FaultCount& count
   return loop;
 }
 
-std::string DescribeLoop(const Forwarding& forwarding, const FaultCount& count, Witness& witness) {
+std::string DescribeLoop(const Forwarding& forwarding, const FaultCount& count, Witness& witness,
+                         Graphs& graphs) {
   constexpr size_t kMostNamed = 8;
   const Topology& topology = forwarding.fabric().topology;
-  const std::vector<PortId> loop = LoopOf(forwarding, count);
+  const std::vector<PortId> loop = LoopOf(forwarding, count, graphs);
   std::string text;
   bool adaptive = false;
   for (size_t i = 0; i < loop.size(); ++i) {
@@ -71,7 +76,8 @@ std::string DescribeLoop(const Forwarding& forwarding, const FaultCount& count, 
                      topology.NodeName(topology.port(count.blame.port()).node));
 }
 
-std::string Describe(const Forwarding& forwarding, const Cause& cause, Witness& witness) {
+std::string Describe(const Forwarding& forwarding, const Cause& cause, Witness& witness,
+                     Graphs& graphs) {
   const Fabric& fabric = forwarding.fabric();
   const Topology& topology = fabric.topology;
   const FaultCount& count = *cause.counts.front();
@@ -111,7 +117,8 @@ std::string Describe(const Forwarding& forwarding, const Cause& cause, Witness& 
       return sends() + (port.cabled() ? ", which leads to " + topology.PortName(port.peer)
                                       : ", the switch itself");
     case Fault::kLoop:
-      return fmt::format("packets for {} {}", lids, DescribeLoop(forwarding, count, witness));
+      return fmt::format("packets for {} {}", lids,
+                         DescribeLoop(forwarding, count, witness, graphs));
     case Fault::kNoLid:
       return topology.PortName(blamed) + " has no LID";
     case Fault::kManagementVl:
@@ -125,7 +132,8 @@ std::string Describe(const Forwarding& forwarding, const Cause& cause, Witness& 
                      topology.NodeName(topology.Neighbour(blamed)));
 }
 
-Witness Explain(const RouteSurvey& survey, const Cause& cause, std::string_view unit) {
+Witness Explain(const RouteSurvey& survey, const Cause& cause, std::string_view unit,
+                Graphs& graphs) {
   const FaultCount& count = *cause.counts.front();
   const Forwarding& forwarding = survey.PlaneOf(count.destination.port);
   const Topology& topology = forwarding.fabric().topology;
@@ -137,8 +145,8 @@ Witness Explain(const RouteSurvey& survey, const Cause& cause, std::string_view 
   }
   witness.key += fmt::format(" #{:016x}", fingerprint);
   witness.violations = cause.routes;
-  witness.text =
-      fmt::format("{}: {}", Describe(forwarding, cause, witness), Count(cause.routes, unit));
+  witness.text = fmt::format("{}: {}", Describe(forwarding, cause, witness, graphs),
+                             Count(cause.routes, unit));
   if (count.destination.lid != kNoLid) {
     witness.trace = TraceArguments(topology, count.source, count.destination.lid);
   }
@@ -150,7 +158,10 @@ Witness Explain(const RouteSurvey& survey, const Cause& cause, std::string_view 
 Result JudgeFaults(const RouteSurvey& survey, const std::vector<FaultCount>& counts,
                    std::string_view unit, Status otherwise) {
   std::vector<Witness> witnesses;
-  for (const Cause& cause : WorstCauses(counts)) witnesses.push_back(Explain(survey, cause, unit));
+  Graphs graphs;
+  for (const Cause& cause : WorstCauses(counts)) {
+    witnesses.push_back(Explain(survey, cause, unit, graphs));
+  }
   Result result = Judged(std::move(witnesses), otherwise);
   result.violations = 0;
   for (const FaultCount& count : counts) result.violations += count.routes;

@@ -88,6 +88,8 @@ std::variant<Invocation, int> ParseCommandLine(std::vector<std::string> words, C
   for (const Command& command : commands) {
     CLI::App* subparser =
         parser.add_subcommand(std::string(command.name), std::string(command.summary));
+    // Declaring the options of every command would take longer than a small check does.
+    if (std::ranges::count(words, command.name) == 0) continue;
     for (const Option& option : command.options) Declare(option, *subparser, invocation.arguments);
     subparser->callback([&] { invocation.command = command; });
   }

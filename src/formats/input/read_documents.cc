@@ -103,11 +103,8 @@ Reading ReadFile(const StoredFile& file, std::span<const Format> formats,
   }
   const OpenFile open(file.path);
   Input stored = open.Stream();
-  Reading reading = ReadStored(stored, file.named_by_user, formats, options);
-  for (SourceFile& source : reading.sources) {
-    if (source.path == file.path) source.modified = open.Modified();
-  }
-  return reading;
+  if (file.path != "-") stored.SetModified(open.Modified());
+  return ReadStored(stored, file.named_by_user, formats, options);
 }
 
 }  // namespace

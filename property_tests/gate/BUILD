@@ -17,6 +17,7 @@ ib_test(
         "//third_party:absl",
         "//third_party:rapidcheck",
         "//verify/cli:testing",
+        "//verify/cli/gate_tests:all_files",
         "//verify/cli/gate_tests:unprivileged",
     ],
 )

@@ -4,11 +4,11 @@
 #include <rapidcheck/gtest.h>
 
 #include <filesystem>
-#include <map>
 
 #include "property_tests/gate/sample_runs.h"
 #include "src/formats/input/local_files.h"
 #include "verify/cli/command_line.h"
+#include "verify/cli/gate_tests/all_files.h"
 #include "verify/cli/testing.h"
 
 namespace ibverify {
@@ -17,14 +17,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr int kRunsInACase = 8;
-
-std::map<fs::path, std::string> AllFiles() {
-  std::map<fs::path, std::string> files;
-  for (const fs::path& path : fs::recursive_directory_iterator(".")) {
-    files[path] = fs::is_regular_file(path) ? Contents(path) : "";
-  }
-  return files;
-}
 
 // Every way to name each input and its folder, and names that are free.
 std::vector<std::string> Targets(const SampleRun& run) {

@@ -14,11 +14,20 @@ ib_test(
         "//verify/cli:ibverify",
     ],
     deps = [
+        ":all_files",
         ":exits",
         ":unprivileged",
         "//src/process",
         "//third_party:absl",
     ],
+)
+
+ib_library(
+    name = "all_files",
+    testonly = True,
+    hdrs = ["all_files.h"],
+    visibility = ["//property_tests/gate:__pkg__"],
+    deps = ["//src/formats/input:local_files"],
 )
 
 ib_library(

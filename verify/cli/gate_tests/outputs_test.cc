@@ -1,10 +1,8 @@
 // No output may cost an input, another tool's evidence, or leave a part of itself behind.
 #include <csignal>
-#include <map>
-#include <thread>
 
-#include "src/formats/input/local_files.h"
 #include "src/process/process.h"
+#include "verify/cli/gate_tests/all_files.h"
 #include "verify/cli/gate_tests/site.h"
 
 namespace ibverify {
@@ -20,14 +18,6 @@ class Writing : public Site {
     return RunProcess(
         {.words = {"bash", "-c",
                    "PATH=" + (checkout_ / "verify/cli").string() + ":$PATH; " + command}});
-  }
-
-  static std::map<fs::path, std::string> AllFiles() {
-    std::map<fs::path, std::string> files;
-    for (const fs::path& path : fs::recursive_directory_iterator(".")) {
-      files[path] = fs::is_regular_file(path) ? Contents(path) : "";
-    }
-    return files;
   }
 
   static void ExpectRefused(const std::string& command, const std::string& cause) {

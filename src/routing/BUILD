@@ -34,11 +34,27 @@ ib_library(
     deps = ["//src/fabric/generate"],
 )
 
-ib_test(
-    name = "routing_test",
-    srcs = ["routing_test.cc"],
+ib_library(
+    name = "testing",
+    testonly = True,
+    srcs = ["testing.cc"],
+    hdrs = ["testing.h"],
+    copts = ["-O1"],
+    visibility = [":parts"],
     deps = [
+        "//src/fabric/generate:damage",
+        "//src/fabric/generate:tree_recipe",
+        "//src/routing/balanced",
+        "//third_party:gtest",
+    ],
+)
+
+ib_test(
+    name = "router_test",
+    srcs = ["router_test.cc"],
+    deps = [
+        ":prepare",
         ":routing",
-        "//src/fabric/generate",
+        ":testing",
     ],
 )

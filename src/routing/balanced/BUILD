@@ -1,9 +1,12 @@
-load("//ci:rules.bzl", "ib_library")
+load("//ci:rules.bzl", "ib_library", "ib_test")
 load("//src/routing:copts.bzl", "VECTORISED")
 
 ib_library(
     name = "balanced",
-    srcs = glob(["*.cc"]),
+    srcs = glob(
+        ["*.cc"],
+        exclude = ["*_test.cc"],
+    ),
     hdrs = glob(["*.h"]),
     copts = VECTORISED,
     visibility = ["//src/routing:parts"],
@@ -17,3 +20,12 @@ exports_files(
     glob(["*.cc"]),
     visibility = ["//property_tests/routing:__pkg__"],
 )
+
+[ib_test(
+    name = source.removesuffix(".cc"),
+    srcs = [source],
+    deps = [
+        ":balanced",
+        "//src/routing:testing",
+    ],
+) for source in glob(["*_test.cc"])]

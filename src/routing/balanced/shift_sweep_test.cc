@@ -1,0 +1,316 @@
+// How flows are counted, priced and placed on a damaged tree.
+#include "src/routing/balanced/shift_sweep.h"
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+
+#include "src/fabric/generate/failures.h"
+#include "src/routing/balanced/path_search.h"
+#include "src/routing/balanced/shift_pattern.h"
+#include "src/routing/testing.h"
+
+namespace ibverify::routing {
+namespace {
+
+TEST(Flows, GoOnlyToHostsWithALidAtThatOffset) {
+  const Ranked fabric(AssignLids(Pgft({{2, 2}, {1, 1}}), /*lmc=*/1));
+  EXPECT_EQ(Flows(fabric.paths, fabric.order, fabric.bounds, 1).destination(3), 1);
+  EXPECT_EQ(Flows(fabric.paths, fabric.order, fabric.bounds, 2).destination(3), kNone);
+}
+
+void ExpectASurveyToAgreeWithWalking(const Flows& flows, const SlotRoutes& routes,
+                                     const SlotBits& off_pattern) {
+  const Topology& topology = flows.tree().topology();
+  const Survey survey = TakeSurvey(flows, routes, {&off_pattern, /*wants_used=*/true});
+  std::vector<uint32_t> all(topology.switch_port_count()), on_pattern(all.size());
+  SlotRoutes used(topology.switch_count(), flows.slots(), kNoRoute);
+  size_t broken = 0, displaced = 0;
+  for (const WalkedFlow& flow : WalkFlows(flows, routes)) {
+    const bool moved = std::ranges::any_of(flow.links, [&](PortId link) {
+      return off_pattern.Test(topology.port(link).node, flow.slot);
+    });
+    ASSERT_EQ(survey.broken.Test(flow.source.at, flow.slot), !flow.arrives);
+    ASSERT_EQ(survey.broken_or_displaced.Test(flow.source.at, flow.slot), !flow.arrives || moved);
+    broken += !flow.arrives;
+    if (!flow.arrives) continue;
+    displaced += moved;
+    for (const PortId link : flow.links) {
+      all[link] += flow.source.size;
+      on_pattern[link] += moved ? 0 : flow.source.size;
+      used[topology.port(link).node][flow.slot] = topology.port(link).number;
+    }
+  }
+  EXPECT_EQ(survey.broken_count, broken);
+  EXPECT_EQ(survey.displaced_count, displaced);
+  EXPECT_EQ(survey.routes, all);
+  EXPECT_EQ(survey.pattern_routes, on_pattern);
+  EXPECT_EQ(ChangedEntries(flows, used, survey.used.value()), 0);
+  EXPECT_EQ(ChangedEntries(flows, survey.used.value(), routes), 0);
+  for (NodeId at = 0; at < topology.switch_count(); ++at) {
+    for (uint32_t slot = 0; slot < flows.slots(); ++slot) {
+      if (flows.destination(slot) != kNone) {
+        ASSERT_EQ((*survey.used)[at][slot], used[at][slot]);
+      }
+    }
+  }
+}
+
+SlotBits RandomBits(const Flows& flows, Random& random, size_t count) {
+  SlotBits bits(flows.tree().size(), flows.slots());
+  while (count-- > 0) bits.Set(random.Below(flows.tree().size()), random.Below(flows.slots()));
+  return bits;
+}
+
+TEST(Survey, AgreesWithWalkingEveryFlow) {
+  ForEachSmallTree([](const Ranked& fabric, Random& random) {
+    const Flows& flows = fabric.flows;
+    ExpectASurveyToAgreeWithWalking(flows, RandomRoutes(flows, random, 10),
+                                    RandomBits(flows, random, 2 * flows.slots()));
+    ExpectASurveyToAgreeWithWalking(flows, LayShiftPattern(flows).routes,
+                                    RandomBits(flows, random, 3));
+  });
+}
+
+// Leaves that send a whole word of slots the same way are followed together.
+TEST(Survey, TellsApartLeavesThatDifferInOneEntryOrOneCable) {
+  Cables cables;
+  for (int leaf = 0; leaf < 9; ++leaf) {
+    for (const int spine : {0, 1}) cables.emplace_back(leaf, 9 + (leaf == 4 ? 1 - spine : spine));
+  }
+  const Ranked fabric(Cabled({16, 16, 16, 16, 16, 16, 16, 16, 16, 0, 0}, cables));
+  Random random(1);
+  for (int trial = 0; trial < 8; ++trial) {
+    SlotRoutes routes = RandomRoutes(fabric.flows, random, 0);
+    for (NodeId leaf = 0; leaf < 9; ++leaf) {
+      for (uint32_t slot = 0; slot < 144; ++slot) {
+        if (slot / 16 != leaf) routes[leaf][slot] = 17 + slot % 2;
+      }
+    }
+    routes[trial][trial % 2 == 0 ? 143 : 128] = trial % 4 < 2 ? 17 + trial % 2 : kNoRoute;
+    routes[7 - trial / 2][63] = 17;
+    routes[9][2 * trial] = kNoRoute;
+    ExpectASurveyToAgreeWithWalking(fabric.flows, routes, RandomBits(fabric.flows, random, 3));
+  }
+}
+
+// Its first leaf has 4 hosts, whose 48 routes leave by ports 5 and 6.
+class LinkLoadsTest : public testing::Test {
+ protected:
+  static Topology Whole() { return AssignLids(Pgft({{4, 4}, {1, 2}})); }
+
+  // With `routes` on the link in question, and their fair share on all others.
+  LinkLoads LoadsWith(uint32_t routes) const {
+    std::vector<uint32_t> all(fabric.topology.switch_port_count(), 24);
+    all[5] = routes;
+    return {fabric.flows, table, all};
+  }
+
+  const Ranked fabric{Whole()};
+  const LinkTable table{fabric.flows};
+  const LinkId link = table.LinkOf(5);
+};
+
+TEST_F(LinkLoadsTest, ChargeEverMoreForFlowsOverTheLowerBound) {
+  LinkLoads loads = LoadsWith(24);
+  LinkPath path;
+  path.push_back(link);
+  std::vector<int32_t> costs;
+  for (uint32_t flows = 0; flows < 40; ++flows) {
+    costs.push_back(loads.cost(link));
+    EXPECT_EQ(loads.Congestion(path), flows + 1);
+    EXPECT_EQ(loads.Enter(link), flows + 1);
+  }
+  // The bound is 2, so a second flow is free and a third is not.
+  EXPECT_EQ(costs[1], 0);
+  for (size_t flows = 2; flows < 20; ++flows) {
+    EXPECT_GT(costs[flows] - costs[flows - 1], costs[flows - 1] - costs[flows - 2]);
+  }
+  EXPECT_TRUE(std::ranges::is_sorted(costs));
+  for (; !costs.empty(); costs.pop_back()) {
+    loads.Leave(link);
+    EXPECT_EQ(loads.cost(link), costs.back());
+  }
+}
+
+TEST_F(LinkLoadsTest, CreditALinkWithWhatItLacksOfItsShareInEvenSteps) {
+  for (const int32_t routes : {0, 24, 152}) {
+    LinkLoads loads = LoadsWith(routes);
+    for (int32_t step = 1; step <= int32_t{LinkLoads::kSteps}; ++step) {
+      loads.Supply(step - 1);
+      EXPECT_EQ(loads.cost(link), (routes - 24) * step / int32_t{LinkLoads::kSteps});
+    }
+    loads.AddRoutes(link, 24 - routes);
+    EXPECT_EQ(loads.cost(link), 0);
+  }
+}
+
+TEST(LinkLoads, NeverLetCreditHideCrowding) {
+  const Ranked fabric(PgftShape{{1, 200, 2}, {1, 1, 1}});
+  const LinkTable table(fabric.flows);
+  LinkLoads loads(fabric.flows, table, std::vector<uint32_t>(fabric.topology.switch_port_count()));
+  const LinkId link = table.LinkOf(fabric.tree.up(400)[0].ports[0]);
+  for (uint32_t flows = 0; flows < fabric.bounds.congestion(); ++flows) loads.Enter(link);
+  for (uint32_t step = 0; step < LinkLoads::kSteps; ++step) loads.Supply(step);
+  EXPECT_GT(loads.cost(link), 0);
+}
+
+TEST_F(LinkLoadsTest, WeighRoutesByRate) {
+  // The mean rate is 3/2 of the slow link's, so a flow of 4 routes weighs 6 there.
+  const Ranked slowed(WithRate(Whole(), 5, {2, Speed::kQdr}));
+  const LinkTable links(slowed.flows);
+  LinkLoads loads(slowed.flows, links, std::vector<uint32_t>(slowed.topology.switch_port_count()));
+  EXPECT_EQ(loads.cost(link), 6 - 4);
+  loads.AddRoutes(link, 4);
+  EXPECT_EQ(loads.cost(link), 6 - 4 + 6);
+}
+
+// What PathSearch minimises.
+int64_t CostOf(const LinkLoads& loads, const LinkPath& path) {
+  int64_t cost = 0;
+  for (const LinkId& link : path) {
+    const bool at_an_end = &link == path.begin() || &link + 1 == path.end();
+    cost += at_an_end ? loads.cost(link) : std::max(0, loads.cost(link) - loads.tolerance());
+  }
+  return cost;
+}
+
+// A tree whose links have random costs, and whose entries are mostly gaps.
+struct Priced {
+  Priced(const Flows& flows, Random& random, unsigned gap_percent)
+      : flows(flows), routes(RandomRoutes(flows, random, gap_percent)) {
+    for (uint32_t id = 0; id < table.size(); ++id) {
+      loads.AddRoutes(LinkId{id}, static_cast<int32_t>(random.Below(60)) - 20);
+      if (random.Below(8) == 0) loads.Enter(LinkId{id});
+    }
+  }
+
+  // Calls `visit` with each way on from `at` that keeps to the entries which are set.
+  void ForEachPath(NodeId at, uint32_t slot, const std::function<void(const LinkPath&)>& visit,
+                   const LinkPath& so_far = {}) const {
+    if (at == flows.destination(slot)) return visit(so_far);
+    for (const PortNum port : PortsThatLead(flows.paths(), at, flows.destination(slot))) {
+      if (routes[at][slot] != kNoRoute && routes[at][slot] != port) continue;
+      LinkPath path = so_far;
+      path.push_back(table.LinkOf(at, port));
+      ForEachPath(flows.tree().Far(flows.Link(at, port)), slot, visit, path);
+    }
+  }
+
+  const Flows& flows;
+  const SlotRoutes routes;
+  const LinkTable table{flows};
+  LinkLoads loads{flows, table, std::vector<uint32_t>(flows.tree().topology().switch_port_count())};
+  PathSearch search{flows, table, loads, routes};
+};
+
+TEST(PathSearch, FindsTheCheapestPathThatKeepsToTheEntries) {
+  ForEachSmallTree([](const Ranked& fabric, Random& random) {
+    const Flows& flows = fabric.flows;
+    Priced tree(flows, random, 75);
+    for (int trial = 0; trial < 40; ++trial) {
+      const NodeId from = flows.sources()[random.Below(flows.sources().size())].at;
+      const uint32_t slot = random.Below(flows.slots());
+      if (!flows.Exists(from, slot)) continue;
+      const NodeId to = flows.destination(slot);
+      const std::vector<PortNum> ports = PortsThatLead(fabric.paths, from, to);
+      const PortNum usual = trial % 2 == 0 ? kNoRoute : ports[random.Below(ports.size())];
+      const auto price = [&](const LinkPath& path) {
+        const bool is_usual = tree.table.NumberOf(*path.begin()) == usual;
+        return CostOf(tree.loads, path) - (is_usual ? tree.loads.tolerance() / 4 : 0);
+      };
+      const LinkPath& found = tree.search.Find(from, slot, usual, /*tolerable=*/0);
+      bool possible = false;
+      int64_t cheapest = INT64_MAX;
+      tree.ForEachPath(from, slot, [&](const LinkPath& path) {
+        possible |= std::ranges::equal(path, found);
+        cheapest = std::min(cheapest, price(path));
+      });
+      ASSERT_TRUE(possible) << from << " to slot " << slot;
+      if (fabric.tree.level(from) == fabric.tree.level(to)) {
+        ASSERT_EQ(price(found), cheapest) << from << " to slot " << slot;
+      }
+    }
+  });
+}
+
+TEST(SweepFlows, FillsGapsUntilEveryFlowArrivesAndChangesNoEntryInUse) {
+  ForEachSmallTree([](const Ranked& fabric, Random& random) {
+    const Flows& flows = fabric.flows;
+    const SlotRoutes before = RandomRoutes(flows, random, 20);
+    for (const bool wants_used : {false, true}) {
+      const Survey survey = SurveyEveryFlow(flows, before, wants_used);
+      SlotRoutes routes = before;
+      const SweepOutcome outcome = SweepFlows(flows, survey, kNoLimit, routes);
+      ASSERT_EQ(StrayEntries(flows, routes), 0);
+      EXPECT_EQ(BrokenFlows(flows, routes), 0);
+      EXPECT_EQ(ChangedEntries(flows, wants_used ? *survey.used : before, routes), 0);
+      EXPECT_EQ(outcome.congestion, WorstShift(flows, routes));
+    }
+  });
+}
+
+TEST(SweepFlows, CountsTheFlowsThatMeetTheWorstCongestion) {
+  const Ranked fabric(PgftShape{{4, 3}, {1, 4}});
+  SlotRoutes routes = LayShiftPattern(fabric.flows).routes;
+  const auto sweep = [&](const Survey& survey) {
+    const SweepOutcome outcome = SweepFlows(fabric.flows, survey, kNoLimit, routes);
+    return std::pair<int, int>(outcome.congestion, outcome.worst_flows);
+  };
+  EXPECT_EQ(sweep(TakeSurvey(fabric.flows, routes)), std::pair(0, 0));
+  EXPECT_EQ(sweep(SurveyEveryFlow(fabric.flows, routes)), std::pair(1, 3 * 8));
+  // The flow to the last slot now joins the one before it.
+  routes[0][11] = routes[0][10];
+  EXPECT_EQ(sweep(SurveyEveryFlow(fabric.flows, routes)), std::pair(2, 1));
+}
+
+TEST(SweepFlows, TakesFlowsOnThePatternToFillTheirLinks) {
+  const Topology whole = AssignLids(Pgft({{4, 4}, {1, 4}}));
+  const Ranked fabric(whole.Unplugged(std::vector{whole.PortOf(0, 5)}));
+  SlotRoutes routes = LayShiftPattern(fabric.flows).routes;
+  EXPECT_EQ(SweepFlows(fabric.flows, TakeSurvey(fabric.flows, routes), kNoLimit, routes).congestion,
+            2);
+  EXPECT_EQ(WorstShift(fabric.flows, routes), 2);
+}
+
+// Routes that all cross the first spine are as congested as can be.
+TEST(SweepFlows, MovesOnlyFlowsOverTheLimit) {
+  const Ranked fabric(PgftShape{{4, 3}, {1, 4}});
+  SlotRoutes crowded(fabric.tree.size(), 12, kNoRoute);
+  for (uint32_t slot = 0; slot < 12; ++slot) {
+    for (NodeId at = 0; at < fabric.tree.size(); ++at) {
+      crowded[at][slot] = fabric.paths.any_port(at)[slot / 4];
+    }
+  }
+  for (const uint32_t limit : {4, 3, 2, 1}) {
+    SlotRoutes routes = crowded;
+    SweepFlows(fabric.flows, SurveyEveryFlow(fabric.flows, routes), limit, routes);
+    EXPECT_EQ(WorstShift(fabric.flows, routes), limit);
+    // Of each 4 flows that share a shift, `limit` can stay.
+    EXPECT_EQ(ChangedEntries(fabric.flows, crowded, routes), 3 * 2 * (4 - limit));
+  }
+}
+
+TEST(SweepFlows, MovesAFlowOnlyAtItsLeafAndOnlyForLessCongestion) {
+  ForEachSmallTree([](const Ranked& fabric, Random& random) {
+    const Flows& flows = fabric.flows;
+    SlotRoutes before = RandomRoutes(flows, random, 0), routes = before;
+    const SweepOutcome outcome = SweepFlows(flows, SurveyEveryFlow(flows, routes), 1, routes);
+    ASSERT_EQ(StrayEntries(flows, routes), 0);
+    EXPECT_EQ(outcome.congestion, WorstShift(flows, routes));
+    for (NodeId at = 0; at < fabric.tree.size(); ++at) {
+      if (fabric.tree.level(at) > fabric.tree.leaf_level()) {
+        EXPECT_TRUE(std::ranges::equal(routes[at], before[at]));
+      }
+    }
+  });
+  // Three flows in a shift have two uplinks, so one of them cannot do better.
+  const Ranked narrow(PgftShape{{4, 3}, {1, 2}});
+  const SlotRoutes best = LayShiftPattern(narrow.flows).routes;
+  SlotRoutes routes = best;
+  SweepFlows(narrow.flows, SurveyEveryFlow(narrow.flows, routes), 1, routes);
+  EXPECT_EQ(ChangedEntries(narrow.flows, best, routes), 0);
+}
+
+}  // namespace
+}  // namespace ibverify::routing

@@ -56,15 +56,17 @@ LinkRate BestSupported(const Port& a, const Port& b) {
   return best;
 }
 
-// Empty if the link's rate is as it should be. `expected` is set to that rate.
-std::string Shortfall(const Topology& topology, const Link& link, LinkRate usual, bool width_only,
+// Empty if the link's rate is as it should be. `expected` is set to that rate. A width or a speed
+// that `planned` gives is left to topology.as-planned.
+std::string Shortfall(const Topology& topology, const Link& link, LinkRate usual, LinkRate planned,
                       LinkRate& expected) {
   const Port& port = topology.port(link.end);
   const Port& peer = topology.port(port.peer);
   const LinkRate best = BestSupported(port, peer);
   expected = {best.lanes != 0 ? best.lanes : usual.lanes,
               best.speed != Speed::kUnknown ? best.speed : usual.speed};
-  if (width_only) expected.speed = link.rate.speed;
+  if (planned.lanes != 0) expected.lanes = link.rate.lanes;
+  if (planned.speed != Speed::kUnknown) expected.speed = link.rate.speed;
   if (!NarrowerOrSlower(link.rate, expected)) return "";
   std::string text = fmt::format("{} runs at {}, ", CableName(topology, link.end), Name(link.rate));
   if (!NarrowerOrSlower(link.rate, best)) {
@@ -107,11 +109,10 @@ Result CheckLinkRate(const Subject& subject) {
     if (NarrowerOrSlower(here, there) || NarrowerOrSlower(there, here)) {
       text = fmt::format("{} reports {}, but {} reports {}", topology.PortName(link.end),
                          Name(here), topology.PortName(port.peer), Name(there));
-    } else if (planned == nullptr || !HasRate(*planned)) {
-      text = Shortfall(topology, link, usual[link.kind], /*width_only=*/false, expected);
-    } else if (planned->gbps == 0 && planned->rate.lanes == 0) {
-      // A plan that gives only the speed leaves the width to be judged here.
-      text = Shortfall(topology, link, usual[link.kind], /*width_only=*/true, expected);
+    } else if (planned == nullptr) {
+      text = Shortfall(topology, link, usual[link.kind], {}, expected);
+    } else if (planned->gbps == 0) {
+      text = Shortfall(topology, link, usual[link.kind], planned->rate, expected);
     }
     if (text.empty()) continue;
     Witness& witness = odd.emplace_back(

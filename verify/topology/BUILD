@@ -9,8 +9,6 @@ ib_library(
         "link_rate.cc",
         "plan_match.cc",
         "plan_match.h",
-        "port_names.cc",
-        "port_names.h",
         "rails.cc",
         "requirements.h",
         "symmetric.cc",
@@ -18,6 +16,7 @@ ib_library(
     hdrs = ["area.h"],
     visibility = ["//:project"],
     deps = [
+        ":port_names",
         "//src/formats/host_list",
         "//src/formats/ibdiagnet",
         "//src/formats/plan",
@@ -29,23 +28,33 @@ ib_library(
     ],
 )
 
-ib_test(
-    name = "topology_test",
-    srcs = ["topology_test.cc"],
+ib_library(
+    name = "port_names",
+    srcs = ["port_names.cc"],
+    hdrs = ["port_names.h"],
     deps = [
-        "//src/fabric/generate",
-        "//verify/cli:scratch",
-        "//verify/routing:testing",
+        "//src/formats/host_list",
+        "//src/formats/input",
+        "//src/formats/plan",
+        "//third_party:absl",
     ],
 )
 
 ib_test(
-    name = "cluster_test",
-    srcs = ["cluster_test.cc"],
+    name = "topology_test",
+    srcs = [
+        "cluster.cc",
+        "cluster.h",
+        "plan_test.cc",
+        "rails_test.cc",
+        "symmetric_test.cc",
+        "topology_test.cc",
+    ],
     deps = [
-        ":topology",
+        ":port_names",
         "//src/fabric/generate",
+        "//src/formats/write:ibnetdiscover",
         "//verify/cli:scratch",
-        "//verify/evidence:testing",
+        "//verify/routing:testing",
     ],
 )

@@ -8,6 +8,7 @@
 #include "src/fabric/topology_builder.h"
 #include "verify/cli/scratch.h"
 #include "verify/routing/testing.h"
+#include "verify/topology/cluster.h"
 
 namespace ibverify {
 namespace {
@@ -112,13 +113,8 @@ Hca 1 "c"
 
 std::string With(const std::string& text, Edits edits) { return absl::StrReplaceAll(text, edits); }
 
-std::vector<std::string> Findings(const Result& result) {
-  std::vector<std::string> texts;
-  for (const Witness& witness : result.witnesses) texts.push_back(witness.text);
-  return texts;
-}
-
-std::vector<std::string> Findings(const std::string& id, const std::string& topology) {
+using ibverify::Findings;
+Texts Findings(const std::string& id, const std::string& topology) {
   return Findings(JudgeRouting(Files{{"t", topology}})[id]);
 }
 
@@ -281,14 +277,78 @@ Topology TwoPlanes(Speed speed = Speed::kXdr) {
 }
 
 Result Consistent(Topology topology) {
-  Evidence evidence;
-  evidence.fabric = {.topology = std::move(topology)};
-  return ResultsOf(TopologyArea(), evidence).at("topology.consistent");
+  return Judge(std::move(topology)).at("topology.consistent");
+}
+
+// The port of an adapter that is named by its number, with the cable of switch 1's port `number`.
+PortFacts AddHost(TopologyBuilder& builder, PortNum number, unsigned lid, uint8_t lmc = 0) {
+  const PortFacts host{
+      .node = {Guid{16U * number}, NodeType::kCa, std::string_view("0123").substr(number, 1)},
+      .number = 1,
+      .lid = static_cast<Lid>(lid),
+      .lmc = lmc};
+  builder.AddCable(host,
+                   {.node = {Guid{1}, NodeType::kSwitch, "leaf"}, .number = number, .lid = Lid{1}});
+  return host;
+}
+
+TEST(Consistent, ReportsOverlappingLidRangesOnce) {
+  const auto faults = [](unsigned second_lid, uint8_t second_lmc) {
+    TopologyBuilder builder;
+    AddHost(builder, 1, 4, 2);
+    AddHost(builder, 2, second_lid, second_lmc);
+    return Findings(Consistent(builder.Build()));
+  };
+  EXPECT_THAT(faults(8, 2), ElementsAre());
+  EXPECT_THAT(faults(2, 1), ElementsAre());
+  EXPECT_THAT(faults(7, 0), ElementsAre("1 port 1 and 2 port 1 both have lid 7"));
+  EXPECT_THAT(faults(2, 2), ElementsAre("1 port 1 and 2 port 1 both have lid 4"));
+}
+
+TEST(Consistent, AVirtualPortMayShareALidOnlyWithinItsAdapter) {
+  const auto faults = [](unsigned of_first, unsigned of_second) {
+    TopologyBuilder builder;
+    builder.AddVirtualPort(AddHost(builder, 1, 4, 1), Guid{0x71}, static_cast<Lid>(of_first));
+    builder.AddVirtualPort(AddHost(builder, 2, 6), Guid{0x72}, static_cast<Lid>(of_second));
+    return Findings(Consistent(builder.Build()));
+  };
+  EXPECT_THAT(faults(8, 9), ElementsAre());
+  EXPECT_THAT(faults(5, 6), ElementsAre());
+  EXPECT_THAT(faults(8, 4), ElementsAre("1 port 1 and the virtual port 0x0000000000000072 of 2 "
+                                        "port 1 both have lid 4"));
+  EXPECT_THAT(faults(8, 8), ElementsAre(HasSubstr("both have lid 8")));
+}
+
+TEST(Consistent, CountsThePortsWithoutLids) {
+  TopologyBuilder builder;
+  AddHost(builder, 1, 2);
+  const std::string sound = "cables agree, addresses are unique, all is connected";
+  EXPECT_EQ(Consistent(builder.Build()).summary, sound);
+  AddHost(builder, 2, 0);
+  AddHost(builder, 3, 0);
+  EXPECT_EQ(Consistent(builder.Build()).summary,
+            sound + "; but the SM has given no LID to 2 ports");
+}
+
+TEST(Consistent, AnAdapterJoinsNoPartsAndTheFirstOfEqualPartsIsTheRest) {
+  const Topology topology = Built({{{"dual", 1}, {Leaf(0)}}, {{"dual", 3}, {Leaf(1)}}});
+  EXPECT_THAT(Findings(Consistent(topology)),
+              ElementsAre(fmt::format("no cable joins the rest of the fabric to {} and its part "
+                                      "(1 switch, 1 end port)",
+                                      topology.NodeName(1))));
+  // A part's size counts its switches and its end ports.
+  EXPECT_THAT(Findings(Consistent(Built({{{"a"}, {Leaf(0), 1}},
+                                         {{"b"}, {Leaf(0), 2}},
+                                         {{"c"}, {Leaf(0), 3}},
+                                         {{Leaf(1), 1}, {Leaf(2), 1}},
+                                         {{Leaf(1), 2}, {Leaf(3), 1}}}))),
+              ElementsAre(HasSubstr("(3 switches, 0 end ports)")));
 }
 
 TEST(Planes, ShareALidAndReachUpToTheSpines) {
   const Topology topology = TwoPlanes();
   EXPECT_EQ(Consistent(topology).status, Status::kPass);
+  EXPECT_THAT(Consistent(topology).summary, testing::EndsWith("connected, on each of 2 planes"));
   ASSERT_EQ(topology.plane_count(), 2);
   EXPECT_EQ(topology.port(topology.FindPort(Guid{32})).plane, 2);
   EXPECT_EQ(topology.NodeName(topology.FindNode(Guid{31})), "s3/U1");
@@ -300,6 +360,23 @@ TEST(Planes, ShareALidAndReachUpToTheSpines) {
 
 TEST(Planes, DoNotExcuseOneLidOnTwoPortsOfAnOlderAdapter) {
   EXPECT_EQ(Consistent(TwoPlanes(Speed::kEdr)).status, Status::kFail);
+}
+
+TEST(Planes, ExcuseOnlyWhatThePlanesOfOnePortShare) {
+  const Topology topology = TwoPlanes();
+  const auto with_lid = [&](unsigned node, PortNum number, unsigned lid) {
+    return Findings(Consistent(topology.Edited([&](auto, std::span<Port> ports) {
+      ports[topology.PortOf(topology.FindNode(Guid{node}), number)].lid = static_cast<Lid>(lid);
+    })));
+  };
+  EXPECT_THAT(with_lid(12, 0, 11), ElementsAre(HasSubstr("both have lid 11")));
+  EXPECT_THAT(with_lid(101, 2, 5), ElementsAre(HasSubstr("both have GUID")));
+}
+
+TEST(Planes, DoNotCutOffAnAdapterOnTheWrongOne) {
+  Cables cables =
+      OnTwoPlanes({{{"a"}, {Leaf(0), 1}}, {{"b"}, {Leaf(0), 2}}, {{"c"}, {Leaf(0), 3}}});
+  EXPECT_EQ(Consistent(Built(Swapped(cables, 0, 1))).status, Status::kPass);
 }
 
 TEST(Planes, MustEachBeConnected) {
@@ -334,8 +411,59 @@ TEST(LinkRate, ComparesALinkWithThoseOfItsKind) {
   EXPECT_THAT(odd("4xNDR", "4xNDR"), ElementsAre(HasSubstr("runs at 4xNDR")));
   EXPECT_THAT(odd("4xXDR", "8xXDR"),
               ElementsAre("leaf port 3 reports 4xXDR, but gateway port 1 reports 8xXDR"));
+  EXPECT_THAT(odd("8xXDR", "4xXDR"), ElementsAre(HasSubstr("reports 8xXDR")));
   EXPECT_THAT(odd("8xXDR", "8xXDR"), ElementsAre());
   EXPECT_THAT(odd("4x???", "4x???"), ElementsAre());
+}
+
+Result LinkRateOf(Topology topology) { return Judge(std::move(topology)).at("topology.link-rate"); }
+
+TEST(LinkRate, ExpectsTheCommonestRateOfEachKindAndTheFasterOfTwo) {
+  using enum Speed;
+  const auto odd = [](const std::vector<LinkRate>& hosts) {
+    Cables cables = Cluster(0);
+    for (PortNum port = 0; const LinkRate rate : hosts) {
+      ++port;
+      cables.push_back({{fmt::format("h{}", port)}, {Leaf(0), port}, rate});
+    }
+    cables.push_back({{"Aggregation Node"}, {Leaf(0), 65}, {1, kSdr}});
+    return LinkRateOf(Built(cables));
+  };
+  EXPECT_EQ(odd({{2, kHdr}, {2, kHdr}, {4, kNdr}}).summary,
+            "none of 20 links is narrower or slower than expected");
+  EXPECT_EQ(odd({{2, kHdr}, {4, kNdr}}).summary, "1 of 19 links narrower or slower than expected");
+  EXPECT_EQ(odd({{2, kHdr}, {4, kNdr}}).witnesses.at(0).size, 400 - 100);
+  // What is unknown has no vote.
+  EXPECT_EQ(odd({{4, kUnknown}, {4, kUnknown}, {4, kHdr}, {4, kNdr}}).violations, 1);
+  Cables planes = OnTwoPlanes(Cluster(1));
+  planes.push_back({{Leaf(0), 60, "", 1}, {"MF0;leaf-0:MQM9700/U2", 60, "", 2}, {1, kSdr}});
+  EXPECT_EQ(LinkRateOf(Built(planes)).status, Status::kPass);
+}
+
+TEST(LinkRate, ExpectsTheBestThatBothEndsSupportUpToFourLanes) {
+  using enum Speed;
+  const auto rates = [](unsigned width_codes, Speed fastest) {
+    RateSet set;
+    set.AddWidthCodes(width_codes);
+    for (auto speed = Raw(kSdr); speed <= Raw(fastest); ++speed) set.AddSpeed(Speed{speed});
+    return set;
+  };
+  constexpr unsigned k1x = 1, k4x = 2, k12x = 8;
+  const auto judge = [&](LinkRate rate, RateSet at_host, RateSet enabled_at_host = {}) {
+    const Topology topology = Built({{{"a"}, {Leaf(0)}, rate}});
+    return LinkRateOf(topology.Edited([&](auto, std::span<Port> ports) {
+      Port& host = ports[topology.hosts().front()];
+      host.supported = at_host;
+      host.enabled = enabled_at_host;
+      ports[host.peer].supported = ports[host.peer].enabled = rates(k1x | k4x | k12x, kNdr);
+    }));
+  };
+  EXPECT_EQ(judge({4, kHdr}, rates(k4x | k12x, kHdr)).status, Status::kPass);
+  EXPECT_EQ(judge({1, kHdr}, rates(k1x, kHdr)).status, Status::kPass);
+  EXPECT_EQ(judge({1, kHdr}, rates(k4x, kHdr)).witnesses.at(0).size, 200 - 50);
+  EXPECT_THAT(Findings(judge({4, kEdr}, rates(k4x, kHdr), rates(k4x, kEdr))),
+              ElementsAre("leaf-0 port 1 - a port 1 runs at 4xEDR, but both ends support 4xHDR; "
+                          "a port 1 has only 4xEDR enabled"));
 }
 
 Result AgainstPlan(const std::string& actual, const std::string& plan) {

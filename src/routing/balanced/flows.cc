@@ -3,7 +3,7 @@
 namespace ibverify::routing {
 
 Flows::Flows(const UpDownPaths& paths, const HostOrder& order, const LoadBounds& bounds,
-             unsigned lid_offset)
+             unsigned lid_offset, size_t many_above)
     : paths_(paths), tree_(paths.tree()), order_(order), bounds_(bounds), lid_offset_(lid_offset) {
   const Topology& topology = tree_.topology();
   for (const PortId host : order.slots) {
@@ -13,6 +13,7 @@ Flows::Flows(const UpDownPaths& paths, const HostOrder& order, const LoadBounds&
   for (const Run& run : order.runs) {
     if (!tree_.hosts(run.at).empty()) sources_.push_back(run);
   }
+  many_ = sources_.size() * slots() > many_above;
   for (const Node& node : topology.nodes().first(tree_.size())) {
     first_port_.push_back(node.first_port);
   }

@@ -37,9 +37,11 @@ using Path = BasicPath<PortId>;
 // The flows among the hosts of an order.
 class Flows {
  public:
+  static constexpr size_t kMany = 2'000'000;
+
   // Only slots whose host has more than `lid_offset` LIDs are destinations.
   Flows(const UpDownPaths& paths, const HostOrder& order, const LoadBounds& bounds,
-        unsigned lid_offset);
+        unsigned lid_offset, size_t many_above = kMany);
 
   const Tree& tree() const { return tree_; }
   const UpDownPaths& paths() const { return paths_; }
@@ -50,7 +52,7 @@ class Flows {
   // The runs of the switches that have hosts.
   std::span<const Run> sources() const { return sources_; }
   // Whether there are so many flows that a step of congestion is not worth another sweep of all.
-  bool many() const { return sources_.size() * slots() > 2'000'000; }
+  bool many() const { return many_; }
 
   // The switch of a slot, or kNone if nothing is sent to it.
   NodeId destination(uint32_t slot) const { return destinations_[slot]; }
@@ -78,6 +80,7 @@ class Flows {
   const HostOrder& order_;
   const LoadBounds& bounds_;
   unsigned lid_offset_;
+  bool many_;
   std::vector<Run> sources_;
   std::vector<NodeId> destinations_;
   std::vector<PortId> first_port_;

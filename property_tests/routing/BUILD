@@ -7,9 +7,12 @@ ib_library(
     srcs = [
         "oracles.cc",
         "route_walk.cc",
+    ],
+    hdrs = [
+        "oracles.h",
         "route_walk.h",
     ],
-    hdrs = ["oracles.h"],
+    copts = ["-O1"],
     visibility = ["//ci/benchmarks/routing:__pkg__"],
     deps = [
         "//src/routing",
@@ -78,3 +81,12 @@ ib_test(
     "slow_links_keep_their_share": ("balanced:load_bounds.cc", "Router.SharesRoutesOutByRate"),
     "switch_routes_move_with_the_pivot": ("detours:detours.cc", "Previous.AFailedCableChangesOnlyWhatItMust"),
 }.items()]
+
+ib_test(
+    name = "detours_test",
+    srcs = ["detours_test.cc"],
+    deps = [
+        ":oracles",
+        "//src/routing:testing",
+    ],
+)

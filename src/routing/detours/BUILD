@@ -11,6 +11,7 @@ ib_library(
     copts = VECTORISED,
     visibility = ["//src/routing:parts"],
     deps = [
+        "//src/fabric/generate:random",
         "//src/routing/previous",
         "//src/routing/tree",
     ],

@@ -4,6 +4,7 @@
 #include <array>
 #include <map>
 
+#include "src/fabric/generate/random.h"
 #include "src/routing/detours/turns_taken.h"
 #include "src/routing/tree/parallel.h"
 
@@ -114,6 +115,11 @@ std::vector<Detours::Attempt> Detours::Attempts(const Previous* previous) const 
     }
     if (host_detours_.empty()) break;
   }
+  // The turns that are chosen first can rule out all that a later route could take.
+  constexpr unsigned kRandomOrders = 64;
+  for (unsigned seed = 0; seed < kRandomOrders; ++seed) {
+    attempts.push_back({Plan::kHostsFirst, pivots[0], HostDetours::kWithTheRest, seed});
+  }
   return attempts;
 }
 
@@ -192,6 +198,7 @@ std::optional<Detours::Gaps> Detours::Try(const Attempt& attempt, const Previous
                    [](uint16_t count, Reach reach) { return count + !Climbs(reach); });
   }
   std::ranges::stable_sort(pivots_, std::greater<>(), [&](NodeId at) { return in_use_above[at]; });
+  if (attempt.hosts == HostDetours::kWithTheRest) pivots_ = Random(attempt.seed).Shuffled(pivots_);
   const std::vector<uint8_t> unsound = taken.UnsoundLids(turns_);
   if (attempt.hosts == HostDetours::kEarlier &&
       std::ranges::any_of(dropped,
@@ -267,7 +274,7 @@ void Detours::Propose(Plan plan, const Previous* previous) {
 Detours::Gaps Detours::Complete(std::span<const uint8_t> lids, bool hosts_first) {
   RouteGrower grower(paths_, addresses_, pivots_, RouteGrower::Aim::kAny, turns_, tables_);
   const auto for_each_lid = [&](const auto& visit) {
-    for (NodeId to = 0; to < tree_.size(); ++to) {
+    for (const NodeId to : pivots_) {
       for (const uint16_t lid : addresses_.LidsAt(to)) {
         if (lids[lid] != 0) visit(to, lid);
       }

@@ -33,11 +33,12 @@ class Detours {
  private:
   enum class Plan : uint8_t { kKeepEarlier, kThroughPivot, kHostsFirst };
   // Which detours between hosts an attempt has.
-  enum class HostDetours : uint8_t { kEarlier, kShortest, kNearThePivot };
+  enum class HostDetours : uint8_t { kEarlier, kShortest, kNearThePivot, kWithTheRest };
   struct Attempt {
     Plan plan;
     NodeId pivot;
     HostDetours hosts;
+    unsigned seed = 0;  // For kWithTheRest, which takes the pivots in a random order.
   };
   struct Gaps {
     size_t between_hosts = 0;

@@ -131,6 +131,16 @@ SlotRoutes RandomRoutes(const Flows& flows, Random& random, unsigned gap_percent
   return routes;
 }
 
+SlotRoutes WithoutGaps(const Flows& flows, SlotRoutes routes) {
+  for (NodeId at = 0; at < flows.tree().size(); ++at) {
+    for (const Run& run : flows.order().runs) {
+      std::ranges::replace(routes[at].subspan(run.first, run.size), kNoRoute,
+                           flows.paths().any_port(at)[run.at]);
+    }
+  }
+  return routes;
+}
+
 std::vector<WalkedFlow> WalkFlows(const Flows& flows, const SlotRoutes& routes) {
   const Topology& topology = flows.tree().topology();
   std::vector<WalkedFlow> walked;
@@ -153,17 +163,44 @@ size_t BrokenFlows(const Flows& flows, const SlotRoutes& routes) {
   return std::ranges::count(WalkFlows(flows, routes), false, &WalkedFlow::arrives);
 }
 
-uint32_t WorstShift(const Flows& flows, const SlotRoutes& routes) {
+std::vector<uint32_t> ShiftCongestion(const Flows& flows, const SlotRoutes& routes) {
   const size_t shifts = flows.slots();
-  std::vector<uint32_t> loads(flows.tree().topology().switch_port_count() * shifts);
-  uint32_t worst = 0;
+  std::vector<uint16_t> loads(flows.tree().topology().switch_port_count() * shifts);
+  std::vector<uint32_t> worst(shifts);
   for (const WalkedFlow& flow : WalkFlows(flows, routes)) {
     for (uint32_t from = flow.source.first; from < flow.source.end(); ++from) {
       const size_t shift = (flow.slot + shifts - from) % shifts;
-      for (const PortId link : flow.links) worst = std::max(worst, ++loads[link * shifts + shift]);
+      for (const PortId link : flow.links) {
+        worst[shift] = std::max<uint32_t>(worst[shift], ++loads[link * shifts + shift]);
+      }
     }
   }
   return worst;
+}
+
+uint32_t WorstShift(const Flows& flows, const SlotRoutes& routes) {
+  return std::ranges::max(ShiftCongestion(flows, routes));
+}
+
+std::vector<uint32_t> RoutesOnLinks(const Flows& flows, const SlotRoutes& routes) {
+  std::vector<uint32_t> pairs(flows.tree().topology().switch_port_count());
+  for (const WalkedFlow& flow : WalkFlows(flows, routes)) {
+    for (const PortId link : flow.links) pairs[link] += flow.source.size;
+  }
+  return pairs;
+}
+
+double BusiestOverBound(const Flows& flows, const SlotRoutes& routes) {
+  const std::vector<uint32_t> pairs = RoutesOnLinks(flows, routes);
+  double busiest = 0, bound = 0;
+  for (const PortGroup& group : flows.tree().groups()) {
+    for (const PortId link : group.ports) {
+      const double gbps = DataGbps(flows.tree().topology().RateOf(link));
+      busiest = std::max(busiest, pairs[link] / gbps);
+      bound = std::max(bound, flows.bounds().fair_routes(link) / gbps);
+    }
+  }
+  return busiest / bound;
 }
 
 size_t StrayEntries(const Flows& flows, const SlotRoutes& routes) {

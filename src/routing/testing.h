@@ -41,6 +41,8 @@ struct Ranked {
   const HostOrder order = BalancedOrder(tree);
   const LoadBounds bounds{tree};
   const Flows flows{paths, order, bounds, 0};
+  // The same flows, treated as those of a large tree are.
+  const Flows many_flows{paths, order, bounds, 0, /*many_above=*/0};
 };
 
 // Calls `check` with the same few dozen trees on every run, until one fails the test. They
@@ -52,6 +54,9 @@ std::vector<PortNum> PortsThatLead(const UpDownPaths& paths, NodeId at, NodeId t
 // Each entry is any such port, or a gap with a chance of `gap_percent`.
 SlotRoutes RandomRoutes(const Flows& flows, Random& random, unsigned gap_percent);
 
+// Gives each gap that has a port to choose from one, as Route() does.
+SlotRoutes WithoutGaps(const Flows& flows, SlotRoutes routes);
+
 struct WalkedFlow {
   Run source;
   uint32_t slot;
@@ -61,8 +66,13 @@ struct WalkedFlow {
 // Follows every flow that exists, hop by hop.
 std::vector<WalkedFlow> WalkFlows(const Flows& flows, const SlotRoutes& routes);
 size_t BrokenFlows(const Flows& flows, const SlotRoutes& routes);
-// The most flows on one link in one shift.
+// By shift: the most flows on one link.
+std::vector<uint32_t> ShiftCongestion(const Flows& flows, const SlotRoutes& routes);
 uint32_t WorstShift(const Flows& flows, const SlotRoutes& routes);
+// By link: the pairs of hosts.
+std::vector<uint32_t> RoutesOnLinks(const Flows& flows, const SlotRoutes& routes);
+// The most routes for each Gb/s on a link, over the most if each had its fair share.
+double BusiestOverBound(const Flows& flows, const SlotRoutes& routes);
 // The entries that are neither a gap nor on a shortest up/down path.
 size_t StrayEntries(const Flows& flows, const SlotRoutes& routes);
 // The entries of `before`, its gaps aside, that differ in `after`.

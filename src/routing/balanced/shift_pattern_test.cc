@@ -4,8 +4,6 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
-#include <map>
-#include <set>
 
 #include "src/fabric/generate/failures.h"
 #include "src/fabric/generate/tree_recipe.h"
@@ -161,11 +159,9 @@ TEST(ShiftPattern, MeetsBothBoundsOnAWholeTree) {
     EXPECT_EQ(BrokenFlows(fabric.flows, pattern.routes), 0);
     EXPECT_EQ(pattern.has_gaps, !shape.parallel.empty());
     EXPECT_EQ(WorstShift(fabric.flows, pattern.routes), fabric.bounds.congestion());
-    std::map<PortId, uint32_t> routes;
-    for (const WalkedFlow& flow : WalkFlows(fabric.flows, pattern.routes)) {
-      for (const PortId link : flow.links) routes[link] += flow.source.size;
+    for (PortId link = 0; const uint32_t routes : RoutesOnLinks(fabric.flows, pattern.routes)) {
+      EXPECT_EQ(routes, fabric.bounds.fair_routes(link++));
     }
-    for (const auto& [link, count] : routes) EXPECT_EQ(count, fabric.bounds.fair_routes(link));
   }
 }
 

@@ -250,6 +250,34 @@ TEST(SweepFlows, FillsGapsUntilEveryFlowArrivesAndChangesNoEntryInUse) {
   });
 }
 
+// With many flows and narrow pods, the shifts are swept from the middle in both directions.
+TEST(SweepFlows, CountsExactlyWhereThereAreManyFlows) {
+  for (const PgftShape& shape : {PgftShape{{4, 40}, {1, 4}}, PgftShape{{3, 2, 12}, {1, 3, 2}},
+                                 PgftShape{{4, 12}, {1, 2}, {1, 2}}}) {
+    for (uint64_t seed = 0; seed < 12; ++seed) {
+      const Ranked fabric(FailCables(AssignLids(Pgft(shape)), seed % 2, seed));
+      const Flows& flows = fabric.many_flows;
+      SlotRoutes routes = LayShiftPattern(flows).routes;
+      // One leaf sends three flows up one cable, at the start, in the middle or at the end of the
+      // shifts.
+      const uint32_t first = shape.down[0] + seed * (flows.slots() - shape.down[0] - 3) / 11;
+      std::ranges::fill(routes[0].subspan(first, 3),
+                        fabric.paths.any_port(0)[flows.destination(first)]);
+      const Survey survey = SurveyEveryFlow(flows, routes, /*wants_used=*/true);
+      const SweepOutcome outcome = SweepFlows(flows, survey, kNoLimit, routes);
+      ASSERT_EQ(StrayEntries(flows, routes), 0);
+      EXPECT_EQ(ChangedEntries(flows, *survey.used, routes), 0);
+      EXPECT_EQ(outcome.congestion, WorstShift(flows, WithoutGaps(flows, routes)))
+          << "seed " << seed;
+      for (const WalkedFlow& flow : WalkFlows(flows, routes)) {
+        const NodeId end = flow.links.empty() ? flow.source.at : fabric.tree.Far(flow.links.back());
+        ASSERT_TRUE(flow.arrives || (!flow.links.empty() &&
+                                     fabric.paths.choices(end)[flows.destination(flow.slot)] == 1));
+      }
+    }
+  }
+}
+
 TEST(SweepFlows, CountsTheFlowsThatMeetTheWorstCongestion) {
   const Ranked fabric(PgftShape{{4, 3}, {1, 4}});
   SlotRoutes routes = LayShiftPattern(fabric.flows).routes;

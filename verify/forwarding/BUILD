@@ -48,11 +48,26 @@ ib_library(
     ],
 )
 
-ib_test(
-    name = "levels_test",
-    srcs = ["levels_test.cc"],
+ib_library(
+    name = "testing",
+    testonly = True,
+    srcs = ["testing.cc"],
+    hdrs = ["testing.h"],
     deps = [
-        ":switch_graph",
+        "//src/fabric",
+        "//src/fabric/generate",
+    ],
+)
+
+ib_test(
+    name = "forwarding_test",
+    srcs = [
+        "forwarding_test.cc",
+        "levels_test.cc",
+    ],
+    deps = [
+        ":forwarding",
+        ":testing",
         "//src/fabric/generate",
     ],
 )

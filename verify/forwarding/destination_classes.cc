@@ -81,6 +81,8 @@ void Classify(const Forwarding& forwarding, bool may_share, std::span<Member> ba
   absl::flat_hash_map<std::pair<uint32_t, uint32_t>, uint32_t> split_off;
   std::vector<uint32_t> numbers(batch.size());
   for (NodeId at = 0; at < forwarding.graph().switch_count(); ++at) {
+    // No packet meets the table of a switch without links, such as one of another plane.
+    if (forwarding.graph().WorkingPorts(at).empty()) continue;
     EntryNumbers(forwarding, at).Number(batch, numbers);
     split_off.clear();
     for (uint32_t i = 0; i < batch.size(); ++i) {

@@ -20,7 +20,8 @@ struct DestinationClasses {
   // Those with one port at every switch, or without a LID, in the order given.
   std::vector<Destination> static_routes;
   // The others. The members of a class are of one kind and on one switch, which delivers each.
-  // Every other switch allows them all the same ports, though the static one may differ.
+  // Every other switch with a link allows them all the same ports, though the static one may
+  // differ.
   std::vector<std::vector<Destination>> adaptive;
 };
 

@@ -44,6 +44,29 @@ TEST(Levels, ALeafWithFewHostsOrNoneIsALeaf) {
   EXPECT_THAT(LevelsOf(TwoSpinesWith({9, 9, 0, 0, 0})), ElementsAre(0, 0, 0, 1, 1));
 }
 
+TEST(Levels, ASwitchWithHostsIsALeafUnlessOneNeighbourHasOverTwiceAsManyOrTwoHaveMore) {
+  EXPECT_THAT(LevelsOf(TwoSpinesWith({4, 2, 0})), ElementsAre(0, 0, 1));
+  EXPECT_THAT(LevelsOf(TwoSpinesWith({5, 2, 0})), ElementsAre(0, 1, 1));
+  EXPECT_THAT(LevelsOf(TwoSpinesWith({4, 3, 3, 0})), ElementsAre(0, 0, 0, 1));
+}
+
+TEST(Levels, ASwitchWithoutHostsIsALeafOnlyIfALeafWithHostsHasAllItsNeighbours) {
+  // Leaf 0 is under spines 1 and 2, and leaf 3 under spine 4.
+  const auto level_under = [](std::initializer_list<unsigned> neighbours) {
+    Wiring wiring;
+    for (int n = 0; n < 6; ++n) wiring.AddSwitch("S" + std::to_string(n));
+    for (const auto& [leaf, spine] : {std::pair(0, 1), {0, 2}, {3, 4}}) {
+      wiring.Connect(leaf, spine);
+      wiring.Connect(leaf, wiring.AddHost());
+    }
+    for (const unsigned neighbour : neighbours) wiring.Connect(5, neighbour);
+    return LevelsOf(wiring.Build()).back();
+  };
+  EXPECT_EQ(level_under({1, 2}), 0);
+  EXPECT_EQ(level_under({1, 1}), 2);
+  EXPECT_EQ(level_under({1, 4}), 2);
+}
+
 TEST(Levels, TellATreeFromATorus) {
   const auto is_tree = [](const Topology& topology) {
     return Levels(SwitchGraph(topology)).is_tree();
@@ -51,6 +74,15 @@ TEST(Levels, TellATreeFromATorus) {
   EXPECT_TRUE(is_tree(Pgft({{2, 4}, {1, 2}})));
   EXPECT_TRUE(is_tree(Pgft({{2}, {1}})));
   EXPECT_FALSE(is_tree(Torus({3, 3}, 1)));
+  const auto column = [](unsigned levels) {
+    Wiring wiring;
+    for (unsigned at = 0; at < levels; ++at) wiring.AddSwitch("S" + std::to_string(at));
+    for (unsigned at = 1; at < levels; ++at) wiring.Connect(at - 1, at);
+    wiring.Connect(0, wiring.AddHost());
+    return wiring.Build();
+  };
+  EXPECT_TRUE(is_tree(column(8)));
+  EXPECT_FALSE(is_tree(column(9)));
 }
 
 }  // namespace

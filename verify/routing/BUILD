@@ -49,6 +49,7 @@ filegroup(
 ib_test(
     name = "routing_test",
     srcs = [
+        "adaptive_groups_test.cc",
         "adaptive_test.cc",
         "doubtful_tables_test.cc",
         "dumps_test.cc",
@@ -62,6 +63,8 @@ ib_test(
         "//src/formats/write:ibnetdiscover",
         "//src/formats/write:opensm_dumps",
         "//verify/cli:scratch",
+        "//verify/forwarding:testing",
+        "//verify/routing/credit",
         "//verify/trace",
     ],
 )

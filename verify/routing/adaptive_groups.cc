@@ -126,7 +126,8 @@ class PlaneCheck {
     }
     for (NodeId at = 0; at < forwarding_.graph().switch_count(); ++at) {
       const AdaptiveGroups* groups = forwarding_.GroupsOf(at);
-      if (groups == nullptr) continue;
+      const PortId self = forwarding_.topology().PortOf(at, 0);
+      if (groups == nullptr || forwarding_.OnThisPlane(self) == kNone) continue;
       for (size_t i = 0; i < by_home.size(); ++i) {
         GroupNum last = kNoGroup;
         for (const Destination& host : by_home[i]) {

@@ -137,6 +137,8 @@ TEST_F(Adaptive, WithoutItsGroupsACreditLoopIsNotRuledOut) {
   Results results = JudgeRouting(evidence);
   EXPECT_EQ(results["route.credit-loop-free"].status, Status::kWarn);
   EXPECT_THAT(results["route.reachable"].summary, HasSubstr("adaptive ports not checked"));
+  EXPECT_THAT(results["route.management-credit-loop-free"].reason,
+              StartsWith("adaptive routing is on"));
 }
 
 TEST_F(Adaptive, ALoopThatNeedsGroupPortsIsAPossibleDeadlock) {
@@ -172,11 +174,21 @@ TEST_F(Adaptive, AMissingOrDeadPortOnlyWarns) {
 
 TEST_F(Adaptive, PrivateTablesCanProveAPassButNoFailure) {
   const std::string far = Far();
-  EXPECT_EQ(JudgeRouting(FilesWith(far + Table(4, 1)))["route.reachable"].status, Status::kPass);
+  const auto unproven = [&] {
+    std::string ids;
+    for (const auto& [id, result] : JudgeRouting(FilesWith(far + Table(4, 1)))) {
+      EXPECT_EQ(result.violations, 0) << id;
+      if (result.reason.starts_with("switches have several private tables")) ids += id.substr(5);
+    }
+    return ids;
+  };
+  EXPECT_EQ(unproven(), "");
+  rows[4][10] = Entry(kNoRoute);
+  EXPECT_EQ(unproven(), ".management-credit-loop-free.switch-reachable");
+  // The pairs that seem lost may really arrive, and close a credit loop or take a detour.
+  rows[4][10] = Row(4, 11);
   rows[4][0] = Entry(kNoRoute);
-  const Result result = JudgeRouting(FilesWith(far + Table(4, 1)))["route.reachable"];
-  EXPECT_EQ(result.status, Status::kSkipped);
-  EXPECT_THAT(result.reason, HasSubstr("several private tables"));
+  EXPECT_EQ(unproven(), ".balanced.credit-loop-free.management-credit-loop-free.minimal.reachable");
 }
 
 TEST_F(Adaptive, HowTheFileIsSpacedMakesNoDifference) {

@@ -5,6 +5,7 @@
 #include "src/formats/unicast/formats.h"
 #include "verify/forwarding/forwarding.h"
 #include "verify/routing/requirements.h"
+#include "verify/routing/survey/route_survey.h"
 
 namespace ibverify {
 namespace {
@@ -28,16 +29,26 @@ constexpr EvidenceKind kAdaptiveGroups{
     "no adaptive routing tables were given",
     [](const Evidence& evidence) { return !evidence.fabric->groups.empty(); }};
 
-// The union of a switch's private tables can prove a pass, but no failure.
-template <Result (*check)(const Subject&)>
-Result UnlessUnproven(const Subject& subject) {
-  Result result = check(subject);
-  if (result.violations == 0 || !HasPrivateTables(*subject.evidence.fabric)) return result;
+Result Unproven(std::string_view finding) {
   return Skipped(fmt::format(
       "switches have several private tables, and which one a packet meets is not known. If it "
       "could meet any: {}",
-      result.summary));
+      finding));
 }
+
+// The union of a switch's private tables can prove a pass, but no failure. A check that covers only
+// the routes that arrive names the `lost` ones: they may really arrive, so its pass is no proof.
+template <Result (*check)(const Subject&), FaultCounts RouteTotals::*... lost>
+Result UnlessUnproven(const Subject& subject) {
+  Result result = check(subject);
+  if (!HasPrivateTables(*subject.evidence.fabric)) return result;
+  if (result.violations != 0) return Unproven(result.summary);
+  if ((... && (subject.Analysis<RouteSurvey>().*lost).empty())) return result;
+  return Unproven("some routes have a branch that never arrives, and were not judged");
+}
+
+constexpr auto kPairs = &RouteTotals::lost_pairs;
+constexpr auto kSwitchRoutes = &RouteTotals::lost_switch_routes;
 
 }  // namespace
 
@@ -49,14 +60,14 @@ Area RoutingArea(const RoutingOptions& options) {
               {"route.reachable", UnlessUnproven<CheckReachable>, routes},
               {"route.switch-reachable", UnlessUnproven<CheckSwitchReachable>, routes},
               {"route.loop-free", UnlessUnproven<CheckLoopFree>, routes},
-              {"route.credit-loop-free", UnlessUnproven<CheckCreditLoopFree>, routes},
-              {"route.management-credit-loop-free", UnlessUnproven<CheckManagementCreditLoopFree>,
-               routes},
+              {"route.credit-loop-free", UnlessUnproven<CheckCreditLoopFree, kPairs>, routes},
+              {"route.management-credit-loop-free",
+               UnlessUnproven<CheckManagementCreditLoopFree, kPairs, kSwitchRoutes>, routes},
               {"route.adaptive-groups",
                CheckAdaptiveGroups,
                {kForwardingTables, kPairOfHosts, kAdaptiveGroups}},
-              {"route.minimal", UnlessUnproven<CheckMinimal>, routes},
-              {"route.balanced", UnlessUnproven<CheckBalanced>, routes},
+              {"route.minimal", UnlessUnproven<CheckMinimal, kPairs>, routes},
+              {"route.balanced", UnlessUnproven<CheckBalanced, kPairs>, routes},
           }};
 }
 

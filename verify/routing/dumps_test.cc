@@ -252,6 +252,24 @@ TEST(Dumps, SwitchesThatLackTheSameEntryAreOneFinding) {
             "S0 (lid 6) and 3 more switches have no entry for lid 2 (H1 port 1): 4 pairs");
 }
 
+// Users' baselines hold these keys, which the first release wrote for the same files.
+TEST(Dumps, FindingsKeepTheKeysThatWereReleased) {
+  const auto key = [](const Files& files, const char* id) {
+    return JudgeRouting(files)[id].witnesses.at(0).key;
+  };
+  Files files = Load({"opensm-subnet.lst", "opensm.fdbs"});
+  EXPECT_EQ(key(files, "route.credit-loop-free"), "cycle 0x0002c90000200000/2 #bb7002e429fdb627");
+  Files on_sl_3 = files;
+  on_sl_3["sls"] = absl::StrReplaceAll(Load({"path-sl.txt"})["path-sl.txt"],
+                                       {{" 0\n", " 3\n"}, {" 1\n", " 3\n"}});
+  EXPECT_EQ(key(on_sl_3, "route.credit-loop-free"), "cycle 0x0002c90000200000/2 #133f522827c8259d");
+  for (const char* entry : {"2 : 002", "2 : 003", "3 : 002", "3 : 003"}) {
+    absl::StrReplaceAll({{fmt::format("0x000{}", entry), fmt::format("0x000{} : 255", entry[0])}},
+                        &files["opensm.fdbs"]);
+  }
+  EXPECT_EQ(key(files, "route.reachable"), "no-entry 0x0002c90000200000/0 #cc6467212402e0ee");
+}
+
 TEST(Dumps, EntriesAboveTheTopDoNotCount) {
   const Files files = Edited(RingWith("opensm-lfts.dump"), "opensm-lfts.dump", "[0-10]", "[0-4]");
   EXPECT_EQ(JudgeRouting(files)["route.reachable"].violations, 2);

@@ -6,7 +6,9 @@
 #include "src/fabric/generate/shapes.h"
 #include "src/fabric/generate/wiring.h"
 #include "src/fabric/topology_builder.h"
-#include "verify/routing/survey/fault_counts.h"
+#include "verify/forwarding/testing.h"
+#include "verify/routing/credit/credit_loop.h"
+#include "verify/routing/survey/route_survey.h"
 #include "verify/routing/testing.h"
 
 namespace ibverify {
@@ -19,11 +21,7 @@ using testing::IsEmpty;
 using testing::SizeIs;
 using testing::StartsWith;
 
-Results Judge(const Fabric& fabric) {
-  Evidence evidence;
-  evidence.fabric = fabric;
-  return JudgeRouting(evidence);
-}
+Results Judge(const Fabric& fabric) { return JudgeRouting(fabric); }
 
 PortNum PortTowards(const Topology& topology, NodeId at, NodeId neighbour) {
   for (const Port& port : topology.PortsOf(at)) {
@@ -37,6 +35,7 @@ template <class Next>
 Fabric RoutedBy(const Topology& topology, Next next) {
   Fabric fabric{topology, UnicastTables(topology.switch_count(), topology.top_lid())};
   for (Lid lid{1}; lid <= topology.top_lid(); lid = lid + 1) {
+    if (topology.PortAt(lid) == kNone) continue;
     const Port& owner = topology.port(topology.PortAt(lid));
     const Port& last = owner.cabled() ? topology.port(owner.peer) : owner;
     for (NodeId at = 0; at < topology.switch_count(); ++at) {
@@ -105,6 +104,28 @@ TEST(Summaries, OfOneSwitchAndOfOneHost) {
   EXPECT_EQ(with_hosts(1)["route.reachable"].reason, "the fabric has no pair of hosts");
 }
 
+TEST(Summaries, OfAFabricInWhichNoPairArrives) {
+  Results results = Judge(RoutedBy(AssignLids(Ring(3)), [](NodeId, NodeId) { return kNone - 1; }));
+  for (const char* id : {"route.credit-loop-free", "route.management-credit-loop-free",
+                         "route.minimal", "route.balanced"}) {
+    EXPECT_EQ(results[id].reason, "no pair arrives") << id;
+  }
+}
+
+TEST(Loops, ThatNeedAGroupsPortOnlyMayHappen) {
+  Fabric fabric = OneWayRing(4);
+  SetGroup(fabric, 0, Lid{1}, {2});
+  Results results = Judge(fabric);
+  EXPECT_EQ(results["route.loop-free"].summary, "3 pairs with a branch that loops");
+  EXPECT_EQ(results["route.loop-free"].witnesses.at(0).text,
+            "packets for lid 1 (H0 port 1) may, by an adaptive port, go round S0 port 2 -> S1 port "
+            "3 -> S2 port 3 -> S3 port 3 -> S0: 3 pairs");
+  // The group is used on the second of a path's two SLs.
+  fabric.modes.assign(4, {.adaptive_sls = 0b10});
+  SetPathSls(fabric, 0b11);
+  EXPECT_THAT(Judge(fabric)["route.loop-free"].witnesses.at(0).places, SizeIs(4));
+}
+
 TEST(Loops, NameEightPortsAtMost) {
   const auto loop_of = [](unsigned size) {
     Fabric fabric = OneWayRing(size);
@@ -132,10 +153,91 @@ TEST(CreditLoops, ShowARouteForEachOfSixtyFourTurns) {
   EXPECT_EQ(steps(66).back(), "and 2 more turns");
 }
 
+TEST(CreditLoops, ShowTheLowestLidAndTheNearestSourceOfATurn) {
+  const Fabric ring =
+      RoutedBy(AssignLids(Ring(5, 2)), [](NodeId at, NodeId) { return (at + 1) % 5; });
+  EXPECT_THAT(Judge(ring)["route.credit-loop-free"].witnesses.at(0).steps.at(3),
+              EndsWith("as H6 port 1 sends to lid 1 (H0 port 1)"));
+}
+
+TEST(CreditLoops, ShowAStaticCycleRatherThanAShorterAdaptiveOne) {
+  Wiring wiring;
+  for (int n = 0; n < 5; ++n) wiring.AddSwitch("S" + std::to_string(n));
+  for (int n = 0; n < 5; ++n) wiring.Connect(n, wiring.AddHost());
+  for (int n = 0; n < 5; ++n) wiring.Connect(n, (n + 1) % 5);
+  wiring.Connect(0, 2);
+  Fabric fabric =
+      RoutedBy(AssignLids(wiring.Build()), [](NodeId at, NodeId) { return (at + 1) % 5; });
+  SetGroup(fabric, 0, Lid{4}, {4});
+  EXPECT_EQ(Judge(fabric)["route.credit-loop-free"].witnesses.at(0).text,
+            "5 links can wait for each other forever, from S0 port 2 on; 6 links are on this loop "
+            "or on one that joins it");
+}
+
+TEST(CreditLoops, HaveCausesUpToThe256th) {
+  const Fabric fabric = OneWayRing(3);
+  const std::vector loops(257, RouteSurvey(fabric).dependencies.CreditLoops().at(0));
+  const auto tree = [](Channel, Channel) { return "a tree turns"; };
+  const std::vector<Witness> witnesses = DescribeCreditLoops(fabric, loops, kDataTraffic, tree);
+  EXPECT_THAT(witnesses[255].steps.at(0), HasSubstr("H0 port 1 sends"));
+  EXPECT_EQ(witnesses[256].steps.at(0), "S0 port 2 waits for S1 port 3");
+  EXPECT_THAT(DescribeCreditLoops({fabric.topology}, loops, kDataTraffic, tree)[0].steps.at(0),
+              EndsWith(", as a tree turns"));
+  EXPECT_EQ(DescribeCreditLoops({fabric.topology}, loops, kDataTraffic)[0].steps.at(0),
+            "S0 port 2 waits for S1 port 3");
+}
+
+// The hosts reach each other directly, and the switches the long way round.
+Fabric RingWithAManagementLoop() {
+  Fabric fabric = OneWayRing(3);
+  const Fabric direct = Routed(fabric.topology);
+  for (NodeId at = 0; at < 3; ++at) {
+    for (const uint16_t lid : {1, 2, 3})
+      fabric.unicast->Set(at, Lid{lid}, direct.unicast->Get(at, Lid{lid}));
+  }
+  return fabric;
+}
+
+TEST(ManagementLoops, AreShownInFullUnlessDataRoutesMakeThem) {
+  Results results = Judge(RingWithAManagementLoop());
+  EXPECT_EQ(results["route.credit-loop-free"].status, Status::kPass);
+  EXPECT_EQ(results["route.management-credit-loop-free"].witnesses.at(0).steps.at(0),
+            "S0 port 2 waits for S1 port 3, as H0 port 1 sends to lid 6 (S2)");
+  const Result known = Judge(OneWayRing(3))["route.management-credit-loop-free"];
+  ASSERT_THAT(known.witnesses, SizeIs(1));
+  EXPECT_EQ(known.witnesses[0].text, "1 loop that route.credit-loop-free shows already");
+}
+
+TEST(ManagementLoops, NeedTheSlsOfTheirRoutesOnlyIfOneVlHasACycle) {
+  const auto without_their_sls = [](Fabric fabric) {
+    PathSls& sls = fabric.path_sls.emplace(fabric.topology);
+    for (const PortId host : fabric.topology.hosts()) {
+      sls.Add(host, std::vector<SlMask>(fabric.topology.hosts().size() + 1, 1));
+    }
+    return Judge(fabric)["route.management-credit-loop-free"].status;
+  };
+  EXPECT_EQ(without_their_sls(RingWithAManagementLoop()), Status::kSkipped);
+  EXPECT_EQ(without_their_sls(TwoLevels(2, 2, 2)), Status::kPass);
+  EXPECT_EQ(without_their_sls(OneWayRing(3)), Status::kWarn);
+}
+
+TEST(PathSls, ThatLeaveOutAPairAreRefusedUnlessItsSourceHasNoLid) {
+  const Topology tree = AssignLids(Pgft({{1, 3}, {1, 2}}));
+  for (Fabric fabric : {Routed(tree), RoutedAdaptively(tree)}) {
+    PathSls& sls = fabric.path_sls.emplace(tree);
+    for (const PortId host : tree.hosts().first(2)) sls.Add(host, std::vector<SlMask>(4, 1));
+    EXPECT_THAT([&] { Judge(fabric); },
+                testing::ThrowsMessage<InputError>(
+                    HasSubstr("no SL is given for the path from H2 port 1 to lid 1")));
+    fabric.topology =
+        tree.Edited([&](auto, std::span<Port> ports) { ports[tree.hosts()[2]].lid = kNoLid; });
+    EXPECT_EQ(Judge(fabric)["route.reachable"].summary.substr(0, 6), "2 of 6");
+  }
+}
+
 TEST(CreditLoops, OnPathSlsNameTheLaneAndNeedNoAdvice) {
   Fabric fabric = OneWayRing(3);
-  PathSls& sls = fabric.path_sls.emplace(fabric.topology);
-  for (const PortId host : fabric.topology.hosts()) sls.Add(host, std::vector<SlMask>(4, 1 << 2));
+  SetPathSls(fabric, 1 << 2);
   const Result result = Judge(fabric)["route.credit-loop-free"];
   EXPECT_EQ(result.summary, "1 credit loop with the path SLs given, taking SL n as VL n");
   EXPECT_THAT(result.witnesses.at(0).steps.at(0), StartsWith("S0 port 2 VL2 waits for"));
@@ -155,6 +257,8 @@ TEST(CreditLoops, ThatOnlyAFifthVlWouldBreakNeedTheSl2VlTables) {
   };
   EXPECT_EQ(status(1), Status::kPass);
   EXPECT_EQ(status(4), Status::kWarn);
+  EXPECT_EQ(status(5), Status::kPass);
+  EXPECT_EQ(status(0), Status::kFail);
 }
 
 TEST(LostRoutes, CountTheirLidsAndKeepTheirKeysApart) {
@@ -171,6 +275,30 @@ TEST(LostRoutes, CountTheirLidsAndKeepTheirKeysApart) {
   EXPECT_THAT(lacking({1, 2}, 1).places, SizeIs(2));
 }
 
+TEST(LostRoutes, KeepTheirKeysWhenLidsChange) {
+  const auto key = [](unsigned base_lid, unsigned offset) {
+    const Topology tree = AssignLids(Pgft({{1, 2}, {1, 1}}), 1);
+    Fabric fabric = Routed(tree.Edited([&](auto, std::span<Port> ports) {
+      ports[tree.hosts()[1]].lid = static_cast<Lid>(base_lid);
+    }));
+    fabric.unicast->Set(0, static_cast<Lid>(base_lid + offset), kNoRoute);
+    return Judge(fabric)["route.reachable"].witnesses.at(0).key;
+  };
+  EXPECT_EQ(key(20, 1), key(30, 1));
+  EXPECT_NE(key(20, 0), key(20, 1));
+}
+
+TEST(LostRoutes, OfHostsCabledBackToBackNameTheirCable) {
+  Wiring wiring;
+  wiring.AddSwitch("S");
+  wiring.Connect(0, wiring.AddHost());
+  const Wiring::Handle first = wiring.AddHost();
+  wiring.Connect(first, wiring.AddHost());
+  EXPECT_EQ(Judge(Routed(AssignLids(wiring.Build())))["route.reachable"].witnesses.at(1).text,
+            "the cable H1 port 1 - H2 port 1 leads to no switch, and so not to lid 1 (H0 port 1): "
+            "1 pair");
+}
+
 TEST(LostRoutes, ToAHostWithoutALidHaveNothingToTrace) {
   Fabric fabric = TwoLevels(2, 2, 1);
   fabric.topology = fabric.topology.Edited(
@@ -181,11 +309,13 @@ TEST(LostRoutes, ToAHostWithoutALidHaveNothingToTrace) {
 }
 
 TEST(LostRoutes, NameTheStateOfWhicheverEndIsNotActive) {
-  for (const bool at_host : {true, false}) {
+  using enum PortState;
+  for (const std::pair<PortState, PortState>& states :
+       {std::pair(kInit, kActive), {kInit, kUnknown}, {kActive, kInit}}) {
     Fabric fabric = TwoLevels(2, 2, 1);
     const PortId host = fabric.topology.hosts()[0];
     fabric.topology = fabric.topology.Edited([&](auto, std::span<Port> ports) {
-      ports[at_host ? host : ports[host].peer].state = PortState::kInit;
+      std::tie(ports[host].state, ports[ports[host].peer].state) = states;
     });
     EXPECT_THAT(Judge(fabric)["route.reachable"].witnesses.at(0).text, HasSubstr("is Init, not"));
   }
@@ -217,6 +347,52 @@ TEST(LowerBound, DoesNotTakeASpineWithFewHostsForALeaf) {
     wiring.Connect(n, n < 4 ? 4 + n / 2 : 6);
   }
   EXPECT_EQ(LowerBound(AssignLids(wiring.Build())), 9 * 9);
+}
+
+TEST(LowerBound, CountsTheRoutesIntoALeafToo) {
+  // The first leaf has one uplink, and of the other's two hosts one has no LID.
+  const Topology tree = AssignLids(Pgft({{2, 2}, {1, 1}, {1, 2}}));
+  const PortId cut = tree.PortOf(0, 4);
+  EXPECT_EQ(LowerBound(tree.Unplugged({&cut, 1}).Edited(
+                [&](auto, std::span<Port> ports) { ports[tree.hosts()[3]].lid = kNoLid; })),
+            2 * 2);
+}
+
+TEST(LowerBound, LetsAnAdaptiveSwitchDivideTheRoutesToOneLid) {
+  // A leaf's 20 routes out, over 3 links.
+  const Fabric fabric = RoutedAdaptively(AssignLids(Pgft({{2, 6}, {1, 3}})));
+  EXPECT_EQ(MetricOf(Judge(fabric)["route.balanced"], "lower_bound"), 7);
+}
+
+// Two leaves of four hosts, so a bound of 8. Each sends so many of the other's LIDs by the first of
+// two spines.
+Result BalanceWith(unsigned lids_by_first_spine, LinkRate of_second_spine = {4, Speed::kQdr}) {
+  Fabric fabric = TwoLevels(4, 2, 2);
+  for (unsigned n = lids_by_first_spine; n < 4; ++n) {
+    fabric.unicast->Set(0, Lid{5} + n, 6);
+    fabric.unicast->Set(1, Lid{1} + n, 6);
+  }
+  fabric.topology = fabric.topology.Edited([&](auto, std::span<Port> ports) {
+    for (const PortNum number : {1, 2}) {
+      Port& port = ports[fabric.topology.PortOf(3, number)];
+      port.rate = ports[port.peer].rate = of_second_spine;
+    }
+  });
+  return Judge(fabric)["route.balanced"];
+}
+
+TEST(Balance, GivesATreeOneAndAHalfTimesItsBound) {
+  EXPECT_EQ(BalanceWith(3).status, Status::kPass);
+  EXPECT_EQ(BalanceWith(4).violations, 4);
+  EXPECT_EQ(BalanceWith(4).witnesses.at(0).text,
+            "L1_0 port 5 towards L2_0 carries 16 routes to 4 LIDs, 2.0 times the lower bound");
+}
+
+TEST(Balance, GivesALinkThatIsFasterThanTheMeanThatMuchMore) {
+  EXPECT_EQ(BalanceWith(4, {2, Speed::kQdr}).status, Status::kPass);
+  EXPECT_EQ(BalanceWith(4, {1, Speed::kEdr}).status, Status::kWarn);
+  EXPECT_EQ(BalanceWith(4, {}).status, Status::kWarn);
+  EXPECT_EQ(BalanceWith(1, {1, Speed::kSdr}).status, Status::kPass);
 }
 
 TEST(Balance, GivesAMeshThreeTimesItsBound) {

@@ -2,7 +2,10 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "src/fabric/generate/assign_lids.h"
+#include "src/fabric/generate/shapes.h"
 #include "src/fabric/topology_builder.h"
+#include "verify/forwarding/testing.h"
 #include "verify/routing/testing.h"
 #include "verify/trace/trace.h"
 
@@ -56,6 +59,22 @@ TEST(Planes, ARouteThatLeavesItsPlaneFailsInCheckAndInTrace) {
   ASSERT_EQ(journeys.size(), 1);
   EXPECT_FALSE(journeys[0].arrives());
   EXPECT_EQ(journeys[0].notes.at(0), "this is plane 2; it arrives on 1 of 2 planes");
+}
+
+TEST(Planes, AFindingIsOfItsOwnPlane) {
+  Fabric fabric = Routed(Doubled(AssignLids(Ring(5))));
+  fabric.unicast->Set(5, Lid{1}, 2);
+  Results results = JudgeRouting(fabric);
+  EXPECT_EQ(results["route.loop-free"].summary, "4 pairs caught in a loop");
+  EXPECT_THAT(results["route.credit-loop-free"].witnesses.back().steps,
+              testing::Each(HasSubstr(" port 2 sends to lid")));
+  EXPECT_THAT(results["route.loop-free"].witnesses.at(0).text, HasSubstr("go round S0' port 2 ->"));
+}
+
+TEST(Planes, RouteAdaptivelyIfOneDoes) {
+  Fabric fabric = Routed(Doubled(AssignLids(Pgft({{1, 2}, {1, 2}}))));
+  SetGroup(fabric, 0, Lid{2}, {2, 3});
+  EXPECT_THAT(JudgeRouting(fabric)["route.reachable"].summary, HasSubstr("every adaptive branch"));
 }
 
 }  // namespace

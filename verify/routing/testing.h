@@ -17,6 +17,11 @@ inline Evidence RoutingEvidence(const Files& files, const TopologyOptions& topol
 inline Results JudgeRouting(const Evidence& evidence) {
   return ResultsOf(std::vector{TopologyArea(), RoutingArea()}, evidence);
 }
+inline Results JudgeRouting(const Fabric& fabric) {
+  Evidence evidence;
+  evidence.fabric = fabric;
+  return JudgeRouting(evidence);
+}
 inline Results JudgeRouting(const Files& files) { return JudgeRouting(RoutingEvidence(files)); }
 
 // The message that the files are refused with; empty if they are not.

@@ -30,6 +30,7 @@ class FaultCounts {
   void Add(Blame blame, const Destination& destination, PortId source, uint64_t routes);
   void Merge(const FaultCounts& other);
 
+  bool empty() const { return by_blame_.empty(); }
   // By blame, so that the order does not depend on how the work was divided.
   std::vector<FaultCount> Sorted() const;
 

@@ -16,7 +16,7 @@ namespace {
 // Counts all routes, and judges those that meet no table: to a port without a LID, and from hosts
 // that are on a link that is down or are cabled back to back.
 void SurveyOffSwitches(const Forwarding& forwarding, std::span<const Destination> destinations,
-                       RouteTotals& totals) {
+                       RouteSurvey& totals) {
   const std::span<const PortId> hosts = forwarding.topology().hosts();
   std::vector<PortId> off_switches;
   std::ranges::copy_if(hosts, std::back_inserter(off_switches),
@@ -70,9 +70,7 @@ RouteTotals::RouteTotals(const Topology& topology)
       management_without_sls(topology) {}
 
 void RouteTotals::Merge(const RouteTotals& other) {
-  pairs += other.pairs;
   lost_pairs.Merge(other.lost_pairs);
-  switch_routes += other.switch_routes;
   lost_switch_routes.Merge(other.lost_switch_routes);
   detours.Merge(other.detours);
   max_hops = std::max(max_hops, other.max_hops);

@@ -34,9 +34,8 @@ struct RouteTotals {
   // Records that the path SLs leave out a pair that arrives. A source without a LID has no paths.
   void NoteMissingSl(const Topology& topology, PortId source, Lid lid);
 
-  uint64_t pairs = 0;
-  FaultCounts lost_pairs;      // Those with any branch that does not arrive.
-  uint64_t switch_routes = 0;  // From hosts to switches and aggregation nodes.
+  // Those with any branch that does not arrive.
+  FaultCounts lost_pairs;
   FaultCounts lost_switch_routes;
 
   // The rest is of the routes that arrive.
@@ -66,6 +65,8 @@ struct RouteSurvey : RouteTotals {
 
   const Forwarding& PlaneOf(PortId port) const;
 
+  uint64_t pairs = 0;
+  uint64_t switch_routes = 0;  // From hosts to switches and aggregation nodes.
   std::vector<Forwarding> planes;
   std::vector<DistancesToHosts> distances;  // Of each plane.
   bool adaptive = false;                    // Some route has more than one branch.

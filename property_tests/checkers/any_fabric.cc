@@ -151,26 +151,30 @@ void AddGroups(const FabricRecipe& recipe, Random& random, Fabric& fabric) {
   for (ForwardingMode& mode : fabric.modes) mode.adaptive_sls = random.Below(8);
 }
 
-PathSls RandomSls(const Topology& topology, Random& random) {
+// Every pair has an SL, and so have some of the other routes.
+PathSls RandomSls(const Topology& topology, bool drops, Random& random) {
   PathSls sls(topology);
   const unsigned spread = 1 + random.Below(3);
-  for (PortId source = topology.switch_port_count(); source < topology.ports().size(); ++source) {
-    for (Lid lid{1}; lid <= topology.top_lid(); lid = lid + 1) {
+  const auto is_host = [&](PortId port) { return std::ranges::count(topology.hosts(), port) != 0; };
+  for (PortId source = 0; source < topology.ports().size(); ++source) {
+    for (Lid lid{1}; topology.IsAddressable(source) && lid <= topology.top_lid(); lid = lid + 1) {
+      if (random.Below(3) == 0 && !(is_host(source) && is_host(topology.PortAt(lid)))) continue;
       sls.Add(source, lid, 1U << random.Below(spread));
-      if (random.Below(50) == 0) sls.Add(source, lid, 1U << random.Below(kSlCount));
+      if (random.Below(10) == 0) sls.Add(source, lid, 1U << random.Below(3));
+      if (drops && random.Below(50) == 0) sls.Add(source, lid, 1U << (kSlCount - 1));
     }
   }
   return sls;
 }
 
-Sl2VlTables RandomSl2Vl(const Topology& topology, Random& random) {
+Sl2VlTables RandomSl2Vl(const Topology& topology, bool drops, Random& random) {
   Sl2VlTables tables(topology);
   for (PortId output = 0; output < topology.ports().size(); ++output) {
     if (!topology.port(output).cabled()) continue;
     for (const Port& input : topology.PortsOf(topology.port(output).node)) {
       VlMap map;
       if (random.Below(4) == 0) map.Set(random.Below(3), random.Below(3));
-      if (random.Below(30) == 0) map.Set(random.Below(3), kManagementVl);
+      if (drops && random.Below(20) == 0) map.Set(random.Below(3), kManagementVl);
       tables.Set(input.number, output, map);
     }
   }
@@ -206,8 +210,9 @@ Fabric Cook(const FabricRecipe& recipe) {
   Random random(recipe.seed);
   Fabric fabric{.topology = AssignLids(Cabling(recipe).builder.Build(), recipe.lmc % 3)};
   fabric.unicast = CorruptTables(recipe, fabric.topology, random);
-  if ((recipe.lanes & 1) != 0) fabric.path_sls = RandomSls(fabric.topology, random);
-  if ((recipe.lanes & 2) != 0) fabric.sl2vl = RandomSl2Vl(fabric.topology, random);
+  const bool drops = recipe.drops_on_vl15();
+  if ((recipe.lanes & 1) != 0) fabric.path_sls = RandomSls(fabric.topology, drops, random);
+  if ((recipe.lanes & 2) != 0) fabric.sl2vl = RandomSl2Vl(fabric.topology, drops, random);
   if (recipe.adaptive % 3 != 0) AddGroups(recipe, random, fabric);
   return fabric;
 }

@@ -23,12 +23,14 @@ struct FabricRecipe {
   std::vector<Triple> end_nodes;    // A switch, a kind, and a state.
   std::vector<Triple> corruptions;  // A switch, a LID, and the port to put there.
   unsigned lmc = 0;
-  unsigned lanes = 0;  // Bit 0 gives path SLs, bit 1 SL2VL tables.
+  unsigned lanes = 0;  // Bit 0 gives path SLs, bit 1 SL2VL tables, and bit 2 lets them use VL15.
   unsigned seed = 0;   // Of the choices among shortest routes, and of the SLs.
   // Not 0: each LID gets a group of the ports on shortest paths. 2: some switches use it on some
   // SLs only.
   unsigned adaptive = 0;
   std::vector<Triple> strays;  // A switch, a group, and a port to add to it.
+
+  bool drops_on_vl15() const { return (lanes & 4) != 0; }
 };
 
 std::ostream& operator<<(std::ostream& out, const FabricRecipe& recipe);

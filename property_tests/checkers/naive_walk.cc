@@ -8,12 +8,16 @@ namespace {
 
 using Lane = NaiveFacts::Lane;
 
+// Stands for the SL of a route that path SLs leave out: it may use every group, and is on VL 0.
+constexpr unsigned kUnknownSl = kSlCount;
+
 struct Branch {
   unsigned sl;
   std::vector<PortId> exits;  // The source's first, unless it is a switch.
   double share = 1;
   bool arrives = false;
   bool loops = false;
+  std::pair<std::string, PortId> fault;  // Where it neither arrives nor loops.
 };
 
 bool IsUp(const Topology& topology, const Port& port) {
@@ -25,7 +29,8 @@ bool IsUp(const Topology& topology, const Port& port) {
 std::set<PortNum> Candidates(const Fabric& fabric, const Port& entry, Lid lid, unsigned sl) {
   std::set<PortNum> ports{fabric.unicast->Get(entry.node, lid)};
   const unsigned sls_on = fabric.modes.empty() ? 0xFFFF : *fabric.modes[entry.node].adaptive_sls;
-  if (fabric.groups.empty() || (fabric.path_sls ? (sls_on >> sl) % 2 : sls_on) == 0) return ports;
+  const bool sl_known = fabric.path_sls && sl != kUnknownSl;
+  if (fabric.groups.empty() || (sl_known ? (sls_on >> sl) % 2 : sls_on) == 0) return ports;
   const AdaptiveGroups& groups = fabric.groups[entry.node];
   for (const Port& port : fabric.topology.PortsOf(entry.node)) {
     if (groups.Ports(groups.GroupOf(lid)).Has(port.number) && port.number != entry.number &&
@@ -34,6 +39,16 @@ std::set<PortNum> Candidates(const Fabric& fabric, const Port& entry, Lid lid, u
     }
   }
   return ports;
+}
+
+// Why a packet that cannot leave a node by that port is lost.
+std::pair<std::string, PortId> DeadEnd(const Topology& topology, NodeId at, PortNum number) {
+  const PortId self = topology.PortOf(at, 0);
+  const PortId exit = topology.PortOf(at, number);
+  if (exit == kNone) return {number == kNoRoute ? "no-entry" : "no-such-port", self};
+  if (exit == self) return {"misdelivered", self};
+  if (!topology.port(exit).cabled()) return {"uncabled", exit};
+  return {"inactive", std::min(exit, topology.port(exit).peer)};
 }
 
 // The packet has come in by `entry`.
@@ -45,6 +60,7 @@ void Travel(const Fabric& fabric, PortId entry, Lid lid, Branch branch, std::vec
   });
   if (branch.loops || !topology.IsSwitch(at)) {
     branch.arrives = entry == topology.PortAt(lid);
+    branch.fault = {"misdelivered", branch.exits.back()};
     return all.push_back(branch);
   }
   const std::set<PortNum> candidates = Candidates(fabric, topology.port(entry), lid, branch.sl);
@@ -57,6 +73,7 @@ void Travel(const Fabric& fabric, PortId entry, Lid lid, Branch branch, std::vec
       Travel(fabric, topology.port(exit).peer, lid, next, all);
     } else {
       next.arrives = exit == topology.PortAt(lid);
+      next.fault = DeadEnd(topology, at, number);
       all.push_back(next);
     }
   }
@@ -67,14 +84,14 @@ std::vector<Branch> Branches(const Fabric& fabric, PortId source, Lid lid) {
   const Port& port = fabric.topology.port(source);
   const SlMask sls = fabric.path_sls ? fabric.path_sls->Get(source, lid) : 1;
   std::vector<Branch> all;
-  for (unsigned sl = 0; sl < kSlCount; ++sl) {
-    if ((sls >> sl) % 2 == 0) continue;
+  for (unsigned sl = 0; sl <= kUnknownSl; ++sl) {
+    if (sls == 0 ? sl != kUnknownSl : (sls >> sl) % 2 == 0) continue;
     if (port.number == 0) {
       Travel(fabric, source, lid, {sl}, all);
     } else if (IsUp(fabric.topology, port)) {
       Travel(fabric, port.peer, lid, {sl, {source}}, all);
     } else {
-      all.push_back({sl});
+      all.push_back({.sl = sl, .fault = DeadEnd(fabric.topology, port.node, port.number)});
     }
   }
   return all;
@@ -82,6 +99,7 @@ std::vector<Branch> Branches(const Fabric& fabric, PortId source, Lid lid) {
 
 // The VL of each exit.
 std::vector<unsigned> VlsOf(const Fabric& fabric, const Branch& branch) {
+  if (branch.sl == kUnknownSl) return std::vector<unsigned>(branch.exits.size());
   std::vector<unsigned> vls;
   PortNum input = 0;
   for (const PortId exit : branch.exits) {
@@ -120,33 +138,57 @@ std::map<Vertex, size_t> Distances(Vertex start, Next next) {
   return distances;
 }
 
-size_t FewestHops(const Topology& topology, PortId source, PortId target) {
-  if (topology.port(source).peer == target) return 1;
-  const auto next = [&](PortId exit) {
-    std::vector<PortId> exits;
-    const NodeId at = topology.Neighbour(exit);
+// By switch, the fewest working links to `home`.
+std::map<NodeId, size_t> LinksTo(const Topology& topology, NodeId home) {
+  std::map<NodeId, size_t> links = Distances(home, [&](NodeId at) {
+    std::vector<NodeId> neighbours;
     for (const Port& port : topology.PortsOf(at)) {
-      if (topology.IsSwitch(at) && IsUp(topology, port))
-        exits.push_back(topology.PortOf(at, port.number));
+      if (IsUp(topology, port) && topology.IsSwitch(topology.port(port.peer).node)) {
+        neighbours.push_back(topology.port(port.peer).node);
+      }
     }
-    return exits;
-  };
-  return Distances(source, next).at(topology.port(target).peer) + 1;
+    return neighbours;
+  });
+  links[home] = 0;
+  return links;
 }
 
 void CountArrival(const Topology& topology, const std::vector<Branch>& branches, Lid lid,
-                  NaiveFacts& facts) {
-  size_t longest = 0;
+                  const std::map<NodeId, size_t>& links_to_home, NaiveFacts& facts) {
+  const PortId source = branches[0].exits[0];
+  const auto links_from = [&](PortId port) { return links_to_home.at(topology.port(port).node); };
+  bool detour = false;
   for (const Branch& branch : branches) {
-    longest = std::max(longest, branch.exits.size());
+    facts.max_hops = std::max(facts.max_hops, branch.exits.size());
+    bool shortest_so_far = true;
     for (const PortId exit : branch.exits) {
-      if (!JoinsSwitches(topology, exit) || branch.sl != branches[0].sl) continue;
+      if (!JoinsSwitches(topology, exit)) continue;
+      if (shortest_so_far && links_from(topology.port(exit).peer) >= links_from(exit)) {
+        facts.by_fault[{"detour", exit}].emplace(source, lid);
+        shortest_so_far = false;
+        detour = true;
+      }
+      if (branch.sl != branches[0].sl) continue;
       facts.routes_by_link[exit] += branch.share;
       facts.destinations_by_link[exit].insert(lid);
     }
   }
-  facts.max_hops = std::max(facts.max_hops, longest);
-  facts.detours += longest > FewestHops(topology, branches[0].exits[0], topology.PortAt(lid));
+  facts.detours += detour;
+  if (branches[0].exits.size() > 1) facts.shortest_links += links_from(topology.port(source).peer);
+}
+
+void NoteFaults(const Fabric& fabric, const Branch& branch, PortId source, Lid lid,
+                NaiveFacts& facts) {
+  const Topology& topology = fabric.topology;
+  const std::vector<unsigned> vls = VlsOf(fabric, branch);
+  if (const auto drop = std::ranges::find(vls, kManagementVl); drop != vls.end()) {
+    facts.by_fault[{"vl15", branch.exits[drop - vls.begin()]}].emplace(source, lid);
+  }
+  if (!branch.arrives && !branch.loops) facts.by_fault[branch.fault].emplace(source, lid);
+  for (auto exit = branch.exits.rbegin(); branch.loops; ++exit) {
+    facts.by_fault[{"loop", *exit}].emplace(source, lid);
+    if (topology.port(*exit).node == topology.Neighbour(branch.exits.back())) break;
+  }
 }
 
 bool AllArrive(const Fabric& fabric, const std::vector<Branch>& branches, bool to_switch) {
@@ -155,7 +197,8 @@ bool AllArrive(const Fabric& fabric, const std::vector<Branch>& branches, bool t
   });
 }
 
-void WalkRoute(const Fabric& fabric, PortId source, Lid lid, NaiveFacts& facts) {
+void WalkRoute(const Fabric& fabric, PortId source, Lid lid,
+               const std::map<NodeId, size_t>& links_to_home, NaiveFacts& facts) {
   const Topology& topology = fabric.topology;
   const PortId target = topology.PortAt(lid);
   const auto is_host = [&](PortId port) { return std::ranges::count(topology.hosts(), port) != 0; };
@@ -167,15 +210,21 @@ void WalkRoute(const Fabric& fabric, PortId source, Lid lid, NaiveFacts& facts) 
   const std::vector<Branch> branches = Branches(fabric, source, lid);
   const bool arrives = AllArrive(fabric, branches, is_switch(target));
   for (const Branch& branch : branches) {
-    if (arrives) AddWaits(fabric, branch, facts.with_management);
-    if (arrives && of_a_host && !of_a_switch) AddWaits(fabric, branch, facts.waits_for);
+    if (!arrives) {
+      if (is_host(source)) NoteFaults(fabric, branch, source, lid, facts);
+    } else if (branch.sl == kUnknownSl) {
+      AddWaits(fabric, branch, facts.without_sls);
+    } else {
+      AddWaits(fabric, branch, facts.with_management);
+      if (of_a_host && !of_a_switch) AddWaits(fabric, branch, facts.waits_for);
+    }
   }
   if (!is_host(source)) return;
   if (!arrives) (is_host(target) ? facts.lost : facts.lost_to_switches).emplace(source, lid);
   if (!is_host(target)) return;
   ++facts.pairs;
   if (std::ranges::any_of(branches, &Branch::loops)) facts.looping.emplace(source, lid);
-  if (arrives) CountArrival(topology, branches, lid, facts);
+  if (arrives) CountArrival(topology, branches, lid, links_to_home, facts);
 }
 
 }  // namespace
@@ -183,10 +232,16 @@ void WalkRoute(const Fabric& fabric, PortId source, Lid lid, NaiveFacts& facts) 
 NaiveFacts WalkEveryPair(const Fabric& fabric) {
   const Topology& topology = fabric.topology;
   NaiveFacts facts;
-  for (PortId source = 0; source < topology.ports().size(); ++source) {
-    for (Lid lid{1}; topology.IsAddressable(source) && lid <= topology.top_lid(); lid = lid + 1) {
-      const PortId target = topology.PortAt(lid);
-      if (target != kNone && target != source) WalkRoute(fabric, source, lid, facts);
+  for (Lid lid{1}; lid <= topology.top_lid(); lid = lid + 1) {
+    const PortId target = topology.PortAt(lid);
+    if (target == kNone) continue;
+    std::map<NodeId, size_t> links_to_home;
+    if (topology.IsSwitch(topology.Neighbour(target))) {
+      links_to_home = LinksTo(topology, topology.Neighbour(target));
+    }
+    for (PortId source = 0; source < topology.ports().size(); ++source) {
+      if (!topology.IsAddressable(source) || source == target) continue;
+      WalkRoute(fabric, source, lid, links_to_home, facts);
     }
   }
   return facts;
@@ -203,6 +258,14 @@ std::optional<std::map<PortId, double>> WalkFlow(const Fabric& fabric, PortId so
     }
   }
   return shares;
+}
+
+bool TakesTurn(const Fabric& fabric, PortId source, Lid lid, unsigned sl, Lane held, Lane wanted) {
+  std::vector<Branch> branches = Branches(fabric, source, lid);
+  std::erase_if(branches, [&](const Branch& branch) { return branch.sl != sl; });
+  NaiveFacts::WaitsFor waits_for;
+  for (const Branch& branch : branches) AddWaits(fabric, branch, waits_for);
+  return AllArrive(fabric, branches, /*to_switch=*/false) && waits_for[held].contains(wanted);
 }
 
 std::vector<std::pair<size_t, size_t>> CycleSizes(const NaiveFacts::WaitsFor& waits_for) {

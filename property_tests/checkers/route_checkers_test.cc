@@ -17,153 +17,175 @@
 namespace ibverify {
 namespace {
 
+// One fabric, with what the checkers and the naive walk each make of it.
 struct Case {
-  Evidence evidence;
-  NaiveFacts naive;
-  Results results;
+  explicit Case(const FabricRecipe& recipe) : fabric(Cook(recipe)) {}
+
+  const Fabric fabric;
+  const Topology& topology = fabric.topology;
+  NaiveFacts naive = WalkEveryPair(fabric);
+  Results results = JudgeRouting(fabric);
+  RouteSurvey survey{fabric};
 };
 
-Case AnyCase() {
-  Case made;
-  made.evidence.fabric = Cook(*AnyFabricRecipe());
-  made.naive = WalkEveryPair(*made.evidence.fabric);
-  made.results = JudgeRouting(made.evidence);
-  return made;
+std::string KindOf(const Witness& witness) { return witness.key.substr(0, witness.key.find(' ')); }
+
+std::pair<PortId, Lid> ExampleOf(const Witness& witness, const Topology& topology) {
+  return {topology.FindPort(Guid{std::stoull(witness.trace.at(1), nullptr, 16)}),
+          static_cast<Lid>(std::stoi(witness.trace.at(3)))};
 }
 
-void RequireCount(const Result& result, uint64_t violations, Status otherwise) {
+// Each finding blames a place where its example goes wrong, and as many routes as it counts.
+void RequireFindings(Case& c, const std::string& id, uint64_t violations, Status otherwise) {
+  const Result& result = c.results[id];
+  RC_LOG() << id << '\n';
   RC_ASSERT(result.violations == violations);
   RC_ASSERT(Raw(result.status) == Raw(violations == 0 ? Status::kPass : otherwise));
   std::set<std::string> keys;
   for (const Witness& witness : result.witnesses) {
+    RC_LOG() << witness.text << '\n';
     violations -= witness.violations;
     RC_ASSERT(keys.insert(witness.key).second);
+    NaiveFacts::Routes routes;
+    for (const Place& place : witness.places) {
+      const PortId port = c.topology.PortOf(c.topology.FindNode(place.node), place.port);
+      const NaiveFacts::Routes& there = c.naive.by_fault[{KindOf(witness), port}];
+      routes.insert(there.begin(), there.end());
+      // A walk ends at its first return to a switch, which the loop shown may go past.
+      RC_ASSERT(!there.empty() || (KindOf(witness) == "loop" && c.survey.adaptive));
+    }
+    if (KindOf(witness) == "loop" && c.survey.adaptive) continue;
+    RC_ASSERT(routes.contains(ExampleOf(witness, c.topology)));
+    RC_ASSERT(routes.size() >= witness.violations);
   }
   RC_ASSERT(violations == 0U);
 }
 
-RC_GTEST_PROP(RouteCheckers, CountTheRoutesThatANaiveWalkLoses, ()) {
-  Case c = AnyCase();
+void RequireSameLostRoutes(Case& c) {
   RC_ASSERT(MetricOf(c.results["route.reachable"], "pairs") == c.naive.pairs);
-  RequireCount(c.results["route.reachable"], c.naive.lost.size(), Status::kFail);
-  RequireCount(c.results["route.loop-free"], c.naive.looping.size(), Status::kFail);
-  RequireCount(c.results["route.switch-reachable"], c.naive.lost_to_switches.size(), Status::kWarn);
+  RequireFindings(c, "route.reachable", c.naive.lost.size(), Status::kFail);
+  RequireFindings(c, "route.loop-free", c.naive.looping.size(), Status::kFail);
+  RequireFindings(c, "route.switch-reachable", c.naive.lost_to_switches.size(), Status::kWarn);
 }
 
-RC_GTEST_PROP(RouteCheckers, MeasureTheRoutesThatANaiveWalkDelivers, ()) {
-  Case c = AnyCase();
+void RequireSameLengthsAndLoads(Case& c) {
   if (c.naive.lost.size() == c.naive.pairs) {
     RC_ASSERT(Raw(c.results["route.minimal"].status) == Raw(Status::kSkipped));
     return;
   }
-  RequireCount(c.results["route.minimal"], c.naive.detours, Status::kWarn);
+  RequireFindings(c, "route.minimal", c.naive.detours, Status::kWarn);
   RC_ASSERT(MetricOf(c.results["route.minimal"], "max_hops") == c.naive.max_hops);
-  const Fabric& fabric = *c.evidence.fabric;
+  RC_ASSERT(c.survey.shortest_links == c.naive.shortest_links);
   // A pair with several SLs loads the links of only one, and those differ if some SLs are static.
-  if (fabric.path_sls && !fabric.modes.empty()) return;
+  if (c.fabric.path_sls && !c.fabric.modes.empty()) return;
   uint32_t routes = 0;
-  size_t destinations = 0;
-  const RouteSurvey survey(fabric);
-  for (PortId link = 0; link < survey.loads.size(); ++link) {
-    RC_ASSERT(std::abs(survey.loads[link].routes - c.naive.routes_by_link[link]) < 0.501);
-    routes = std::max(routes, survey.loads[link].routes);
-    destinations = std::max(destinations, c.naive.destinations_by_link[link].size());
+  uint32_t destinations = 0;
+  for (PortId link = 0; link < c.survey.loads.size(); ++link) {
+    const LinkLoad& load = c.survey.loads[link];
+    RC_ASSERT(std::abs(load.routes - c.naive.routes_by_link[link]) < 0.501);
+    RC_ASSERT(load.destinations == c.naive.destinations_by_link[link].size());
+    routes = std::max(routes, load.routes);
+    destinations = std::max(destinations, load.destinations);
   }
   const Result& balanced = c.results["route.balanced"];
   RC_ASSERT(MetricOf(balanced, "max_routes_per_link") == routes);
   RC_ASSERT(MetricOf(balanced, "max_destinations_per_link") == destinations);
   // Both figures are rounded where routes are divided.
-  if (c.naive.lost.empty())
-    RC_ASSERT(MetricOf(balanced, "lower_bound") <= routes + survey.adaptive);
+  if (c.naive.lost.empty()) {
+    RC_ASSERT(MetricOf(balanced, "lower_bound") <= routes + c.survey.adaptive);
+  }
 }
 
-std::vector<std::pair<size_t, size_t>> SizesOf(const std::vector<CreditLoop>& loops) {
+// Over the VLs that the fabrics use.
+NaiveFacts::WaitsFor WaitsOf(const DependencyGraph& graph, const Topology& topology) {
+  std::vector<Channel> channels;
+  for (PortId port = 0; port < topology.switch_port_count(); ++port) {
+    for (unsigned vl = 0; vl < 3 && topology.port(port).cabled(); ++vl) {
+      channels.push_back({port, vl});
+    }
+  }
+  NaiveFacts::WaitsFor waits_for;
+  for (const Channel held : channels) {
+    for (const Channel wanted : channels) {
+      if (graph.Has(held, wanted)) waits_for[{held.port, held.vl}].emplace(wanted.port, wanted.vl);
+    }
+  }
+  return waits_for;
+}
+
+void RequireSameWaits(const DependencyGraph& graph, const NaiveFacts::WaitsFor& waits_for,
+                      const Topology& topology) {
+  RC_ASSERT(WaitsOf(graph, topology) == waits_for);
+  RC_ASSERT(graph.empty() == waits_for.empty());
   std::vector<std::pair<size_t, size_t>> sizes;
-  sizes.reserve(loops.size());
-  for (const CreditLoop& loop : loops) sizes.emplace_back(loop.cycle.size(), loop.channels.size());
+  for (const CreditLoop& loop : graph.CreditLoops()) {
+    RC_ASSERT(graph.HasCycle(loop.cycle));
+    sizes.emplace_back(loop.cycle.size(), loop.channels.size());
+  }
   std::ranges::sort(sizes);
-  return sizes;
+  RC_ASSERT(sizes == CycleSizes(waits_for));
 }
 
-void RequireSameWaits(const DependencyGraph& graph, const NaiveFacts::WaitsFor& waits_for) {
-  for (const auto& [held, all_wanted] : waits_for) {
-    for (const auto& [port, vl] : all_wanted) {
-      RC_ASSERT(graph.Has({held.first, held.second}, {port, vl}));
-    }
+void RequireSameCreditLoops(Case& c) {
+  RequireSameWaits(c.survey.dependencies, c.naive.waits_for, c.topology);
+  RC_ASSERT(c.results["route.credit-loop-free"].violations == CycleSizes(c.naive.waits_for).size());
+  Fabric static_ports = c.fabric;
+  static_ports.groups.clear();
+  TurnFinder finder(c.fabric, kDataTraffic);
+  for (const auto& [held, all_wanted] : c.naive.waits_for) {
+    const NaiveFacts::Lane wanted = *all_wanted.begin();
+    const auto cause = finder.Find({held.first, held.second}, {wanted.first, wanted.second});
+    RC_ASSERT(cause.has_value());
+    const auto takes_turn = [&, held = held](const Fabric& fabric) {
+      return TakesTurn(fabric, cause->source, cause->lid, cause->sl, held, wanted);
+    };
+    RC_ASSERT(takes_turn(static_ports) == !cause->adaptive);
+    RC_ASSERT(!cause->adaptive || takes_turn(c.fabric));
   }
-  RC_ASSERT(SizesOf(graph.CreditLoops()) == CycleSizes(waits_for));
 }
 
-RC_GTEST_PROP(RouteCheckers, FindTheCreditLoopsThatANaiveWalkMakes, ()) {
-  Case c = AnyCase();
-  const RouteSurvey survey(*c.evidence.fabric);
-  RequireSameWaits(survey.dependencies, c.naive.waits_for);
-  const std::vector<CreditLoop> loops = survey.dependencies.CreditLoops();
-  TurnFinder finder(*c.evidence.fabric, kDataTraffic);
-  for (const CreditLoop& loop : loops) {
-    for (size_t i = 0; i < loop.cycle.size(); ++i) {
-      const Channel held = loop.cycle[i];
-      const Channel wanted = loop.cycle[(i + 1) % loop.cycle.size()];
-      RC_ASSERT((c.naive.waits_for[{held.port, held.vl}].contains({wanted.port, wanted.vl})));
-      RC_ASSERT(finder.Find(held, wanted).has_value());
-    }
-  }
-  RC_ASSERT(c.results["route.credit-loop-free"].violations == loops.size());
-  RC_CLASSIFY(!loops.empty(), "credit loop");
+void RequireSameManagementLoops(Case& c) {
+  DependencyGraph all = c.survey.management;
+  all.Merge(c.survey.dependencies);
+  RequireSameWaits(all, c.naive.with_management, c.topology);
+  RC_ASSERT(c.results["route.management-credit-loop-free"].violations ==
+            CycleSizes(c.naive.with_management).size());
 }
 
-RC_GTEST_PROP(RouteCheckers, FindTheLoopsThatManagementRoutesAdd, ()) {
-  FabricRecipe recipe = *AnyFabricRecipe();
-  recipe.lanes &= 1;  // What VL15 drops of management traffic is not judged.
-  Evidence evidence;
-  evidence.fabric = Cook(recipe);
-  // Nor is SL 15, which is VL15 here.
-  if (evidence.fabric->path_sls) {
-    const Topology& topology = evidence.fabric->topology;
-    PathSls& sls = evidence.fabric->path_sls.emplace(topology);
-    for (PortId source = 0; source < topology.ports().size(); ++source) {
-      for (Lid lid{1}; lid <= topology.top_lid(); lid = lid + 1) {
-        sls.Add(source, lid, 1U << (source + Raw(lid)) % 5 / 4);
-      }
-    }
-  }
-  const NaiveFacts naive = WalkEveryPair(*evidence.fabric);
-  RouteSurvey survey(*evidence.fabric);
-  survey.management.Merge(survey.dependencies);
-  RequireSameWaits(survey.management, naive.with_management);
-  const size_t loops = CycleSizes(naive.with_management).size();
-  RC_ASSERT(JudgeRouting(evidence)["route.management-credit-loop-free"].violations == loops);
-  RC_CLASSIFY(loops > CycleSizes(naive.waits_for).size(), "management alone makes a loop");
-}
-
-RC_GTEST_PROP(Trace, AgreesWithCheckOnEveryPair, ()) {
-  Case c = AnyCase();
-  const Topology& topology = c.evidence.fabric->topology;
-  RouteFollower follower(*c.evidence.fabric);
-  std::map<std::string, uint64_t> failures;
-  for (const PortId source : topology.hosts()) {
-    for (Lid lid{1}; lid <= topology.top_lid(); lid = lid + 1) {
-      const PortId target = topology.PortAt(lid);
-      if (target == kNone || target == source) continue;
+void RequireThatTraceAgrees(Case& c) {
+  RouteFollower follower(c.fabric);
+  for (const PortId source : c.topology.hosts()) {
+    for (Lid lid{1}; lid <= c.topology.top_lid(); lid = lid + 1) {
+      const PortId target = c.topology.PortAt(lid);
+      if (target == kNone || target == source || SlsOf(c.fabric, source, lid) == 0) continue;
       const Journey journey = follower.Follow(source, lid);
-      const bool to_host = std::ranges::count(topology.hosts(), target) > 0;
+      const bool to_host = std::ranges::count(c.topology.hosts(), target) > 0;
       const auto& lost = to_host ? c.naive.lost : c.naive.lost_to_switches;
       RC_ASSERT(journey.arrives() == !lost.contains({source, lid}));
-      failures[to_host ? "route.reachable" : "route.switch-reachable"] += !journey.arrives();
-      if (!to_host) continue;
-      RC_ASSERT((journey.fate == "loop") == c.naive.looping.contains({source, lid}));
-      failures["route.loop-free"] += journey.fate == "loop";
+      if (to_host) RC_ASSERT((journey.fate == "loop") == c.naive.looping.contains({source, lid}));
     }
   }
-  for (const auto& [id, count] : failures) RC_ASSERT(c.results[id].violations == count);
   // The trace that a finding suggests shows that finding.
   for (const Witness& witness : c.results["route.reachable"].witnesses) {
-    const PortId source = topology.FindPort(Guid{std::stoull(witness.trace.at(1), nullptr, 16)});
-    const Journey journey =
-        follower.Follow(source, static_cast<Lid>(std::stoi(witness.trace.at(3))));
-    const std::string kind = witness.key.substr(0, witness.key.find(' '));
-    RC_ASSERT(std::string(journey.fate) == (kind == "no-such-port" ? "uncabled" : kind));
+    const auto [source, lid] = ExampleOf(witness, c.topology);
+    const std::string kind = KindOf(witness);
+    RC_ASSERT(std::string(follower.Follow(source, lid).fate) ==
+              (kind == "no-such-port" ? "uncabled" : kind));
   }
+}
+
+// One property, as the walk costs more than all the comparisons.
+RC_GTEST_PROP(RouteCheckers, AgreeWithANaiveWalkOfEveryBranch, ()) {
+  const FabricRecipe recipe = *AnyFabricRecipe();
+  Case c(recipe);
+  RequireSameLostRoutes(c);
+  RequireSameLengthsAndLoads(c);
+  RequireSameCreditLoops(c);
+  RequireSameWaits(c.survey.management_without_sls, c.naive.without_sls, c.topology);
+  // What VL15 drops of management traffic is not judged.
+  if (!recipe.drops_on_vl15()) RequireSameManagementLoops(c);
+  RequireThatTraceAgrees(c);
+  RC_CLASSIFY(c.results["route.credit-loop-free"].violations > 0, "credit loop");
 }
 
 RC_GTEST_PROP(Traffic, LoadsLinksAsANaiveWalkOfEveryBranchDoes, ()) {

@@ -98,13 +98,15 @@ class Removal {
     for (const PortId from : hosts_) {
       for (const PortId to : hosts_) {
         for (unsigned offset = 0; offset < before_.port(to).lid_count() && from != to; ++offset) {
-          std::set<PortId> seen;
-          if (after_.port(to).cabled() && !Crosses(from, before_.port(to).lid + offset, seen)) {
-            continue;
+          const std::set<PortId> places = LossesOnTheWay(from, to, before_.port(to).lid + offset);
+          ++effect.pairs;
+          effect.pairs_interrupted += !places.empty();
+          for (const PortId place : places) {
+            TrueEffect::Crossing& crossing = effect.crossings[place];
+            ++crossing.pairs;
+            crossing.senders.insert(before_.node(before_.port(from).node).description);
+            crossing.receivers.insert(before_.node(before_.port(to).node).description);
           }
-          ++effect.pairs_interrupted;
-          effect.senders.insert(before_.node(before_.port(from).node).description);
-          effect.receivers.insert(before_.node(before_.port(to).node).description);
         }
       }
     }
@@ -141,18 +143,29 @@ class Removal {
     return lanes;
   }
 
-  // Whether any branch of a packet that leaves by `exit` uses a cable that is gone.
-  bool Crosses(PortId exit, Lid lid, std::set<PortId>& seen) const {
+  std::set<PortId> LossesOnTheWay(PortId from, PortId to, Lid lid) const {
+    std::set<PortId> exits{before_.port(to).peer};
+    Follow(from, lid, exits);
+    std::set<PortId> places;
+    for (const PortId exit : exits) {
+      if (lost_.contains(before_.Neighbour(exit))) {
+        places.insert(before_.PortOf(before_.Neighbour(exit), 0));
+      } else if (!after_.port(exit).cabled() && !lost_.contains(before_.port(exit).node)) {
+        places.insert(exit);
+      }
+    }
+    return places;
+  }
+
+  // Adds the ports by which any branch of a packet that leaves by `exit` goes on to a switch.
+  void Follow(PortId exit, Lid lid, std::set<PortId>& exits) const {
     const NodeId at = exit == kNone ? kNone : SwitchBehind(before_, exit);
-    if (at == kNone || !seen.insert(exit).second) return false;
-    if (!after_.port(exit).cabled()) return true;
+    if (at == kNone || !exits.insert(exit).second) return;
     PortNumSet ports;
     if (!fabric_.groups.empty()) ports = fabric_.groups[at].Ports(fabric_.groups[at].GroupOf(lid));
     ports.Add(fabric_.unicast->Get(at, lid));
     ports.Remove(before_.port(before_.port(exit).peer).number);  // That branch has looped.
-    bool crosses = false;
-    ports.ForEach([&](PortNum port) { crosses |= Crosses(before_.PortOf(at, port), lid, seen); });
-    return crosses;
+    ports.ForEach([&](PortNum port) { Follow(before_.PortOf(at, port), lid, exits); });
   }
 
   const Fabric& fabric_;

@@ -31,16 +31,10 @@ void RequireCount(const Result& result, std::optional<uint64_t> violations, Stat
   RC_ASSERT(result.violations == violations.value_or(0));
 }
 
-// The servers in the host lists that follow `lead` in a result's findings.
-std::set<std::string> ServersAfter(std::string_view lead, const Result& result) {
-  std::set<std::string> servers;
-  for (const Witness& witness : result.witnesses) {
-    for (const std::string& step : witness.steps) {
-      if (!step.starts_with(lead)) continue;
-      for (std::string& name : ExpandHostList(step.substr(lead.size()))) servers.insert(name);
-    }
-  }
-  return servers;
+// The servers of a line such as "senders: H[0-3]".
+std::set<std::string> ServersIn(const std::string& step) {
+  const std::vector<std::string> names = ExpandHostList(step.substr(step.find(' ') + 1));
+  return {names.begin(), names.end()};
 }
 
 RC_GTEST_PROP(Whatif, JudgesNamedLossesAsABruteForceRemovalDoes, ()) {
@@ -52,15 +46,24 @@ RC_GTEST_PROP(Whatif, JudgesNamedLossesAsABruteForceRemovalDoes, ()) {
   Results results = ById(JudgeLoss(fabric, loss));
 
   RequireCount(results["resilience.connected"], truth.hosts_cut_off, Status::kFail);
-  RC_ASSERT(ServersAfter("servers: ", results["resilience.connected"]).size() ==
-            truth.hosts_cut_off);
+  for (const Witness& witness : results["resilience.connected"].witnesses) {
+    RC_ASSERT(ServersIn(witness.steps.at(0)).size() == witness.violations);
+  }
   RequireCount(results["resilience.up-down"], truth.pairs_without_up_down, Status::kWarn);
   RC_ASSERT(MetricOf(results["resilience.bandwidth"], "worst_share", -1) ==
             truth.worst_share.value_or(-1));
   const Result& interrupted = results["resilience.interrupted"];
   RC_ASSERT(MetricOf(interrupted, "pairs") == truth.pairs_interrupted);
-  RC_ASSERT(ServersAfter("senders: ", interrupted) == truth.senders);
-  RC_ASSERT(ServersAfter("receivers: ", interrupted) == truth.receivers);
+  RC_ASSERT(interrupted.summary.find(" of " + Count(truth.pairs, "pair")) != std::string::npos);
+  RC_ASSERT(interrupted.witnesses.size() == truth.crossings.size());
+  for (const Witness& witness : interrupted.witnesses) {
+    const auto [node, port] = witness.places.at(0);
+    const TrueEffect::Crossing& crossing =
+        truth.crossings.at(fabric.topology.PortOf(fabric.topology.FindNode(node), port));
+    RC_ASSERT(witness.text.starts_with(Count(crossing.pairs, "route")));
+    RC_ASSERT(ServersIn(witness.steps.at(0)) == crossing.senders);
+    RC_ASSERT(ServersIn(witness.steps.at(1)) == crossing.receivers);
+  }
 }
 
 // By the label of its row.

@@ -1,4 +1,4 @@
-load("//ci:rules.bzl", "ib_library")
+load("//ci:rules.bzl", "ib_library", "ib_test")
 
 ib_library(
     name = "resilience",
@@ -37,5 +37,15 @@ ib_library(
         "//verify/forwarding",
         "//verify/forwarding:switch_graph",
         "//verify/forwarding/pods",
+    ],
+)
+
+ib_test(
+    name = "resilience_test",
+    srcs = ["resilience_test.cc"],
+    deps = [
+        ":resilience",
+        "//src/fabric/generate",
+        "//verify/forwarding:testing",
     ],
 )

@@ -1,4 +1,4 @@
-load("//ci:rules.bzl", "ib_library")
+load("//ci:rules.bzl", "ib_library", "ib_test")
 
 package(default_visibility = [
     "//property_tests/checkers:__pkg__",
@@ -50,5 +50,16 @@ ib_library(
         ":trace",
         "//third_party:json",
         "//verify/report:printable",
+    ],
+)
+
+ib_test(
+    name = "trace_test",
+    srcs = ["trace_test.cc"],
+    deps = [
+        ":render",
+        "//src/fabric/generate",
+        "//third_party:absl",
+        "//verify/forwarding:testing",
     ],
 )

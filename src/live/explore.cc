@@ -2,6 +2,7 @@
 
 #include <infiniband/mad.h>
 
+#include <algorithm>
 #include <cstring>
 #include <unordered_map>
 
@@ -44,11 +45,12 @@ class Explorer {
     found_.local = Add(probes[0]);
     std::vector<FoundEnd> entries{found_.local};
     while (!entries.empty()) {
-      Describe();
+      Ask(std::exchange(questions_, {}));
       probes = ProbesFrom(entries);
       Send(probes);
       entries = Record(probes);
     }
+    FindFdr10();
     return std::move(found_);
   }
 
@@ -145,20 +147,25 @@ class Explorer {
     const FoundNode& node = found_.nodes[end.node];
     const std::optional<PortInfo>& info = At(end).info;
     const std::optional<PortInfo>& agent = node.AgentOf(end.port).info;
-    return end.port != 0 && info && agent && info->link_up() && HasNvidiaAttributes(node.info) &&
+    return info && agent && info->link_up() && HasNvidiaAttributes(node.info) &&
            info->Rate(*agent).speed == Speed::kQdr;
   }
 
-  void Describe() {
-    const std::vector<Question> questions = std::exchange(questions_, {});
-    Ask(questions);
-    std::vector<Question> further;
-    for (const auto [about, attribute] : questions) {
-      if (attribute == IB_ATTR_PORT_INFO && MayRunAtFdr10(about)) {
-        further.push_back({about, IB_ATTR_MLNX_EXT_PORT_INFO});
+  // Both ends of a cable run at one speed, so only one of them is asked.
+  void FindFdr10() {
+    std::vector<Question> questions;
+    for (size_t node = 0; node < found_.nodes.size(); ++node) {
+      for (PortNum number = 1; number <= found_.nodes[node].info.port_count; ++number) {
+        const FoundEnd end{node, number};
+        const std::optional<FoundEnd> peer = At(end).peer;
+        if (!peer || !MayRunAtFdr10(end) || (peer->node < node && MayRunAtFdr10(*peer))) continue;
+        questions.push_back({end, IB_ATTR_MLNX_EXT_PORT_INFO});
       }
     }
-    Ask(further);
+    // Neighbours in this order are on different nodes, so no agent is swamped.
+    std::ranges::stable_sort(questions, {}, [](const Question& each) { return each.about.port; });
+    Ask(questions);
+    for (const Question& each : questions) At(*At(each.about).peer).fdr10 |= At(each.about).fdr10;
   }
 
   // Only where a link is up, as an SMP sent into any other port counts as a discard.

@@ -8,7 +8,6 @@
 #include "src/live/partition_view.h"
 #include "src/live/path_records.h"
 #include "src/live/pkeys.h"
-#include "src/live/switch_tables.h"
 
 namespace ibverify {
 namespace {
@@ -92,12 +91,16 @@ void Sweep::ReadUnicast() {
                     topology.PortName(hop)));
   }
   state_.fabric.unicast = std::move(tables);
-  state_.fabric.sl2vl = ReadSl2VlTables(port_, found_);
+}
+
+void Sweep::ReadSl2Vl(const PortPairs* wanted) {
+  std::optional<Sl2VlTables>& tables = state_.fabric.sl2vl;
+  if (!tables) tables.emplace(found_.topology);
+  if (ReadSl2VlTables(port_, found_, wanted, *tables)) return;
+  tables.reset();
   NoteSilences();
-  if (!state_.fabric.sl2vl) {
-    state_.record.notes.push_back(OnOneLine("packets that are dropped on VL15 cannot be seen: " +
-                                            SilenceOver("SLtoVLMappingTable")));
-  }
+  state_.record.notes.push_back(OnOneLine("packets that are dropped on VL15 cannot be seen: " +
+                                          SilenceOver("SLtoVLMappingTable")));
 }
 
 void Sweep::ReadGroups() {

@@ -7,6 +7,7 @@
 #include "src/live/discovery.h"
 #include "src/live/live_state.h"
 #include "src/live/sa_client.h"
+#include "src/live/switch_tables.h"
 
 namespace ibverify {
 
@@ -18,8 +19,10 @@ class Sweep {
   Sweep(const MadOptions& options, const MKeys& m_keys, uint64_t sa_key);
 
   void ReadPKeys();
-  // With the switches' adaptive settings and the SL2VL tables.
+  // With the switches' adaptive settings.
   void ReadUnicast();
+  // The tables of the `wanted` port pairs, or of all if that is null. None is read twice.
+  void ReadSl2Vl(const PortPairs* wanted);
   void ReadMulticast();
   // Takes one query for each host, which keeps the SA busy for long on a large fabric.
   // `dropped` holds the SLs that some table maps to VL15.
@@ -28,6 +31,7 @@ class Sweep {
   // `arrives` says whether the routes take a packet there.
   void ReadCounters(const std::function<bool(PortId from, Lid to)>& arrives);
 
+  PortId local_port() const { return found_.local; }
   const LiveState& state() const& { return state_; }
   LiveState state() && { return std::move(state_); }
 

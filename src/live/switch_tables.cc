@@ -68,6 +68,7 @@ bool ReadHostVlMaps(MadPort& port, Discovery& fabric, Sl2VlTables& tables) {
   port.GetAll(
       hosts.size(),
       [&](size_t i) -> std::optional<Get> {
+        if (tables.Get(0, hosts[i])) return std::nullopt;
         if (!HasOnlyVlZero(fabric, hosts[i])) {
           return Get{&*fabric.AgentOf(hosts[i]).target, IB_ATTR_SLVL_TABLE};
         }
@@ -140,35 +141,34 @@ std::optional<MulticastTables> ReadMulticastTables(MadPort& port, Discovery& fab
   return Scan(port, fabric, mft) ? std::optional(std::move(tables)) : std::nullopt;
 }
 
-std::optional<Sl2VlTables> ReadSl2VlTables(MadPort& port, Discovery& fabric) {
+bool ReadSl2VlTables(MadPort& port, Discovery& fabric, const PortPairs* wanted,
+                     Sl2VlTables& tables) {
   const Topology& topology = fabric.topology;
-  std::vector<std::vector<PortNum>> cabled(topology.switch_count());
-  for (const Port& each : topology.ports().first(topology.switch_port_count())) {
-    if (each.cabled()) cabled[each.node].push_back(each.number);
+  std::vector<std::vector<uint16_t>> modifiers(topology.switch_count());
+  for (PortId exit = 0; exit < topology.switch_port_count(); ++exit) {
+    const Port& output = topology.port(exit);
+    if (!output.cabled()) continue;
+    const bool has_no_table = HasOnlyVlZero(fabric, exit);
+    for (const Port& input : topology.PortsOf(output.node)) {
+      // No packet leaves by the port that it came in by.
+      if (!input.cabled() || &input == &output || tables.Get(input.number, exit)) continue;
+      if (has_no_table) {
+        tables.Set(input.number, exit, VlMap{0});
+      } else if (wanted == nullptr || (*wanted)[exit].Has(input.number)) {
+        modifiers[output.node].push_back(input.number << 8 | output.number);
+      }
+    }
   }
-  Sl2VlTables tables(topology);
-  // No packet leaves by the port that it came in by.
-  const auto pair_count = [&](NodeId at) { return cabled[at].size() * (cabled[at].size() - 1); };
-  const auto input_and_output = [&](NodeId at, size_t i) -> uint32_t {
-    const size_t input = i % cabled[at].size();
-    const size_t output = (input + 1 + i / cabled[at].size()) % cabled[at].size();
-    return cabled[at][input] << 8 | cabled[at][output];
-  };
-  const auto set = [&](NodeId at, uint32_t modifier, VlMap map) {
-    tables.Set(modifier >> 8, topology.PortOf(at, modifier & 0xFF), map);
-  };
-  const auto store = [&](NodeId at, uint32_t modifier, const uint8_t* data) {
-    set(at, modifier, VlMapOf(data));
-  };
-  const auto block_count = [&](NodeId at) -> size_t {
-    if (!HasOnlyVlZero(fabric, topology.PortOf(at, 0))) return pair_count(at);
-    for (size_t i = 0; i < pair_count(at); ++i) set(at, input_and_output(at, i), VlMap{0});
-    return 0;
-  };
-  const TableScan sl2vl{"SLtoVLMappingTable", IB_ATTR_SLVL_TABLE, block_count, input_and_output,
-                        store};
-  if (!Scan(port, fabric, sl2vl) || !ReadHostVlMaps(port, fabric, tables)) return std::nullopt;
-  return tables;
+  const TableScan sl2vl{.name = "SLtoVLMappingTable",
+                        .attribute = IB_ATTR_SLVL_TABLE,
+                        .block_count = [&](NodeId at) { return modifiers[at].size(); },
+                        .modifier = [&](NodeId at, size_t i) { return modifiers[at][i]; },
+                        .store =
+                            [&](NodeId at, uint32_t modifier, const uint8_t* data) {
+                              tables.Set(modifier >> 8, topology.PortOf(at, modifier & 0xFF),
+                                         VlMapOf(data));
+                            }};
+  return Scan(port, fabric, sl2vl) && ReadHostVlMaps(port, fabric, tables);
 }
 
 PortId PortBehind(MadPort& port, const Discovery& fabric, Lid lid) {

@@ -15,8 +15,14 @@ namespace ibverify {
 // as the switch ignores them.
 std::optional<UnicastTables> ReadUnicastTables(MadPort& port, Discovery& fabric);
 std::optional<MulticastTables> ReadMulticastTables(MadPort& port, Discovery& fabric);
-// Takes one SMP for each pair of cabled ports on each switch, and one for each host.
-std::optional<Sl2VlTables> ReadSl2VlTables(MadPort& port, Discovery& fabric);
+
+// By the switch port that packets leave by: the ports that they came in by.
+using PortPairs = std::vector<PortNumSet>;
+
+// Adds the SL2VL tables that `tables` lacks, at one SMP each: those of the hosts, and those of the
+// `wanted` pairs of cabled ports, or of all pairs if that is null. Returns whether all answered.
+bool ReadSl2VlTables(MadPort& port, Discovery& fabric, const PortPairs* wanted,
+                     Sl2VlTables& tables);
 
 // The end port to which the tables lead a LID that no physical port has, such as a
 // virtual port's; or kNone. Takes one SMP for each switch on the way.

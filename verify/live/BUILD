@@ -14,8 +14,14 @@ ib_library(
 
 ib_library(
     name = "live",
-    srcs = ["live.cc"],
-    hdrs = ["live.h"],
+    srcs = [
+        "live.cc",
+        "used_port_pairs.cc",
+    ],
+    hdrs = [
+        "live.h",
+        "used_port_pairs.h",
+    ],
     visibility = [
         "//hw_tests:__subpackages__",
         "//verify/cli:__subpackages__",
@@ -39,5 +45,15 @@ ib_test(
     deps = [
         "//src/formats/snapshot",
         "//verify:check",
+    ],
+)
+
+ib_test(
+    name = "used_port_pairs_test",
+    srcs = ["used_port_pairs_test.cc"],
+    deps = [
+        ":live",
+        "//src/fabric/generate",
+        "//src/fabric/generate:random",
     ],
 )

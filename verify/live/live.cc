@@ -7,6 +7,7 @@
 #include "src/live/sweep.h"
 #include "verify/forwarding/virtual_lanes.h"
 #include "verify/live/area.h"
+#include "verify/live/used_port_pairs.h"
 #include "verify/multicast/area.h"
 #include "verify/partitions/area.h"
 #include "verify/trace/follow_route.h"
@@ -41,6 +42,18 @@ bool HasCycleOnOneVl(const LiveState& state) {
   return std::ranges::count(results, Status::kFail, &Result::status) != 0;
 }
 
+// If no table on a route drops an SL, and there is no cycle on one VL, then no choice of SLs can
+// change a verdict. So only otherwise are the paths' SLs worth what they cost the SA, and the other
+// SL2VL tables, which multicast may meet, worth their SMPs.
+void ReadServiceLevels(const SweepOptions& options, Sweep& sweep) {
+  const Fabric& fabric = sweep.state().fabric;
+  const PortPairs used = UsedPortPairs(fabric, sweep.local_port());
+  sweep.ReadSl2Vl(options.read_unused_sl2vl ? nullptr : &used);
+  if (SlsDroppedAnywhere(fabric) == 0 && !HasCycleOnOneVl(sweep.state())) return;
+  if (fabric.sl2vl) sweep.ReadSl2Vl(nullptr);
+  sweep.ReadPathSls(SlsDroppedAnywhere(fabric));
+}
+
 void ReadCounters(const SweepOptions& options, Sweep& sweep) {
   std::optional<RouteFollower> routes;
   if (sweep.state().fabric.unicast) routes.emplace(sweep.state().fabric);
@@ -57,7 +70,10 @@ void ReadCounters(const SweepOptions& options, Sweep& sweep) {
 
 LiveState ReadFabric(const SweepOptions& options) {
   const bool multicast = SelectsAnyOf(options.only, MulticastArea());
-  const bool unicast = multicast || SelectsAnyThatNeeds(options.only, kForwardingTables);
+  const bool routes = SelectsAnyThatNeeds(options.only, kForwardingTables);
+  const bool unicast = multicast || routes;
+  const bool service_levels =
+      routes || options.read_counters || Selects(options.only, "mcast.credit-loop-free");
   Sweep sweep(options.mads, options.m_keys, options.sa_key);
   // The P_Keys also tell what the SA hides, and which agents we may talk to.
   if (unicast || options.read_counters || SelectsAnyThatNeeds(options.only, kPKeyTables)) {
@@ -65,12 +81,7 @@ LiveState ReadFabric(const SweepOptions& options) {
   }
   if (unicast) sweep.ReadUnicast();
   if (multicast) sweep.ReadMulticast();
-  // Without a cycle on one VL there is none on any. So unless a table drops some SL, the SL
-  // of each path is seldom worth what it costs the SA.
-  if (sweep.state().fabric.unicast) {
-    const SlMask dropped = SlsDroppedAnywhere(sweep.state().fabric);
-    if (dropped != 0 || HasCycleOnOneVl(sweep.state())) sweep.ReadPathSls(dropped);
-  }
+  if (service_levels && sweep.state().fabric.unicast) ReadServiceLevels(options, sweep);
   // Last, so that nothing of ours falls between the two readings.
   if (options.read_counters) ReadCounters(options, sweep);
   return std::move(sweep).state();

@@ -19,6 +19,9 @@ struct SweepOptions {
   uint64_t sa_key = kDefaultSaKey;  // 0 sends none.
   // Globs of requirement ids. What none of them can use is not read. Empty selects all.
   std::vector<std::string> only;
+  // Also the SL2VL tables that no route meets. A snapshot has them, as it may later be checked
+  // with other routes or with adaptive groups.
+  bool read_unused_sl2vl = true;
   bool read_counters = true;
   // With read_counters: they are read a second time, this much later.
   std::optional<std::chrono::duration<double>> counter_interval;

@@ -81,6 +81,7 @@ LiveState ReadLive(Purpose purpose, const Arguments& arguments, Console& console
   options.counter_interval = IntervalFrom(arguments);
   if (const auto folder = arguments.Text("--m-key-files")) options.m_keys = ReadMKeyFiles(*folder);
   options.m_keys.common = Key(arguments, "--m-key", 0);
+  options.read_unused_sl2vl = purpose == Purpose::kSnapshot;
   options.read_counters =
       purpose == Purpose::kSnapshot || options.counter_interval || arguments.Has("--since");
   const Progress progress(console, "reading the fabric");

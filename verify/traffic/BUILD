@@ -7,8 +7,13 @@ ib_library(
         "congestion.cc",
         "flow_file.cc",
         "flow_file.h",
+        "flow_graphs.cc",
+        "flow_graphs.h",
         "flow_spreader.cc",
         "flow_spreader.h",
+        "host_kinds.cc",
+        "host_kinds.h",
+        "link_loads.h",
         "link_weights.cc",
         "link_weights.h",
         "pattern_engine.h",
@@ -42,10 +47,14 @@ ib_library(
 
 ib_test(
     name = "traffic_test",
-    srcs = ["traffic_test.cc"],
+    srcs = [
+        "patterns_test.cc",
+        "traffic_test.cc",
+    ],
     deps = [
         ":traffic",
         "//src/fabric/generate",
+        "//src/fabric/generate:random",
         "//verify/cli:scratch",
         "//verify/evidence:testing",
     ],

@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "verify/traffic/link_loads.h"
 #include "verify/traffic/patterns.h"
 
 namespace ibverify {
@@ -22,24 +23,20 @@ class LinkWeights {
   bool all_one() const { return weights_.empty(); }
   double Of(PortId link) const { return all_one() ? 1 : weights_[link]; }
 
-  // Sets the round's congestion and link. `loads` is by switch port, in which `one_flow` is a flow.
+  // Sets the round's congestion and link. `loads` has the flows by switch port.
   template <class Load>
-  void FindBusiest(std::span<const Load> loads, double one_flow, Round& round) const {
+  void FindBusiest(std::span<const Load> loads, Round& round) const {
     double most = 0;
-    if (all_one()) {
-      Load highest = 0;
-      for (const Load load : loads) highest = std::max(highest, load);
-      most = highest;
-      if (most > 0) round.link = std::ranges::find(loads, highest) - loads.begin();
-    } else {
-      for (PortId link = 0; link < loads.size(); ++link) {
-        if (loads[link] * weights_[link] <= most) continue;
-        most = loads[link] * weights_[link];
-        round.link = link;
-      }
+    for (PortId link = 0; link < weights_.size(); ++link) {
+      most = std::max(most, loads[link] * weights_[link]);
     }
-    // Shares of flows that add up to a limit must not exceed it by a rounding error.
-    round.congestion = std::round(most / one_flow * 1000) / 1000;
+    if (all_one()) most = Highest(loads);
+    // Rounding errors in shares of flows must neither exceed a limit nor break a tie.
+    constexpr double kRoundingError = 1e-6;
+    round.congestion = std::round((most + kRoundingError) * 1000) / 1000;
+    if (round.congestion == 0) return;
+    round.link = 0;
+    while (loads[round.link] * Of(round.link) < most - kRoundingError) ++round.link;
   }
 
  private:

@@ -11,10 +11,13 @@
 namespace ibverify {
 namespace {
 
+bool IsStatic(const Fabric& fabric) {
+  return fabric.groups.empty() && fabric.topology.plane_count() == 0 &&
+         (SlsDroppedAnywhere(fabric) & SlsInUse(fabric)) == 0;
+}
+
 std::unique_ptr<PatternEngine> EngineFor(const Fabric& fabric, std::span<const PortId> slots) {
-  const bool simple = fabric.groups.empty() && fabric.topology.plane_count() == 0 &&
-                      (SlsDroppedAnywhere(fabric) & SlsInUse(fabric)) == 0;
-  return (simple ? StaticEngine : BranchingEngine)(fabric, slots);
+  return (IsStatic(fabric) ? StaticEngine : BranchingEngine)(fabric, slots);
 }
 
 std::vector<PortId> SortedHosts(std::vector<PortId> hosts) {
@@ -80,7 +83,7 @@ std::vector<Round> Bisections(const Fabric& fabric, std::span<const PortId> slot
 
 Round AllToAll(const Fabric& fabric, std::span<const PortId> slots) {
   const std::vector<PortId> hosts = SortedHosts({slots.begin(), slots.end()});
-  return EngineFor(fabric, hosts)->AllToAll();
+  return (IsStatic(fabric) ? StaticAllToAll : BranchingAllToAll)(fabric, hosts);
 }
 
 Round Simultaneous(const Fabric& fabric, std::span<const Flow> flows) {

@@ -10,9 +10,15 @@
 #include "verify/cli/scratch.h"
 #include "verify/evidence/testing.h"
 #include "verify/traffic/congestion.h"
+#include "verify/traffic/flow_file.h"
 
 namespace ibverify {
 namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::ThrowsMessage;
 
 // Leaves of three hosts, whose port 4 leads to the one spine.
 Fabric ThinTree(unsigned leaves) {
@@ -44,7 +50,7 @@ TEST(Bisections, LeaveOneOfAnOddNumberIdleAndIgnoreTheOrderOfSlots) {
 TEST(Shifts, NeedTwoSlotsAndAreTheSameAcrossTasks) {
   const Fabric fabric = ThinTree(200);
   const std::vector<PortId> slots = Slots(fabric);
-  EXPECT_THAT(Shifts(fabric, std::span(slots).first(1)), testing::IsEmpty());
+  EXPECT_THAT(Shifts(fabric, std::span(slots).first(1)), IsEmpty());
   EXPECT_THAT(Shifts(fabric, std::span(slots).first(2)), testing::SizeIs(1));
   const std::vector<Round> rounds = Shifts(fabric, slots);
   for (size_t shift = 1; shift < 600; ++shift) {
@@ -128,6 +134,158 @@ TEST(Shifts, RefuseACaOrderThatIsStale) {
   EXPECT_THROW(flows_after("ftree"), InputError);
 }
 
+class Report : public testing::Test {
+ protected:
+  using enum TrafficOptions::Pattern;
+
+  TrafficReport Of(const TrafficOptions& options) const { return CheckTraffic(evidence, options); }
+  PortId Host(size_t index) const { return fabric.topology.hosts()[index]; }
+  void SetHostLanes(const std::vector<uint8_t>& lanes) {
+    fabric.topology = fabric.topology.Edited([&](auto, std::span<Port> ports) {
+      for (size_t i = 0; i < lanes.size(); ++i) {
+        ports[Host(i)].rate.lanes = ports[ports[Host(i)].peer].rate.lanes = lanes[i];
+      }
+    });
+  }
+  // As the numbers of the hosts: 14 is a flow from H1 to H4.
+  std::vector<int> FlowsIn(std::string_view text) const {
+    const std::span<const PortId> hosts = fabric.topology.hosts();
+    const auto number = [&](PortId host) { return std::ranges::find(hosts, host) - hosts.begin(); };
+    std::vector<int> flows;
+    for (const Flow& flow : ReadFlowFile(ScratchFile("flows", text), fabric.topology)) {
+      flows.push_back(10 * number(flow.from) + number(flow.to));
+    }
+    return flows;
+  }
+
+  Evidence evidence;
+  Fabric& fabric = evidence.fabric.emplace(ThinTree(2));
+};
+
+TEST_F(Report, SaysWhichHostsTakePart) {
+  EXPECT_THAT(Of({}).notes, ElementsAre("6 hosts in GUID order"));
+  fabric.ca_order = Slots(fabric);
+  EXPECT_THAT(Of({}).notes, ElementsAre("6 hosts in the CA order given"));
+  fabric.ca_order[2] = kNone;
+  EXPECT_EQ(Slots(fabric), fabric.ca_order);
+  EXPECT_THAT(Of({}).notes,
+              ElementsAre("5 hosts in the CA order given, with 1 idle slot; it leaves out 1 host"));
+  EXPECT_THAT(Of({.hosts = {"H4", "H0", "H4"}}).notes,
+              ElementsAre("2 host ports in the order given"));
+  EXPECT_THAT([&] { Of({.pattern = kFlowFile, .hosts = {"H0"}}); },
+              ThrowsMessage<InputError>(HasSubstr("names its own hosts")));
+}
+
+TEST_F(Report, UsesACaOrderThatTheUserNamedOrThatNoLogContradicts) {
+  fabric.ca_order = {Host(0), Host(5)};
+  const auto flows_after = [&](const char* engine) {
+    evidence.Attach(std::vector<RoutingLog>{{.file = "opensm.log", .engine = engine}});
+    return MetricOf(Of({.pattern = kAllToAll}).result, "flows");
+  };
+  EXPECT_EQ(flows_after(""), 2);
+  EXPECT_EQ(flows_after("file"), 2);
+  EXPECT_EQ(flows_after("updn"), 6 * 5);
+  EXPECT_THAT(Of({.pattern = kAllToAll}).notes,
+              ElementsAre(HasSubstr("opensm.log shows that updn routed"), "6 hosts in GUID order"));
+  evidence.sources = {{.path = "order", .format = "CA order", .used = true, .named = true}};
+  EXPECT_EQ(flows_after("updn"), 2);
+  fabric.ca_order.clear();
+  EXPECT_THAT(Of({}).notes, ElementsAre("6 hosts in GUID order"));
+}
+
+TEST_F(Report, HasTheRoundsOfThePatternAskedFor) {
+  EXPECT_THAT(Of({}).result.summary, HasSubstr("over 5 shifts"));
+  EXPECT_THAT(Of({.pattern = kBisection, .rounds = 7}).result.summary,
+              HasSubstr("over 7 bisections"));
+  // Of the 15 pairings of two leaves' hosts, 6 have three pairs cross the spine, and 9 have one.
+  const Result many = Of({.pattern = kBisection, .rounds = 2000}).result;
+  EXPECT_NEAR(MetricOf(many, "mean"), (6 * 3 + 9 * 1) / 15.0, 0.1);
+  EXPECT_NE(MetricOf(Of({.pattern = kBisection, .rounds = 2000, .seed = 2}).result, "mean"),
+            MetricOf(many, "mean"));
+  EXPECT_THAT(many.asked_by, IsEmpty());
+  EXPECT_THAT(Of({.max_congestion = 3}).result.asked_by, ElementsAre("--max-congestion"));
+}
+
+TEST_F(Report, SaysHowAdaptiveRoutingWasFollowed) {
+  EXPECT_THAT(Of({}).result.scope, ElementsAre("static forwarding tables only"));
+  fabric.adaptive_routing = "AR_INFO";
+  EXPECT_THAT(Of({}).notes.back(), HasSubstr("add ibdiagnet2.far"));
+  fabric.groups.resize(3);
+  EXPECT_THAT(Of({}).notes.back(), HasSubstr("divides a flow evenly"));
+  EXPECT_THAT(Of({}).result.scope, IsEmpty());
+}
+
+TEST_F(Report, IsRefusedWhereSwitchesForwardByPrivateTables) {
+  fabric.modes.resize(3);
+  fabric.modes[1].private_tables = true;
+  EXPECT_THAT([&] { Of({}); }, ThrowsMessage<InputError>(HasSubstr("private tables")));
+  fabric.modes.clear();
+  fabric.groups.resize(3);
+  fabric.groups[1].further_tables.emplace_back();
+  EXPECT_THAT([&] { Of({}); }, ThrowsMessage<InputError>(HasSubstr("private tables")));
+}
+
+TEST_F(Report, CountsFlowsAtTheKnownRateThatMostHostsHave) {
+  const auto worst_with = [&](const std::vector<uint8_t>& lanes) {
+    SetHostLanes(lanes);
+    return MetricOf(Of({.pattern = kAllToAll}).result, "worst");
+  };
+  EXPECT_EQ(worst_with({1, 1, 1, 1, 4, 4}), 9.0 / 4);
+  EXPECT_THAT(Of({}).notes.back(), HasSubstr("links differ in rate"));
+  EXPECT_EQ(worst_with({1, 1, 1, 8, 8, 8}), 9 * 2);
+  EXPECT_EQ(worst_with({0, 0, 0, 0, 0, 8}), 9 * 2);
+  EXPECT_EQ(worst_with({0, 0, 0, 0, 0, 0}), 9);
+  EXPECT_EQ(worst_with({4, 4, 4, 4, 4, 1}), 9);
+  EXPECT_THAT(Of({}).notes, ElementsAre("6 hosts in GUID order"));
+}
+
+TEST_F(Report, CountsALinkOfUnknownRateAsAHosts) {
+  fabric.topology = fabric.topology.Edited([&](auto, std::span<Port> ports) {
+    Port& uplink = ports[fabric.topology.PortOf(0, 4)];
+    uplink.rate = ports[uplink.peer].rate = {};
+  });
+  EXPECT_EQ(MetricOf(Of({.pattern = kAllToAll}).result, "worst"), 9);
+  EXPECT_THAT(Of({}).notes, ElementsAre("6 hosts in GUID order"));
+}
+
+using FlowFile = Report;
+
+TEST_F(FlowFile, TakesEverySeparatorAndComment) {
+  for (const char* line :
+       {"H1 H4", "H1,H4", "H1 , H4", "H1->H4", "H1 port 1 -> H4 port 1", "H1 port 1, H4 port 1",
+        R"("H1 port 1" "H4 port 1")", R"("H1", H4)", R"("H1" -> H4 port 1)", R"(H1 "H4")",
+        "H1 H4 # H2 H5", "#H2 H5\nH1 H4"}) {
+    EXPECT_THAT(FlowsIn(line), ElementsAre(14)) << line;
+  }
+  EXPECT_THAT(FlowsIn("H[1,2],H[2,5]\nH1 H5"), ElementsAre(12, 15, 25, 15));
+  EXPECT_THAT(FlowsIn("H[1,2] H[3,4]"), ElementsAre(13, 14, 23, 24));
+}
+
+TEST_F(FlowFile, KeepsAHashThatIsPartOfAName) {
+  fabric.topology = fabric.topology.Edited([](std::span<Node> nodes, auto) {
+    nodes[3 + 1].description = "rack #1";
+    nodes[3 + 4].description = "gpu#4";
+  });
+  EXPECT_THAT(FlowsIn(R"("rack #1" gpu#4 # a remark)"), ElementsAre(14));
+}
+
+TEST_F(FlowFile, RefusesALineWithoutExactlyTwoNames) {
+  for (const std::string line :
+       {"H1", "H1 H2 H3", "H1,", ", H1", "-> H1", "H1 ->", R"("H1")", R"(H1 "H2" H3)"}) {
+    EXPECT_THAT([&] { FlowsIn("H0 H1\n" + line); },
+                ThrowsMessage<InputError>(HasSubstr(":2: expected a source and a destination")))
+        << line;
+  }
+  EXPECT_THAT([&] { FlowsIn("H1 H1"); }, ThrowsMessage<InputError>(HasSubstr("no flow between")));
+  EXPECT_THAT([&] { FlowsIn("H1 L1_0"); }, ThrowsMessage<InputError>(HasSubstr("is a switch")));
+}
+
+TEST_F(FlowFile, IsRefusedPastFiftyMillionFlows) {
+  fabric.topology = AssignLids(Pgft({{72, 100}, {1, 1}}));
+  EXPECT_THAT([&] { FlowsIn("H0 H1\nH[0-6999] H[0-7199]"); },
+              ThrowsMessage<InputError>(HasSubstr(":2: over 50000000 flows")));
+}
+
 class Congestion : public testing::Test {
  protected:
   Result Judge(std::vector<Round> rounds, std::optional<double> limit = {},
@@ -151,6 +309,32 @@ TEST_F(Congestion, FailsOnlyOverTheLimit) {
   EXPECT_EQ(over.violations, 2);
   EXPECT_EQ(over.witnesses.at(0).text,
             "3 flows share L1_1 port 4 towards L2_0 in shift 2, over the limit of 1");
+}
+
+TEST_F(Congestion, NamesEachLinkOverTheLimitAtItsWorst) {
+  const PortId other = topology.PortOf(0, 4);
+  const Result result = Judge({{1.51, uplink, 6}, {2.25, uplink, 6}, {1200, other, 6}}, 1.5);
+  ASSERT_EQ(result.witnesses.size(), 2);
+  const Witness& witness = *std::ranges::find(result.witnesses, 2, &Witness::violations);
+  EXPECT_EQ(witness.text,
+            "2.25 flows share L1_1 port 4 towards L2_0 in shift 2, over the limit of 1.5");
+  EXPECT_EQ(witness.key, "congested " + topology.PortKey(uplink));
+  EXPECT_EQ(witness.size, 3);
+  EXPECT_THAT(result.summary, HasSubstr("worst 1,200, at L1_0 port 4"));
+  std::vector<std::string> bins;
+  for (const auto& [bin, counts] : result.tables.at(0).rows) bins.push_back(bin);
+  EXPECT_THAT(bins, ElementsAre("1.6", "2.3", "1200"));
+}
+
+TEST_F(Congestion, AddsUpItsRounds) {
+  const Result result = Judge({{1, uplink, 6, 1, 4}, {2, uplink, 4, 0, 2}, {2, uplink, 6, 2, 2}});
+  EXPECT_EQ(MetricOf(result, "mean"), 5.0 / 3);
+  EXPECT_EQ(MetricOf(result, "lost"), 3);
+  EXPECT_EQ(MetricOf(result, "bandwidth"), 0.5);
+  EXPECT_THAT(result.witnesses.at(0).text, HasSubstr("3 of 16 flows never arrive"));
+  const auto& [bin, counts] = result.tables.at(0).rows.at(1);
+  EXPECT_THAT(counts, ElementsAre(2));
+  EXPECT_THAT(Judge({{1, uplink, 6}}).witnesses, IsEmpty());
 }
 
 TEST_F(Congestion, OfOneRoundHasNoMean) {

@@ -125,6 +125,7 @@ void GroupModel::Join(Mgid mgid, const Step& step, PortId from, const Reach& rea
     created_.insert(mgid);
   }
   Known& group = groups_[mgid];
+  if (!group.members.contains(record.port)) emptied_mlids_.erase(group.record.mlid);
   const JoinState state = group.members[record.port] |= record.join_state;
   if (answer->mlid != group.record.mlid || !IsMlid(Raw(answer->mlid)) ||
       answer->join_state != state || answer->qkey != group.record.qkey ||
@@ -156,7 +157,11 @@ void GroupModel::Leave(Mgid mgid, const Step& step, PortId from, const Reach& re
   if (!valid) return;
   const JoinState rest = held & ~step.join_state;
   if (rest != 0 && (rest & kFullMember) == 0) partly_left_ = mgid;
+  const Mlid mlid = group->second.record.mlid;
   Remove(mgid, asker, step.join_state);
+  const bool emptied = !groups_.contains(mgid) || groups_.at(mgid).members.empty();
+  if (rest == 0) emptied_mlids_.erase(mlid);
+  if (rest != 0 && (held & kFullMember) == 0 && emptied) emptied_mlids_.insert(mlid);
 }
 
 // A group ends with its last full member. A predefined one then loses its other members.
@@ -196,7 +201,12 @@ void GroupModel::DropAbsentPorts(const Reach& reach) {
   }
 }
 
+void GroupModel::ExpectSweep() {
+  for (const auto& [mgid, group] : groups_) emptied_mlids_.erase(group.record.mlid);
+}
+
 void GroupModel::ExpectNewSm() {
+  emptied_mlids_.clear();
   groups_.clear();
   created_.clear();
   new_sm_ = true;

@@ -22,6 +22,12 @@ class GroupModel {
   // A new SM knows no members, and must tell every host to register again.
   void ExpectNewSm();
 
+  // A heavy sweep makes the tree of every MLID that has a group anew.
+  void ExpectSweep();
+  // The MLIDs of the groups that lost all members in the way of kEmptiedGroupKeepsTree, until
+  // something makes OpenSM route them again.
+  const std::set<Mlid>& emptied_mlids() const { return emptied_mlids_; }
+
   // Whether a known fault has left the SA in a state that the model cannot follow, until a new SM.
   bool is_lost() const { return is_lost_; }
 
@@ -55,6 +61,7 @@ class GroupModel {
   Groups groups_;
   std::set<Mgid> created_;           // By a request to the present SM.
   std::optional<Mgid> partly_left_;  // In this step, by a member that stays, but not as FullMember.
+  std::set<Mlid> emptied_mlids_;
   bool new_sm_ = true;
   bool is_lost_ = false;
   std::vector<Witness> witnesses_;

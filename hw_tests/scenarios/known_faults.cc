@@ -68,6 +68,24 @@ bool PassesForSolicitedNode(Mgid a, Mgid b) {
          a.low >> 24 == b.low >> 24;
 }
 
+void KeptTrees::Update(const std::set<Mlid>& emptied, const Evidence& before) {
+  std::erase_if(bits_, [&](const auto& each) { return !emptied.contains(each.first); });
+  for (const Mlid mlid : emptied) {
+    const auto [tree, is_new] = bits_.try_emplace(mlid);
+    if (!is_new) continue;
+    for (const MftBit bit : before.Find<MulticastTables>()->Bits(mlid)) {
+      tree->second.emplace_back(before.fabric->topology.node(bit.at).guid, bit.port);
+    }
+  }
+}
+
+MulticastTables KeptTrees::Without(MulticastTables tables, const Topology& topology) const {
+  for (const auto& [mlid, bits] : bits_) {
+    for (const auto& [guid, port] : bits) tables.Clear(mlid, {topology.FindNode(guid), port});
+  }
+  return tables;
+}
+
 void NameFindings(const Routing& routing, Result& result) {
   if (result.witnesses.empty()) return;
   std::string name = KnownFault(routing, result);

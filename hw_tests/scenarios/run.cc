@@ -88,9 +88,12 @@ class Runner {
       JudgeState({.new_sm = true, .from_scratch = true});
       while (steps_done_ < scenario_.steps.size() && !outcome_.failure && !sm_has_moved_ &&
              !ends_here_) {
-        if (const std::optional<Change> change = Apply(scenario_.steps[steps_done_++])) {
-          JudgeState(*change);
-        }
+        const Step& step = scenario_.steps[steps_done_++];
+        const std::optional<Change> change = Apply(step);
+        if (!change) continue;
+        if (step.action != Action::kJoin && step.action != Action::kLeave) groups_.ExpectSweep();
+        if (evidence_) kept_trees_.Update(groups_.emptied_mlids(), *evidence_);
+        JudgeState(*change);
       }
     } catch (const emulator::SmFailure& failure) {
       const std::string what = failure.what();
@@ -161,11 +164,22 @@ class Runner {
     for (const auto& [address, block] : registers.mft) registers.mft_unwritten.insert(address);
   }
 
-  // Whether the requirement would hold if the blocks that the SM has never written were empty.
-  bool HoldsWithoutUnwrittenBlocks(const std::string& id) const {
-    Evidence cleared = *evidence_;
-    cleared.Attach(WrittenMulticastTables(devices_, cleared.fabric->topology));
-    return Check(cleared, {&id, 1}).at(0).status != Status::kFail;
+  // The known faults whose MFT bits make this requirement fail. None if any other bit does.
+  std::vector<std::string> FaultsThatLeftBits(const std::string& id) const {
+    const Topology& topology = evidence_->fabric->topology;
+    const auto holds_with = [&](MulticastTables tables) {
+      Evidence changed = *evidence_;
+      changed.Attach(std::move(tables));
+      return Check(changed, {&id, 1}).at(0).status != Status::kFail;
+    };
+    const MulticastTables written = WrittenMulticastTables(devices_, topology);
+    if (holds_with(written)) return {kStaleMftBlocks};
+    if (id != "mcast.minimal-tree") return {};
+    if (holds_with(kept_trees_.Without(*evidence_->Find<MulticastTables>(), topology))) {
+      return {kEmptiedGroupKeepsTree};
+    }
+    if (!holds_with(kept_trees_.Without(written, topology))) return {};
+    return {kStaleMftBlocks, kEmptiedGroupKeepsTree};
   }
 
   std::optional<Change> ChangeCabling(const Step& step, const std::vector<PortId>& ports,
@@ -350,9 +364,12 @@ class Runner {
   void RecordNamed(const Routing& routing, Result result) {
     NameFindings(routing, result);
     const std::string id = result.id;
-    if (id.starts_with("mcast.") && result.status == Status::kFail &&
-        HoldsWithoutUnwrittenBlocks(id)) {
-      for (Witness& witness : result.witnesses) witness.key = kStaleMftBlocks;
+    if (id.starts_with("mcast.") && result.status == Status::kFail) {
+      std::vector<Witness> named;
+      for (const std::string& fault : FaultsThatLeftBits(id)) {
+        named.emplace_back(result.witnesses.at(0)).key = fault;
+      }
+      if (!named.empty()) result.witnesses = std::move(named);
     }
     Record(id, std::move(result));
   }
@@ -440,6 +457,7 @@ class Runner {
   SaClient sa_;
   LidModel lids_;
   GroupModel groups_;
+  KeptTrees kept_trees_;
 
   std::vector<bool> was_active_ =
       std::vector<bool>(scenario_.fabric.ports().size());  // Before the step.

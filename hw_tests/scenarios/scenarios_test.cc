@@ -3,6 +3,7 @@
 
 #include <filesystem>
 
+#include "hw_tests/scenarios/known_faults.h"
 #include "hw_tests/scenarios/scenario_file.h"
 #include "hw_tests/scenarios/shrink.h"
 #include "hw_tests/scenarios/suite.h"
@@ -76,6 +77,37 @@ TEST_F(Scenarios, EachSavedCaseShowsItsKnownFault) {
     ++cases;
   }
   EXPECT_GT(cases, 0);
+}
+
+TEST_F(Scenarios, AnEmptiedGroupsTreeIsWaivedUntilOpenSmRoutesItAgain) {
+  const std::string path = "hw_tests/scenarios/cases/emptied-group-keeps-tree.toml";
+  for (const char* mgid : {"ff12:401b:ffff::ffff:ffff", "ff12:401b:ffff::1"}) {
+    Scenario scenario = ParseScenario(path, Contents(path));
+    for (Step& step : scenario.steps) step.mgid = ParseGid(mgid).value();
+    scenario.steps.push_back({.action = Action::kSweep});
+    scenario.steps.push_back(scenario.steps.front());
+    const Outcome outcome = scenarios::Run(scenario, Using("opensm"));
+    EXPECT_FALSE(outcome.failure) << mgid;
+    EXPECT_TRUE(outcome.waived.contains(kEmptiedGroupKeepsTree)) << mgid;
+  }
+}
+
+TEST(KeptTrees, ExplainOnlyTheBitsThatTheEmptiedMlidHadBefore) {
+  Evidence before;
+  const Topology& topology = before.fabric.emplace(Fabric{.topology = Ring(3)}).topology;
+  MulticastTables tables;
+  for (const Mlid mlid : {MlidAt(0), MlidAt(1)}) tables.Set(mlid, {1, 2});
+  before.Attach(tables);
+  KeptTrees kept;
+  kept.Update({MlidAt(0)}, before);
+  tables.Set(MlidAt(0), {1, 3});
+  before.Attach(tables);
+  kept.Update({MlidAt(0)}, before);
+  MulticastTables others = tables;
+  others.Clear(MlidAt(0), {1, 2});
+  EXPECT_TRUE(kept.Without(tables, topology) == others);
+  kept.Update({}, before);
+  EXPECT_TRUE(kept.Without(tables, topology) == tables);
 }
 
 TEST_F(Scenarios, AnSmThatIgnoresItsSettingsFails) {

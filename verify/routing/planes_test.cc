@@ -63,11 +63,11 @@ TEST(Planes, ARouteThatLeavesItsPlaneFailsInCheckAndInTrace) {
 
 TEST(Planes, AFindingIsOfItsOwnPlane) {
   Fabric fabric = Routed(Doubled(AssignLids(Ring(5))));
+  EXPECT_THAT(JudgeRouting(fabric)["route.credit-loop-free"].witnesses.back().steps,
+              testing::Each(HasSubstr(" port 2 sends to lid")));
   fabric.unicast->Set(5, Lid{1}, 2);
   Results results = JudgeRouting(fabric);
   EXPECT_EQ(results["route.loop-free"].summary, "4 pairs caught in a loop");
-  EXPECT_THAT(results["route.credit-loop-free"].witnesses.back().steps,
-              testing::Each(HasSubstr(" port 2 sends to lid")));
   EXPECT_THAT(results["route.loop-free"].witnesses.at(0).text, HasSubstr("go round S0' port 2 ->"));
 }
 

@@ -199,10 +199,10 @@ std::optional<Detours::Gaps> Detours::Try(const Attempt& attempt, const Previous
   }
   std::ranges::stable_sort(pivots_, std::greater<>(), [&](NodeId at) { return in_use_above[at]; });
   if (attempt.hosts == HostDetours::kWithTheRest) pivots_ = Random(attempt.seed).Shuffled(pivots_);
-  const std::vector<uint8_t> unsound = taken.UnsoundLids(turns_);
+  const std::vector<NodeId> unsound = taken.UnsoundAt(turns_);
   if (attempt.hosts == HostDetours::kEarlier &&
-      std::ranges::any_of(dropped,
-                          [&](const auto& entry) { return unsound[std::get<1>(entry)] != 0; })) {
+      std::ranges::any_of(
+          dropped, [&](const auto& entry) { return unsound[std::get<1>(entry)] != kNone; })) {
     return std::nullopt;
   }
   return Complete(unsound, plan == Plan::kHostsFirst);
@@ -270,13 +270,13 @@ void Detours::Propose(Plan plan, const Previous* previous) {
   for (const auto& [at, lid, port] : host_detours_) tables_.row(at)[lid] = port;
 }
 
-// Mends the routes to the LIDs that `lids` marks.
-Detours::Gaps Detours::Complete(std::span<const uint8_t> lids, bool hosts_first) {
+// Mends the routes to the LIDs that are unsound at some switch.
+Detours::Gaps Detours::Complete(std::span<const NodeId> unsound, bool hosts_first) {
   RouteGrower grower(paths_, addresses_, pivots_, RouteGrower::Aim::kAny, turns_, tables_);
   const auto for_each_lid = [&](const auto& visit) {
     for (const NodeId to : pivots_) {
       for (const uint16_t lid : addresses_.LidsAt(to)) {
-        if (lids[lid] != 0) visit(to, lid);
+        if (unsound[lid] != kNone) visit(to, lid);
       }
     }
   };
@@ -295,6 +295,8 @@ Detours::Gaps Detours::Complete(std::span<const uint8_t> lids, bool hosts_first)
   Gaps gaps;
   std::vector<bool> cut_off(tree_.size());
   for_each_lid([&](NodeId to, uint16_t lid) {
+    const bool one_place = !hosts_first && unsound[lid] != TurnsTaken::kSeveral;
+    if (one_place && grower.FillLikeTheLast(lid, unsound[lid])) return;
     for (const NodeId at : grower.Mend(lid)) {
       if (addresses_[lid].host && !tree_.hosts(at).empty()) {
         ++gaps.between_hosts;

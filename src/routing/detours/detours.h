@@ -55,7 +55,7 @@ class Detours {
   std::optional<Gaps> Try(const Attempt& attempt, const Previous* previous);
   void UseOneParentInEachPlane(NodeId pivot, std::vector<PortNum>& towards_pivot);
   void Propose(Plan plan, const Previous* previous);
-  Gaps Complete(std::span<const uint8_t> lids, bool hosts_first);
+  Gaps Complete(std::span<const NodeId> unsound, bool hosts_first);
 
   const UpDownPaths& paths_;
   const Tree& tree_;

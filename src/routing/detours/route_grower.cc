@@ -56,6 +56,18 @@ std::span<const NodeId> RouteGrower::Mend(unsigned lid) {
   return waiting_;
 }
 
+bool RouteGrower::FillLikeTheLast(unsigned lid, NodeId at) {
+  lid_ = lid;
+  const PortGroup* exit = tree_.GroupAt(at, last_found_[at]);
+  if (Routed(at) || exit == nullptr || !Joins(*exit)) return false;
+  for (const PortGroup& group : tree_.groups(at)) {
+    const PortGroup* in = tree_.GroupAt(group.far, tables_.row(group.far)[lid]);
+    if (in != nullptr && in->far == at && !turns_.Permitted(*in, *exit)) return false;
+  }
+  tables_.row(at)[lid] = last_found_[at];
+  return true;
+}
+
 // Permitted turns form no cycle, so the recursion ends.
 bool RouteGrower::Arrives(NodeId at) {
   if (std::exchange(unchecked_[at], 0) != 0 && Routed(at)) {

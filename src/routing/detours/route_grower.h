@@ -35,6 +35,9 @@ class RouteGrower {
   // Empties each detour entry for `lid` that does not arrive by permitted turns, and then
   // grows routes for all, trying those ports first. Returns the switches that have none.
   std::span<const NodeId> Mend(unsigned lid);
+  // Spares Mend() where all is sound but the entry of `at`. If that is empty, and the port
+  // that was last found for `at` is safe, gives it that port and returns true. O(ports).
+  bool FillLikeTheLast(unsigned lid, NodeId at);
 
  private:
   bool Routed(NodeId at) const { return tables_.row(at)[lid_] != kNoRoute; }

@@ -64,8 +64,8 @@ std::vector<Turn> TurnsTaken::Open(const Turns& turns) const {
   return open;
 }
 
-std::vector<uint8_t> TurnsTaken::UnsoundLids(const Turns& turns) const {
-  std::vector<uint8_t> unsound(addresses_.size());
+std::vector<NodeId> TurnsTaken::UnsoundAt(const Turns& turns) const {
+  std::vector<NodeId> unsound(addresses_.size(), kNone);
   for (NodeId at = 0; at < tree_.size(); ++at) {
     std::vector<PortNumSet> bad;
     for (const Hops& hops : distinct_[at]) {
@@ -79,7 +79,7 @@ std::vector<uint8_t> TurnsTaken::UnsoundLids(const Turns& turns) const {
     }
     if (bad.empty()) continue;
     ForEachDetour(at, [&](uint16_t lid, Hops hops) {
-      if (bad[hops.first].Has(hops.second)) unsound[lid] = 1;
+      if (bad[hops.first].Has(hops.second)) unsound[lid] = unsound[lid] == kNone ? at : kSeveral;
     });
   }
   return unsound;

@@ -19,9 +19,10 @@ class TurnsTaken {
 
   // Those that `turns` does not permit yet, but could.
   std::vector<Turn> Open(const Turns& turns) const;
-  // By LID: whether some switch has no entry for it, or one that takes a turn that is not
-  // permitted.
-  std::vector<uint8_t> UnsoundLids(const Turns& turns) const;
+  // By LID: the switch that has no entry for it, or one that takes a turn that is not
+  // permitted. It is kNone if there is no such switch, and kSeveral if there are more.
+  std::vector<NodeId> UnsoundAt(const Turns& turns) const;
+  static constexpr NodeId kSeveral = kNone - 1;
 
  private:
   // The port of a switch, and the port by which the next switch goes on.

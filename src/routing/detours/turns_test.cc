@@ -174,16 +174,18 @@ TEST(TurnsTaken, AreThoseOfEveryDetour) {
     Turns turns(fabric.tree);
     turns.RequestEach(SomeTurns(fabric.tree, random, 10));
     TurnSet open;
-    std::vector<uint8_t> unsound(fabric.addresses.size());
+    std::vector<NodeId> unsound(fabric.addresses.size(), kNone);
     for (unsigned lid = 1; lid < unsound.size(); ++lid) {
       for (const NodeId at : Stranded(fabric, lid)) {
         const auto [in, out] = Hops(fabric.tree, tables, at, lid);
-        if (out == nullptr || !turns.Permitted(*in, *out)) unsound[lid] = 1;
+        if (in == nullptr || (out != nullptr && !turns.Permitted(*in, *out))) {
+          unsound[lid] = unsound[lid] == kNone ? at : TurnsTaken::kSeveral;
+        }
         if (out != nullptr && turns.Open(*in, *out)) open.emplace(in->id, out->id);
       }
     }
     const TurnsTaken taken(fabric.paths, fabric.addresses, tables);
-    EXPECT_EQ(taken.UnsoundLids(turns), unsound);
+    EXPECT_EQ(taken.UnsoundAt(turns), unsound);
     for (const auto& [in, out] : taken.Open(turns)) EXPECT_EQ(open.erase({in->id, out->id}), 1);
     EXPECT_EQ(open, TurnSet());
   });

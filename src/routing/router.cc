@@ -138,10 +138,10 @@ uint32_t CablesWithinALevel(const Tree& tree) {
 Routing RouteOnePlane(const Topology& topology, const RouteOptions& options) {
   std::optional<Tree> ranked;
   std::optional<Previous> earlier;
-  ForEachIndex(2, [&](size_t job) {
-    if (job == 0) ranked.emplace(topology, options.roots);
-    if (job == 1 && options.previous != nullptr) earlier.emplace(*options.previous, topology);
-  });
+  RunBoth([&] { ranked.emplace(topology, options.roots); },
+          [&] {
+            if (options.previous != nullptr) earlier.emplace(*options.previous, topology);
+          });
   const Tree& tree = *ranked;
   const Previous* previous = earlier ? &*earlier : nullptr;
   const UpDownPaths paths(tree);

@@ -15,7 +15,8 @@ constexpr int32_t kMostExcess = 24;
 LinkLoads::LinkLoads(const Flows& flows, const LinkTable& table, std::span<const uint32_t> routes)
     : bounds_(flows.bounds()), table_(table), links_(table.size()) {
   const Tree& tree = flows.tree();
-  for (uint32_t id = 0; id < links_.size(); ++id) {
+  links_[Raw(kNoLink)] = {.cost = kMissing, .far = UINT16_MAX};
+  for (uint32_t id = Raw(UpwardsOn(1)); id < links_.size(); ++id) {
     const PortId port = table.PortOf(LinkId{id});
     const int64_t room = int64_t{bounds_.fair_routes(port)} - routes[port];
     if (room != 0) rooms_.push_back({LinkId{id}, Weighed(LinkId{id}, room)});

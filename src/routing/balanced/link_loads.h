@@ -19,6 +19,9 @@ class LinkLoads {
   // A sweep supplies the links in this many equal steps.
   static constexpr uint32_t kSteps = 64;
 
+  // The cost of kNoLink.
+  static constexpr int32_t kMissing = INT32_MAX;
+
   // `routes` are those that each port has from the start.
   LinkLoads(const Flows& flows, const LinkTable& table, std::span<const uint32_t> routes);
 

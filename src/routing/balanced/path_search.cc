@@ -8,8 +8,6 @@ constexpr int64_t kNever = INT64_MAX;
 constexpr int kEffort = 32;
 constexpr int kUtmostEffort = 4096;
 
-constexpr LinkId kNoLink{kNone};
-
 // A price is a cost with an index in its low byte, which keeps loops over links free of branches.
 constexpr int64_t Price(int64_t cost, size_t index) {
   return cost * 256 + static_cast<int64_t>(index);
@@ -27,13 +25,12 @@ PathSearch::PathSearch(const Flows& flows, const LinkTable& table, const LinkLoa
       routes_(routes),
       tolerance_(loads.tolerance()),
       near_tie_(tolerance_ / 4),
-      turns_(flows.tree().size()),
-      arrivals_(flows.tree().size()) {}
+      turns_(flows.tree().size()) {}
 
 const LinkPath& PathSearch::Find(NodeId from, uint32_t slot, PortNum usual, uint32_t tolerable) {
   slot_ = slot;
   to_ = flows_.destination(slot);
-  reach_ = table_.Towards(to_);
+  arrivals_ = table_.Arrivals(from, to_);
   tolerable_ = tolerable;
   effort_ = kEffort;
   settled_ = false;
@@ -47,41 +44,48 @@ const LinkPath& PathSearch::Find(NodeId from, uint32_t slot, PortNum usual, uint
   }
   const LinkId usual_link = usual == kNoRoute ? kNoLink : table_.LinkOf(from, usual);
   if (usual_link != kNoLink && flows_.many() && TryUsual(usual_link)) return best_;
-  const size_t count = Climbs(reach_[from]) ? table_[from].uplinks : table_[from].downlinks;
-  for (int64_t cheapest = ListStarts(from, count, usual_link); cheapest != kNever;) {
+  for (int64_t cheapest = ListStarts(from, usual_link); cheapest != kNever;) {
     const LinkId first = NextLink(from, IndexOf(cheapest));
-    const int64_t arrival = arrivals_[table_.PlaneOf(CableOf(first))];
-    start_ = {CostOf(cheapest), 0, kNoLink};
-    if (arrival != kNever) {
-      start_.arrival = CostOf(arrival);
-      start_.last = DownwardsOn(table_[to_].first_cable + IndexOf(arrival));
+    if (Leads(from, first)) {
+      start_ = StartOn(first, first == usual_link ? near_tie_ : 0);
+      if (Done()) break;
+      Try(first);
+      if (Done()) break;
     }
-    if (Done()) break;
-    Try(first);
-    if (Done()) break;
     starts_[IndexOf(cheapest)] = kNever;
-    cheapest = kNever;
-    for (size_t i = 0; i < count; ++i) cheapest = std::min(cheapest, starts_[i]);
+    cheapest = std::ranges::min(std::span(starts_).first(LinkCount(from)));
   }
   return best_;
 }
 
-LinkId PathSearch::NextLink(NodeId from, size_t index) const {
-  return Climbs(reach_[from]) ? UpwardsOn(table_[from].first_cable + index)
-                              : table_.Downlinks(from)[index];
+inline size_t PathSearch::LinkCount(NodeId from) const {
+  return Climbs(ReachOf(from)) ? table_[from].uplinks : table_[from].downlinks;
 }
 
-PathSearch::Start PathSearch::StartOn(LinkId first, int32_t discount) const {
-  const uint16_t plane = table_.PlaneOf(CableOf(first));
-  const LinkTable::Switch& home = table_[to_];
-  Start start{0, 0, kNoLink};
-  for (uint32_t cable = home.first_cable; cable < home.first_cable + home.uplinks; ++cable) {
-    if (table_.PlaneOf(cable) != plane) continue;
-    const int32_t arrival = loads_.cost(DownwardsOn(cable));
-    if (start.last == kNoLink || arrival < start.arrival) start = {0, arrival, DownwardsOn(cable)};
+inline bool PathSearch::Leads(NodeId from, LinkId link) const {
+  return (ReachOf(loads_.far(link)) | !Descends(link)) == ReachOf(from) - 2;
+}
+
+inline LinkId PathSearch::NextLink(NodeId from, size_t index) const {
+  return Climbs(ReachOf(from)) ? UpwardsOn(table_[from].first_cable + index)
+                               : table_.Downlinks(from)[index];
+}
+
+// The cost of the cheapest last link out of a plane, or LinkLoads::kMissing.
+inline int32_t PathSearch::Arrival(uint16_t plane) const {
+  LinkId last = arrivals_[plane];
+  int32_t cost = loads_.cost(last);
+  while (table_.has_twins() && (last = table_.Twin(last)) != kNoLink) {
+    cost = std::min(cost, loads_.cost(last));
   }
-  start.cost = int64_t{loads_.cost(first)} + start.arrival - discount;
-  return start;
+  return cost;
+}
+
+inline PathSearch::Start PathSearch::StartOn(LinkId first, int32_t discount) const {
+  const uint16_t plane = table_.PlaneOf(CableOf(first));
+  int32_t arrival = Arrival(plane);
+  if (arrival == LinkLoads::kMissing) arrival = 0;
+  return {int64_t{loads_.cost(first)} + arrival - discount, arrival, arrivals_[plane]};
 }
 
 // A flow that broke in the middle of the tree left room on its first and last links.
@@ -94,44 +98,36 @@ bool PathSearch::TryUsual(LinkId first) {
 }
 
 // Prices each first link with the cheapest last link of its plane, and returns the least.
-int64_t PathSearch::ListStarts(NodeId from, size_t count, LinkId usual) {
-  int64_t* const arrivals = arrivals_.data();
-  const Reach* const reach = reach_;
-  const Reach climbs = Climbs(reach[from]);
-  const Reach nearer = reach[from] - 2;
-  const uint32_t first_cable = table_[from].first_cable;
-  const LinkId* const down = table_.Downlinks(from).data();
-  const auto first_link = [=](size_t i) { return climbs ? UpwardsOn(first_cable + i) : down[i]; };
-  for (size_t i = 0; i < count; ++i) arrivals[table_.PlaneOf(CableOf(first_link(i)))] = kNever;
-  const LinkTable::Switch home = table_[to_];
-  for (size_t i = 0; i < home.uplinks; ++i) {
-    int64_t& arrival = arrivals[table_.PlaneOf(home.first_cable + i)];
-    arrival = std::min(arrival, Price(loads_.cost(DownwardsOn(home.first_cable + i)), i));
+// A plane that has none seldom leads to the destination, and comes last.
+int64_t PathSearch::ListStarts(NodeId from, LinkId usual) {
+  const auto list = [&](size_t count, auto first_link) {
+    int64_t cheapest = kNever;
+    for (size_t i = 0; i < count; ++i) {
+      const LinkId link = first_link(i);
+      const int64_t cost = int64_t{loads_.cost(link)} + Arrival(table_.PlaneOf(CableOf(link)));
+      starts_[i] = Price(cost - (link == usual ? near_tie_ : 0), i);
+      cheapest = std::min(cheapest, starts_[i]);
+    }
+    return cheapest;
+  };
+  const LinkTable::Switch node = table_[from];
+  if (Climbs(ReachOf(from))) {
+    return list(node.uplinks, [&](size_t i) { return UpwardsOn(node.first_cable + i); });
   }
-  int64_t cheapest = kNever;
-  for (size_t i = 0; i < count; ++i) {
-    const LinkId link = first_link(i);
-    const int64_t arrival = arrivals[table_.PlaneOf(CableOf(link))];
-    const int64_t cost = loads_.cost(link) + (arrival == kNever ? 0 : CostOf(arrival)) -
-                         (link == usual ? near_tie_ : 0);
-    const int64_t leads = -static_cast<int64_t>((reach[loads_.far(link)] | climbs) == nearer);
-    starts_[i] = (Price(cost, i) & leads) | (kNever & ~leads);
-    cheapest = std::min(cheapest, starts_[i]);
-  }
-  return cheapest;
+  return list(node.downlinks, [&](size_t i) { return table_.Downlinks(from)[i]; });
 }
 
 void PathSearch::Try(LinkId first) {
   path_.clear();
   path_.push_back(first);
-  Extend(loads_.far(first), start_.cost);
+  Extend(first, start_.cost);
 }
 
 // Follows the entries that are set, and tries each link where there is a choice.
-void PathSearch::Extend(NodeId at, int64_t cost) {
+void PathSearch::Extend(LinkId link, int64_t cost) {
   const size_t length = path_.size();
-  for (LinkId link = kNoLink; at != to_; at = loads_.far(link)) {
-    link = SetLink(at);
+  for (NodeId at = loads_.far(link); at != to_; at = loads_.far(link)) {
+    link = SetLink(link, at);
     if (link == kNoLink) Branch(at, cost);
     if (link == kNoLink || !Take(link, cost)) return path_.resize(length);
   }
@@ -141,24 +137,26 @@ void PathSearch::Extend(NodeId at, int64_t cost) {
   path_.resize(length);
 }
 
-inline LinkId PathSearch::SetLink(NodeId at) const {
-  if (!table_[at].one_way_down || Climbs(reach_[at])) {
-    const PortNum set = routes_[at][slot_];
-    return set == kNoRoute ? kNoLink : table_.LinkOf(at, set);
+// The link that follows `in` at the switch where that ends, or none if there is a choice.
+inline LinkId PathSearch::SetLink(LinkId in, NodeId at) const {
+  // Most switches need no look at the reach, which would miss the cache.
+  const bool descends = Descends(in) || table_[at].uplinks == 0 || !Climbs(ReachOf(at));
+  if (descends && table_[at].one_way_down) {
+    const bool last = loads_.far(UpwardsOn(CableOf(start_.last))) == at;
+    return last ? start_.last : table_.WayDown(at, to_);
   }
-  const bool last = start_.last != kNoLink && loads_.far(UpwardsOn(CableOf(start_.last))) == at;
-  return last ? start_.last : table_.LinkOf(at, flows_.paths().any_port(at)[to_]);
+  const PortNum set = routes_[at][slot_];
+  return set == kNoRoute ? kNoLink : table_.LinkOf(at, set);
 }
 
 void PathSearch::Branch(NodeId at, int64_t cost) {
-  const bool climbs = Climbs(reach_[at]);
-  const size_t count = climbs ? table_[at].uplinks : table_[at].downlinks;
+  const size_t count = LinkCount(at);
   for (size_t tried = 0; tried < count && !Done(); ++tried) {
     if (++turns_[at] >= count) turns_[at] = 0;
     const LinkId link = NextLink(at, turns_[at]);
     int64_t further = cost;
-    if ((reach_[loads_.far(link)] | climbs) != reach_[at] - 2 || !Take(link, further)) continue;
-    Extend(loads_.far(link), further);
+    if (!Leads(at, link) || !Take(link, further)) continue;
+    Extend(link, further);
     path_.resize(path_.size() - 1);
   }
 }

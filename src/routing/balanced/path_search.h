@@ -27,17 +27,21 @@ class PathSearch {
   struct Start {
     int64_t cost;     // Of both.
     int32_t arrival;  // Of the last.
-    LinkId last;
+    LinkId last;      // One of those in the plane, or kNoLink.
   };
 
+  Reach ReachOf(NodeId at) const { return flows_.paths().reach(at)[to_]; }
+  int32_t Arrival(uint16_t plane) const;
   Start StartOn(LinkId first, int32_t discount) const;
-  // One of the uplinks of a switch that has to climb, or one of the downlinks of any other.
+  // The uplinks of a switch that has to climb, or the downlinks of any other.
+  size_t LinkCount(NodeId from) const;
   LinkId NextLink(NodeId from, size_t index) const;
+  bool Leads(NodeId from, LinkId link) const;
   bool TryUsual(LinkId first);
-  int64_t ListStarts(NodeId from, size_t count, LinkId usual);
+  int64_t ListStarts(NodeId from, LinkId usual);
   void Try(LinkId first);
-  void Extend(NodeId at, int64_t cost);
-  LinkId SetLink(NodeId at) const;
+  void Extend(LinkId link, int64_t cost);
+  LinkId SetLink(LinkId in, NodeId at) const;
   void Branch(NodeId at, int64_t cost);
   bool Take(LinkId link, int64_t& cost);
   bool Done() const { return best_cost_ <= start_.cost || (effort_ <= 0 && settled_); }
@@ -48,14 +52,13 @@ class PathSearch {
   const SlotRoutes& routes_;
   const int32_t tolerance_;
   const int32_t near_tie_;
-  std::vector<uint8_t> turns_;     // By switch: where its next scan of links starts.
-  std::vector<int64_t> arrivals_;  // By plane: the price of the cheapest last link.
+  std::vector<uint8_t> turns_;  // By switch: where its next scan of links starts.
   std::array<int64_t, 256> starts_{};
 
   // The search in hand.
   uint32_t slot_ = 0;
   NodeId to_ = kNone;
-  const Reach* reach_ = nullptr;
+  const LinkId* arrivals_ = nullptr;
   uint32_t tolerable_ = 0;
   Start start_{};
   int effort_ = 0;

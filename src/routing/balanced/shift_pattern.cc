@@ -1,6 +1,7 @@
 #include "src/routing/balanced/shift_pattern.h"
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <cstring>
 
@@ -47,6 +48,11 @@ bool LayRow(const Flows& flows, NodeId at, std::span<const UplinkPlan::Uplink> p
   const std::span<const Reach> reach = paths.reach(at);
   const std::span<const uint8_t> choices = paths.choices(at);
   const std::span<const PortNum> any_port = paths.any_port(at);
+  // By port. A gap gets the switch's own row, in which it is no nearer.
+  std::array<const Reach*, 256> parents{};
+  for (const PortNum port : ports) {
+    parents[port] = paths.reach(port == kNoRoute ? at : tree.Far(flows.Link(at, port))).data();
+  }
   for (const Run& run : flows.order().runs) {
     const std::span<PortNum> entries = row.subspan(run.first, run.size);
     const NodeId to = run.at;
@@ -55,9 +61,9 @@ bool LayRow(const Flows& flows, NodeId at, std::span<const UplinkPlan::Uplink> p
       gaps |= choices[to] > 1;
     } else if (choices[to] != uplinks) {
       gaps = true;
-      for (PortNum& port : entries) {
-        if (port == kNoRoute) continue;
-        if (!LeadsUp(reach[to], paths.reach(tree.Far(flows.Link(at, port)))[to])) port = kNoRoute;
+      // All ones are kNoRoute, which spares a branch that is hard to predict.
+      for (const Reach here = reach[to]; PortNum & port : entries) {
+        port |= -static_cast<PortNum>(!LeadsUp(here, parents[port][to]));
       }
     }
   }

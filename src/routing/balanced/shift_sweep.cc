@@ -11,6 +11,32 @@ namespace {
 
 constexpr uint32_t kWindow = SlotBits::kWordBits;
 
+// The slots whose hosts send up through one switch lie between these.
+struct Senders {
+  uint32_t first;
+  uint32_t end;
+};
+
+// By switch. Only those with a parent that carries traffic between leaves have any.
+std::vector<Senders> SendersThroughEach(const Flows& flows) {
+  const Tree& tree = flows.tree();
+  const Senders none{flows.slots(), 0};
+  std::vector<Senders> senders(tree.size(), none);
+  for (const Run& source : flows.sources()) senders[source.at] = {source.first, source.end()};
+  for (int level = 0; level < tree.level_count(); ++level) {
+    for (const NodeId at : tree.switches(level)) {
+      bool sends_up = false;
+      for (const PortGroup& group : tree.up(at)) {
+        Senders& above = senders[group.far];
+        above = {std::min(above.first, senders[at].first), std::max(above.end, senders[at].end)};
+        sends_up |= tree.Carries(group.far);
+      }
+      if (!sends_up) senders[at] = none;
+    }
+  }
+  return senders;
+}
+
 // What the sweeps of one set of routes share.
 struct Job {
   const Flows& flows;
@@ -19,13 +45,15 @@ struct Job {
   const SlotRoutes& usual;  // Has the first port that wins a near tie.
   SlotRoutes& routes;
   uint32_t limit;
+  std::vector<Senders> senders;
 };
 
 uint32_t LongestRun(const Flows& flows) {
   return std::ranges::max(flows.sources(), {}, &Run::size).size;
 }
 
-class Sweep {
+// Two sweeps that run at once must not share a cache line.
+class alignas(64) Sweep {
  public:
   // A sweep that goes backwards meets each flow in its last shift, not its first.
   Sweep(const Job& job, LinkLoads loads, bool backwards)
@@ -44,10 +72,12 @@ class Sweep {
       const uint32_t count = std::min(kWindow, end - first - done);
       const uint32_t lowest = backwards_ ? end - done - count : first + done;
       ListFlows(lowest, count);
+      if (job_.survey.broken_count > flows_.slots() * size_t{16}) FetchNewEntries(lowest);
       for (uint32_t step = 0; step < count; ++step) {
         const uint32_t i = backwards_ ? count - 1 - step : step;
         BeginShift(lowest + i, placed_from);
-        for (const Run* source : met_[i]) {
+        for (size_t next = 2; const Run* source : met_[i]) {
+          if (next < met_[i].size()) FetchFirstEntries(*met_[i][next++], lowest + i);
           const bool placed = backwards_ && lowest + i + 1 - source->size >= placed_from;
           Visit(*source, SlotMet(*source, lowest + i), placed);
         }
@@ -62,6 +92,24 @@ class Sweep {
   uint32_t SlotMet(const Run& source, uint32_t shift) const {
     const uint32_t slot = (backwards_ ? source.first : source.end() - 1) + shift;
     return slot < flows_.slots() ? slot : slot - flows_.slots();
+  }
+
+  // The rows are too many for the processor to fetch them ahead by itself. As functions
+  // of their own, g++ would find these two pure and drop the calls.
+  [[gnu::always_inline]] void FetchNewEntries(uint32_t lowest) const {
+    for (NodeId at = 0; at < tree_.size(); ++at) {
+      const auto [first, end] = job_.senders[at];
+      if (first >= end) continue;
+      const uint32_t slot = (backwards_ ? first + lowest : end + lowest + kWindow) % flows_.slots();
+      __builtin_prefetch(&job_.routes[at][slot]);
+      if (!tree_.hosts(at).empty()) __builtin_prefetch(&job_.usual[at][slot]);
+    }
+  }
+  [[gnu::always_inline]] void FetchFirstEntries(const Run& source, uint32_t shift) const {
+    const uint32_t slot = SlotMet(source, shift);
+    __builtin_prefetch(&job_.routes[source.at][slot]);
+    __builtin_prefetch(&job_.usual[source.at][slot]);
+    __builtin_prefetch(&flows_.paths().reach(source.at)[flows_.destination(slot)]);
   }
 
   // Lists the sources of the flows that are met in each of `count` shifts.
@@ -128,7 +176,7 @@ class Sweep {
   void Place(NodeId at, uint32_t slot, const LinkPath& path) {
     const int32_t hosts = tree_.hosts(at).size();
     for (const LinkId link : path) {
-      if (!flows_.many() || !job_.table.IsForced(at, flows_.destination(slot))) {
+      if (!flows_.many() || !Descends(link) || !job_.table[at].one_way_down) {
         job_.routes[at][slot] = job_.table.NumberOf(link);
       }
       loads_.AddRoutes(link, hosts);
@@ -162,22 +210,12 @@ class Sweep {
 
 // Two flows whose shifts are further apart than this share no entry that has a
 // choice of ports. It is the most slots that send up through one switch.
-uint32_t WidestSharing(const Flows& flows, const LinkTable& table) {
-  const Tree& tree = flows.tree();
-  std::vector<std::pair<uint32_t, uint32_t>> senders(tree.size(), {flows.slots(), 0});
-  for (const Run& source : flows.sources()) senders[source.at] = {source.first, source.end()};
+uint32_t WidestSharing(const Job& job) {
   uint32_t widest = 0;
-  for (int level = 0; level < tree.level_count(); ++level) {
-    for (const NodeId at : tree.switches(level)) {
-      if (!table[at].one_way_down) return flows.slots();
-      const auto [first, end] = senders[at];
-      for (const PortGroup& group : tree.up(at)) {
-        auto& [parent_first, parent_end] = senders[group.far];
-        parent_first = std::min(parent_first, first);
-        parent_end = std::max(parent_end, end);
-        if (first < end && tree.Carries(group.far)) widest = std::max(widest, end - first);
-      }
-    }
+  for (NodeId at = 0; at < job.senders.size(); ++at) {
+    if (!job.table[at].one_way_down) return job.flows.slots();
+    const auto [first, end] = job.senders[at];
+    if (first < end) widest = std::max(widest, end - first);
   }
   return widest;
 }
@@ -192,10 +230,8 @@ SweepOutcome SweepBothWays(const Job& job, const LinkLoads& loads, uint32_t shar
   Sweep forwards(job, loads, /*backwards=*/false);
   Sweep backwards(job, loads, /*backwards=*/true);
   forwards.Cover(middle, middle + sharing + overlap);
-  ForEachIndex(2, [&](size_t half) {
-    if (half == 0) forwards.Cover(middle + sharing + overlap, slots);
-    if (half == 1) backwards.Cover(1, middle + overlap, middle);
-  });
+  RunBoth([&] { forwards.Cover(middle + sharing + overlap, slots); },
+          [&] { backwards.Cover(1, middle + overlap, middle); });
   const auto [better, worse] = std::minmax({forwards.outcome(), backwards.outcome()});
   return {worse.congestion,
           worse.worst_flows + (better.congestion == worse.congestion ? better.worst_flows : 0)};
@@ -217,10 +253,16 @@ LinkLoads LoadsAtTheStart(const Flows& flows, const LinkTable& table, const Surv
 SweepOutcome SweepFlows(const Flows& flows, Survey survey, uint32_t limit, SlotRoutes& routes) {
   if (survey.broken_count + survey.displaced_count == 0) return {};
   const LinkTable table(flows);
-  const Job job{flows, survey, table, routes, survey.used ? *survey.used : routes, limit};
+  const Job job{flows,
+                survey,
+                table,
+                routes,
+                survey.used ? *survey.used : routes,
+                limit,
+                SendersThroughEach(flows)};
   const LinkLoads loads = LoadsAtTheStart(flows, table, survey);
   const bool may_split = flows.many() && survey.used && limit == kNoLimit;
-  const uint32_t sharing = may_split ? WidestSharing(flows, table) : flows.slots();
+  const uint32_t sharing = may_split ? WidestSharing(job) : flows.slots();
   SweepOutcome outcome;
   if (sharing < flows.slots() / 8) {
     outcome = SweepBothWays(job, loads, sharing);

@@ -18,21 +18,33 @@ constexpr uint32_t kStrip = SlotBits::kWordBits;
 using Pairs = uint64_t;
 constexpr int kOnPattern = 32;
 
-// By switch: whether each of a source's ports leads to the same switch as on the source before it.
-std::vector<uint8_t> CabledLikeTheOneBefore(const Flows& flows) {
-  const Tree& tree = flows.tree();
-  std::vector<uint8_t> alike(tree.size());
-  for (size_t i = 1; i < flows.sources().size(); ++i) {
-    const NodeId at = flows.sources()[i].at;
-    const NodeId before = flows.sources()[i - 1].at;
-    const unsigned ports = tree.topology().node(at).port_count;
-    bool same = ports == tree.topology().node(before).port_count;
-    for (unsigned port = 1; same && port <= ports; ++port) {
-      same = tree.Far(flows.Link(at, port)) == tree.Far(flows.Link(before, port));
+// Consecutive sources whose ports lead to the same switches, but for cables that some lack.
+struct CabledAlike {
+  std::span<const Run> sources;
+  std::vector<NodeId> far;  // By port number.
+
+  // Takes in the source that follows, if it fits.
+  bool Add(const Flows& flows, NodeId at) {
+    if (flows.tree().topology().PortsOf(at).size() != far.size()) return false;
+    const auto far_of = [&](size_t port) { return flows.tree().Far(flows.Link(at, port)); };
+    for (size_t port = 0; port < far.size(); ++port) {
+      if (far[port] != far_of(port) && std::max(far[port], far_of(port)) != kNone) return false;
     }
-    alike[at] = same;
+    for (size_t port = 0; port < far.size(); ++port) far[port] = std::min(far[port], far_of(port));
+    sources = {sources.data(), sources.size() + 1};
+    return true;
   }
-  return alike;
+};
+
+std::vector<CabledAlike> GroupByCabling(const Flows& flows) {
+  std::vector<CabledAlike> groups;
+  for (const Run& source : flows.sources()) {
+    if (!groups.empty() && groups.back().Add(flows, source.at)) continue;
+    const size_t ports = flows.tree().topology().PortsOf(source.at).size();
+    groups.push_back({{&source, size_t{0}}, std::vector<NodeId>(ports, kNone)});
+    groups.back().Add(flows, source.at);
+  }
+  return groups;
 }
 
 // One thread's share of a survey.
@@ -47,10 +59,9 @@ class Surveyor {
         survey_(survey),
         carried_(survey.routes.size()),
         fates_(size_t{tree_.size()} * kStrip),
-        joining_(fates_.size()),
-        cabled_alike_(CabledLikeTheOneBefore(flows)) {}
+        joining_(fates_.size()) {}
 
-  void SurveyStrip(uint32_t first) {
+  void SurveyStrip(uint32_t first, std::span<const CabledAlike> groups) {
     // The rows are too far apart for the processor to fetch them ahead by itself.
     const uint32_t last = std::min(first + kStrip, flows_.slots()) - 1;
     for (NodeId at = 0; at < tree_.size(); ++at) {
@@ -61,10 +72,12 @@ class Surveyor {
     for (uint32_t slot = first; slot <= last; ++slot) {
       addressed |= uint64_t{flows_.destination(slot) != kNone} << (slot - first);
     }
-    for (std::span<const Run> left = flows_.sources(); !left.empty();) {
-      const size_t count = CountAlike(left, first, last + 1 - first);
-      SurveyFirstHops(left.first(count), first, addressed);
-      left = left.subspan(count);
+    for (const CabledAlike& group : groups) {
+      for (std::span<const Run> left = group.sources; !left.empty();) {
+        const size_t count = MergeAlike(left, first, last + 1 - first);
+        SurveyFirstHops(left.first(count), group.far, first, addressed);
+        left = left.subspan(count);
+      }
     }
     for (auto met = met_.rbegin(); met != met_.rend(); ++met) {
       fates_[met->cell] = kUnknown;
@@ -95,57 +108,81 @@ class Surveyor {
     return off_pattern_ == nullptr ? 0 : off_pattern_->Word(at, first);
   }
 
-  // How many of the first sources send each slot of the strip to the same switch, as
-  // the leaves of a pod mostly do. Their flows need following only once.
-  size_t CountAlike(std::span<const Run> sources, uint32_t first, uint32_t slots) const {
-    const PortNum* const row = &routes_[sources[0].at][first];
-    if (sources.size() == 1 || cabled_alike_[sources[1].at] == 0) return 1;
-    if (std::memchr(row, kNoRoute, slots) != nullptr) return 1;
-    size_t count = 1;
-    while (count < sources.size() && cabled_alike_[sources[count].at] != 0 &&
-           std::memcmp(row, &routes_[sources[count].at][first], slots) == 0 &&
-           Moved(sources[count].at, first) == Moved(sources[0].at, first)) {
-      ++count;
+  // The leaves of a pod mostly send a slot to the same switch, or have a gap for it, so their
+  // flows need following only once. Merges the entries of the first such sources, and counts them.
+  size_t MergeAlike(std::span<const Run> sources, uint32_t first, uint32_t slots) {
+    merged_.fill(kNoRoute);
+    for (size_t count = 0; count < sources.size(); ++count) {
+      const PortNum* __restrict const row = &routes_[sources[count].at][first];
+      if (Moved(sources[count].at, first) != Moved(sources[0].at, first)) return count;
+      if (std::memcmp(row, merged_.data(), slots) == 0) continue;
+      uint8_t clash = 0;
+      for (uint32_t i = 0; i < slots; ++i) {
+        clash |= (row[i] != merged_[i]) & (std::max(row[i], merged_[i]) != kNoRoute);
+      }
+      if (clash != 0) return count;
+      for (uint32_t i = 0; i < slots; ++i) merged_[i] = std::min(merged_[i], row[i]);
     }
-    return count;
+    return sources.size();
   }
 
-  void SurveyFirstHops(std::span<const Run> sources, uint32_t first, uint64_t addressed) {
-    const NodeId at = sources[0].at;
+  // Counts the merged entries for each source, and then takes back those that it lacks.
+  void SurveyFirstHops(std::span<const Run> sources, std::span<const NodeId> far, uint32_t first,
+                       uint64_t addressed) {
     Pairs hosts = 0;
     for (const Run& source : sources) hosts += tree_.hosts(source.at).size();
-    const PortNum* const row = &routes_[at][first];
-    const PortId first_link = flows_.Link(at, 0);
-    const uint64_t moved = Moved(at, first);
-    uint64_t broken = 0, displaced = 0;
+    const uint64_t moved = Moved(sources[0].at, first);
+    uint64_t set = 0, broken = 0, displaced = 0;
     PortNum lowest = kNoRoute, highest = 0;
     for (uint64_t left = addressed; left != 0; left &= left - 1) {
       const uint32_t i = std::countr_zero(left);
-      const PortNum port = row[i];
-      if (port == kNoRoute) {
-        broken |= uint64_t{flows_.Exists(at, first + i)} << i;
-        continue;
-      }
-      const uint32_t cell = tree_.Far(first_link + port) * kStrip + i;
+      const PortNum port = merged_[i];
+      if (port == kNoRoute) continue;
+      const uint32_t cell = far[port] * kStrip + i;
       if (fates_[cell] == kUnknown) FindFate(cell, first + i);
       const uint64_t arrives = fates_[cell] != kBroken;
       const uint64_t on_pattern = (fates_[cell] == kArrives) & (~moved >> i);
+      set |= uint64_t{1} << i;
       broken |= (arrives ^ 1) << i;
       displaced |= (arrives ^ on_pattern) << i;
-      const Pairs for_each_host = arrives | on_pattern << kOnPattern;
-      by_port_[port] += for_each_host;
-      joining_[cell] += for_each_host * hosts;
+      for_each_host_[i] = arrives | on_pattern << kOnPattern;
+      by_port_[port] += for_each_host_[i];
+      joining_[cell] += for_each_host_[i] * hosts;
       lowest = std::min(lowest, port);
       highest = std::max(highest, port);
     }
     for (const Run& source : sources) {
       const Pairs own_hosts = tree_.hosts(source.at).size();
       Pairs* const carried = &carried_[flows_.Link(source.at, 0)];
-      for (unsigned port = lowest; port <= highest; ++port)
+      for (unsigned port = lowest; port <= highest; ++port) {
         carried[port] += by_port_[port] * own_hosts;
-      Record(source.at, first, broken, displaced);
+      }
+      const uint64_t gaps = Gaps(source.at, first) & addressed;
+      for (uint64_t left = gaps & set; left != 0; left &= left - 1) {
+        const uint32_t i = std::countr_zero(left);
+        carried[merged_[i]] -= for_each_host_[i] * own_hosts;
+        joining_[far[merged_[i]] * kStrip + i] -= for_each_host_[i] * own_hosts;
+      }
+      uint64_t own_broken = broken & ~gaps;
+      for (uint64_t left = gaps; left != 0; left &= left - 1) {
+        const uint32_t i = std::countr_zero(left);
+        own_broken |= uint64_t{flows_.Exists(source.at, first + i)} << i;
+      }
+      Record(source.at, first, own_broken, displaced & ~gaps);
     }
     for (unsigned port = lowest; port <= highest; ++port) by_port_[port] = 0;
+  }
+
+  uint64_t Gaps(NodeId at, uint32_t first) const {
+    const PortNum* const row = &routes_[at][first];
+    const PortNum* const end = row + std::min(kStrip, flows_.slots() - first);
+    uint64_t gaps = 0;
+    for (const PortNum* gap = row;
+         (gap = static_cast<const PortNum*>(std::memchr(gap, kNoRoute, end - gap))) != nullptr;
+         ++gap) {
+      gaps |= uint64_t{1} << (gap - row);
+    }
+    return gaps;
   }
 
   void Record(NodeId at, uint32_t first, uint64_t broken, uint64_t displaced) {
@@ -197,7 +234,9 @@ class Surveyor {
   };
   std::vector<Met> met_;
 
-  const std::vector<uint8_t> cabled_alike_;
+  // Of the sources in hand.
+  std::array<PortNum, kStrip> merged_{};
+  std::array<Pairs, kStrip> for_each_host_{};
   std::array<Pairs, 256> by_port_{};
 };
 
@@ -211,10 +250,11 @@ Survey TakeSurvey(const Flows& flows, const SlotRoutes& routes, const SurveyOpti
                 .routes = std::vector<uint32_t>(links),
                 .pattern_routes = std::vector<uint32_t>(links)};
   if (options.wants_used) survey.used.emplace(tree.size(), flows.slots(), kNoRoute);
+  const std::vector<CabledAlike> groups = GroupByCabling(flows);
   tbb::enumerable_thread_specific<Surveyor> surveyors(std::cref(flows), std::cref(routes),
                                                       options.off_pattern, std::ref(survey));
   ForEachIndex((flows.slots() + kStrip - 1) / kStrip,
-               [&](uint32_t strip) { surveyors.local().SurveyStrip(strip * kStrip); });
+               [&](uint32_t strip) { surveyors.local().SurveyStrip(strip * kStrip, groups); });
   for (const Surveyor& surveyor : surveyors) surveyor.AddTotals();
   return survey;
 }

@@ -24,7 +24,7 @@ void NoteYieldingDesigns(const std::vector<TopologyDump>& dumps, std::vector<Sou
     const auto source = std::ranges::find(sources, dump.file, &SourceFile::path);
     if (!dump.is_design() || source == sources.end()) continue;
     source->used = false;
-    source->note = "a topology without LIDs yields to a dump";
+    source->note = "it has no LIDs, so another topology was used";
   }
 }
 

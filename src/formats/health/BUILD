@@ -19,6 +19,7 @@ ib_library(
     ],
     deps = [
         "//src/fabric",
+        "//src/formats/failures",
         "//src/formats/input",
         "//src/formats/snapshot:record_file",
     ],

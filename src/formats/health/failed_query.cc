@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 
+#include "src/formats/failures/failures.h"
 #include "src/formats/health/formats.h"
 
 namespace ibverify {
@@ -15,24 +16,10 @@ namespace {
 constexpr std::array<std::string_view, 7> kTools{
     "ibnetdiscover", "iblinkinfo", "ibdiagnet", "perfquery", "ibqueryerrors", "sminfo", "saquery"};
 
-bool TakeTool(Scanner& scan, std::string_view& tool) {
-  if (!scan.Word(tool) || !tool.ends_with(':')) return false;
-  tool.remove_suffix(1);
-  tool = tool.substr(tool.rfind('/') + 1);
-  return true;
-}
+bool IsTool(std::string_view name) { return std::ranges::count(kTools, name) != 0; }
 
 bool Starts(std::string_view text) {
-  Scanner scan(text);
-  std::string_view tool;
-  if (!TakeTool(scan, tool)) return false;
-  if (tool.ends_with("sh") || tool == "sudo") {
-    if (unsigned line = 0; scan.Maybe("line") && scan.Decimal(line)) scan.Maybe(":");
-    if (!TakeTool(scan, tool)) return false;
-  }
-  return std::ranges::count(kTools, tool) != 0 &&
-         (scan.Take("iberror:") || scan.Take("command not found") || scan.Take("not found") ||
-          scan.Take("Permission denied"));
+  return SaysProgramFailed(text, IsTool) || SaysProgramDied(text, IsTool);
 }
 
 void Read(LineReader& lines, Documents&) {

@@ -12,6 +12,7 @@ ib_library(
     hdrs = ["nccl_tests.h"],
     visibility = ["//verify/perf:__pkg__"],
     deps = [
+        "//src/formats/failures",
         "//src/formats/input",
         "//src/formats/perftest",
     ],

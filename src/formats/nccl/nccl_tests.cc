@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "src/fabric/input_error.h"
+#include "src/formats/failures/failures.h"
 #include "src/formats/nccl/collective.h"
 #include "src/formats/perftest/fields.h"
 
@@ -36,22 +37,13 @@ bool IsOwnFailure(std::string_view text) {
 }
 
 bool IsFailure(std::string_view line) {
-  constexpr std::string_view kMarks[] = {"Test NCCL failure",
-                                         "Test CUDA failure",
-                                         "Test HIP failure",
-                                         ": Test failure",
-                                         ": Test timeout",
-                                         "Segmentation fault",
-                                         "core dumped",
-                                         "exited on signal",
-                                         "exited with exit code",
-                                         "exited with non-zero status",
-                                         "terminated with exit code",
-                                         "Invalid number of GPUs",
-                                         "_perf: command not found",
-                                         "_perf: No such file"};
+  constexpr std::string_view kMarks[] = {"Test NCCL failure",        "Test CUDA failure",
+                                         "Test HIP failure",         ": Test failure",
+                                         ": Test timeout",           "Invalid number of GPUs",
+                                         "_perf: command not found", "_perf: No such file"};
   Scanner task(line);
-  return std::ranges::any_of(kMarks, [&](auto words) { return Scanner(line).SkipPast(words); }) ||
+  return MentionsFailedProcess(line) ||
+         std::ranges::any_of(kMarks, [&](auto words) { return Scanner(line).SkipPast(words); }) ||
          (task.Take("srun: error:") && task.SkipPast(": task"));
 }
 

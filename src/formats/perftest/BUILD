@@ -25,5 +25,8 @@ ib_library(
         "formats.h",
         "run.h",
     ],
-    deps = ["//src/formats/input"],
+    deps = [
+        "//src/formats/failures",
+        "//src/formats/input",
+    ],
 )

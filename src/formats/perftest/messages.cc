@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "src/formats/failures/failures.h"
 #include "src/formats/input/scanner.h"
 
 namespace ibverify::perftest {
@@ -36,16 +37,8 @@ constexpr std::string_view kFailureOpenings[] = {
     "Aborted", "Can't ",     "Cannot ", "Could not", "Couldn't",           "Error",
     "Fail",    "Terminated", "Killed",  "Unable to", "Unexpected CM event"};
 
-constexpr std::string_view kFailureMarks[] = {": error:",
-                                              "core dumped",
-                                              "Segmentation fault",
-                                              "got completion with error",
-                                              "command not found",
-                                              "poll CQ failed",
-                                              "exited with exit code",
-                                              "exited on signal",
-                                              "exited with non-zero status",
-                                              "terminated with exit code"};
+constexpr std::string_view kFailureMarks[] = {": error:", "got completion with error",
+                                              "command not found", "poll CQ failed"};
 
 // timeout's status, and the shell's for SIGINT, SIGKILL and SIGTERM.
 constexpr std::string_view kStops[] = {" 124", " 130", " 137", " 143", "Terminated", "Killed"};
@@ -69,18 +62,11 @@ bool IsOwnFailure(std::string_view text) {
   return std::ranges::any_of(kOwnFailures, [&](auto words) { return Scanner(text).Take(words); });
 }
 
-bool IsFailedStart(std::string_view text) {
-  constexpr std::string_view kCauses[] = {"not found", "No such file", "Permission denied",
-                                          "error while loading shared libraries"};
-  // The speaker comes first, as in "bash: line 1: ib_write_bw: command not found".
-  std::string_view speaker;
-  return Scanner(text).Word(speaker) && speaker.ends_with(':') && NamesProgram(text) &&
-         std::ranges::any_of(kCauses, [&](auto words) { return Scanner(text).SkipPast(words); });
-}
+bool IsFailedStart(std::string_view text) { return SaysProgramFailed(text, NamesProgram); }
 
 bool IsLauncherFailure(std::string_view text) {
-  constexpr std::string_view kOpenings[] = {"ssh:",
-                                            "bash:",
+  // Where a run's output should be, anything that these say is a failure.
+  constexpr std::string_view kOpenings[] = {"bash:",
                                             "-bash:",
                                             "sh:",
                                             "zsh:",
@@ -88,16 +74,11 @@ bool IsLauncherFailure(std::string_view text) {
                                             "timeout:",
                                             "numactl:",
                                             "srun: error",
-                                            "Host key verification failed",
                                             "Connection closed",
                                             "Connection reset",
-                                            "kex_exchange",
-                                            "Error from server",
-                                            "Killed",
-                                            "Terminated",
-                                            "Segmentation fault"};
-  return std::ranges::any_of(kOpenings, [&](auto words) { return Scanner(text).Take(words); }) ||
-         Scanner(text).SkipPast("Permission denied (");
+                                            "Error from server"};
+  return SaysLoginFailed(text) || SaysCommandDied(text) ||
+         std::ranges::any_of(kOpenings, [&](auto words) { return Scanner(text).Take(words); });
 }
 
 bool IsStop(std::string_view failure) {
@@ -107,8 +88,8 @@ bool IsStop(std::string_view failure) {
 }
 
 bool IsFailure(std::string_view line) {
-  return IsOwnFailure(line) || IsFailedStart(line) || Scanner(line).Take("ssh:") ||
-         ParseExitStatus(line).value_or(0) != 0 ||
+  return IsOwnFailure(line) || IsFailedStart(line) || SaysLoginFailed(line) ||
+         MentionsFailedProcess(line) || ParseExitStatus(line).value_or(0) != 0 ||
          std::ranges::any_of(kFailureOpenings,
                              [&](auto words) { return Scanner(line).Take(words); }) ||
          std::ranges::any_of(kFailureMarks,

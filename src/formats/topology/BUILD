@@ -22,6 +22,7 @@ ib_library(
     visibility = ["//:project"],
     deps = [
         "//src/fabric",
+        "//src/formats/failures",
         "//src/formats/input",
         "//third_party:absl",
     ],

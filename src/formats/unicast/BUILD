@@ -39,6 +39,7 @@ ib_library(
         "//verify:__subpackages__",
     ],
     deps = [
+        "//src/formats/failures",
         "//src/formats/topology",
         "//third_party:absl",
     ],

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "src/fabric/input_error.h"
+#include "src/formats/failures/failures.h"
 #include "src/formats/unicast/formats.h"
 
 namespace ibverify {
@@ -11,21 +12,18 @@ namespace {
 
 constexpr std::string_view kName = "a tool's error";
 
-bool Starts(std::string_view text) {
-  constexpr std::array kSpeakers{"dump_", "ibroute", "bash:", "-bash:",   "sh:",    "zsh:",
-                                 "sudo:", "/",       "env:",  "timeout:", "Command"};
+bool DumpsTables(std::string_view name) {
   constexpr std::array kTools{"dump_fts", "dump_lfts", "dump_mfts", "ibroute"};
-  constexpr std::array kCauses{"not found",         "iberror:",     "No such file",
-                               "Permission denied", "error while",  "invalid option",
-                               "unrecognized",      "Segmentation", "Killed"};
-  const auto has_any = [&](const auto& all) {
-    return std::ranges::any_of(all, [&](auto words) { return Scanner(text).SkipPast(words); });
-  };
-  if (Scanner(text).Take("Failed to discover fabric")) return true;
+  return std::ranges::any_of(kTools, [&](auto tool) { return Scanner(name).Take(tool); });
+}
+
+bool Starts(std::string_view text) {
+  if (Scanner(text).Take("Failed to discover fabric") || SaysProgramDied(text, DumpsTables)) {
+    return true;
+  }
   // Some switches refuse the block after their last. Whether their table is whole shows in its
   // rows.
-  return std::ranges::any_of(kSpeakers, [&](auto words) { return Scanner(text).Take(words); }) &&
-         has_any(kTools) && has_any(kCauses) &&
+  return SaysProgramFailed(text, DumpsTables) &&
          !Scanner(text).SkipPast("linear forwarding table get failed");
 }
 

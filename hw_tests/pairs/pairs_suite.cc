@@ -23,10 +23,10 @@ const bool kRegistered =
                     .help = "Measure only the first N rounds of host pairs"}) &&
     RegisterOption({.name = "--pairs-timeout",
                     .value = "SECONDS",
-                    .help = "How long one pair's run may take; 180"}) &&
+                    .help = "How long one pair's run may take (default 180)"}) &&
     RegisterOption({.name = "--pairs-option",
                     .value = "WORD",
-                    .help = "For each pair's ib_write_bw, in place of --duration=4; repeats",
+                    .help = "An option for ib_write_bw in place of --duration=4; may be repeated",
                     .repeats = true});
 
 PerftestCommand ChosenCommand(Rig& rig) {

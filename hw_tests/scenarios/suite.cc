@@ -80,20 +80,24 @@ const bool kRegistered =
     RegisterOption(AgainstOption()) &&
     RegisterOption({.name = "--topology",
                     .value = "FILE",
-                    .help = "The fabric for the state machine, in place of drawn ones"}) &&
-    RegisterOption({.name = "--opensm-config",
-                    .value = "FILE",
-                    .help = "The opensm.conf for the state machine, in place of drawn settings"}) &&
+                    .help = "The fabric for the state machine, in place of random ones"}) &&
     RegisterOption(
-        {.name = "--steps", .value = "N", .help = "The state machine's steps in all; 4000"}) &&
-    RegisterOption({.name = "--seed", .value = "N", .help = "What cases are drawn from; 1"}) &&
+        {.name = "--opensm-config",
+         .value = "FILE",
+         .help = "The opensm.conf for the state machine, in place of random settings"}) &&
+    RegisterOption({.name = "--steps",
+                    .value = "N",
+                    .help = "How many steps the state machine takes (default 4000)"}) &&
+    RegisterOption(
+        {.name = "--seed", .value = "N", .help = "The seed of the random cases (default 1)"}) &&
     RegisterPreparation(CheckCommandLine);
 
 }  // namespace
 
 Option AgainstOption() {
-  return {
-      .name = "--against", .value = "PATH", .help = "Another OpenSM; doing worse than it fails"};
+  return {.name = "--against",
+          .value = "PATH",
+          .help = "Fail if the OpenSM under test does worse than this one"};
 }
 
 std::optional<std::string> AgainstFrom(const Arguments& arguments) {

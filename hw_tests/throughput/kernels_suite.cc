@@ -20,10 +20,10 @@ const bool kRegistered =
     RegisterOption(
         {.name = "--against-kernel",
          .value = "DIR",
-         .help = "vm: fail if slower than this kernel; lab: than this earlier --keep"}) &&
+         .help = "Fail if slower than this kernel (vm), or this earlier --keep folder (lab)"}) &&
     RegisterOption({.name = "--kernel-runs",
                     .value = "N",
-                    .help = "Runs of each program on each of those kernels; 3 on vm, else 10"});
+                    .help = "Runs of each program on each kernel (default 3 on vm, else 10)"});
 
 std::vector<PerftestOutput> MeasureOn(Rig& rig) {
   // With a steady clock, runs of one packet at a time repeat most closely.

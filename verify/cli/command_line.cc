@@ -79,10 +79,10 @@ std::vector<Command> Commands() {
 }
 
 std::variant<Invocation, int> ParseCommandLine(std::vector<std::string> words, Console& console) {
-  CLI::App parser("Holds InfiniBand and RDMA evidence against requirements.", "ibverify");
+  CLI::App parser("Checks that an InfiniBand or RDMA fabric behaves as it must.", "ibverify");
   parser.require_subcommand(0, 1);
   parser.set_version_flag("--version", "ibverify " + std::string(kVersion));
-  parser.footer("Exit codes: 0 all holds, 1 a requirement fails, 2 bad usage or input.");
+  parser.footer("Exit codes: 0 if all passes, 1 if a requirement fails, 2 on bad usage or input.");
   Invocation invocation;
   const std::vector<Command> commands = Commands();
   for (const Command& command : commands) {

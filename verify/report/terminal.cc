@@ -144,7 +144,7 @@ std::string RenderTerminal(const Report& report, const TerminalStyle& style) {
   out += '\n';
   for (const std::string& note : report.notes) out += fmt::format("note  {}\n", Printable(note));
   const bool fails = Fails(report);
-  if (fails) out += fmt::format("note  {} says how to fix each failure\n", kRequirementsPage);
+  if (fails) out += "note  `ibverify explain ID` says how to fix each failure\n";
   const auto emphasis =
       fmt::emphasis::bold | fmt::fg(fails ? fmt::terminal_color::red : fmt::terminal_color::green);
   out += fmt::format(style.colour ? emphasis : fmt::text_style(), "{}", fails ? "FAIL" : "PASS");

@@ -62,11 +62,13 @@ std::unique_ptr<Rig> Make(const Arguments& arguments) {
   return rig;
 }
 
-const bool kRegistered = RegisterRig(
-    {.name = "lab",
-     .summary = "Real hosts, through ssh or Slurm",
-     .options = {{.name = "--lab", .value = "FILE", .help = "lab: its lab.toml; $IBVERIFY_LAB"}},
-     .make = Make});
+const bool kRegistered =
+    RegisterRig({.name = "lab",
+                 .summary = "Real hosts, through ssh or Slurm",
+                 .options = {{.name = "--lab",
+                              .value = "FILE",
+                              .help = "lab: its lab.toml (default $IBVERIFY_LAB)"}},
+                 .make = Make});
 
 }  // namespace
 

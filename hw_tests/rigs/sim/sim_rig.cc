@@ -83,7 +83,7 @@ std::vector<Option> SimOptions() {
   return {{.name = "--opensm", .value = "PATH", .help = "The OpenSM to test on the sim rig"},
           {.name = "--opensm-option",
            .value = "WORD",
-           .help = "One more word for its command line; repeats",
+           .help = "An argument to give that OpenSM; may be repeated",
            .repeats = true}};
 }
 

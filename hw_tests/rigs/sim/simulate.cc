@@ -20,10 +20,11 @@ Then runs COMMAND on the first node while the fabric is up, and exits as that do
 
 std::vector<Option> Options() {
   std::vector<Option> options = SimOptions();
-  options.insert(options.end(),
-                 {{.name = "--engine", .value = "NAME", .help = "The routing engine; ftree"},
-                  {.name = "--output", .value = "DIR", .help = "Leave OpenSM's dumps and log here"},
-                  {.name = "--help", .help = "Print this"}});
+  options.insert(
+      options.end(),
+      {{.name = "--engine", .value = "NAME", .help = "The routing engine (default ftree)"},
+       {.name = "--output", .value = "DIR", .help = "Leave OpenSM's dumps and log here"},
+       {.name = "--help", .help = "Print this"}});
   return options;
 }
 

@@ -42,12 +42,13 @@ int Run(const Arguments& arguments, Console& console) {
 Command CheckCommand() {
   const Option live{.name = "--live",
                     .help = "Read the fabric that this host is on; changes nothing in it"};
-  return {.name = "check",
-          .summary = "Hold evidence against every requirement that applies",
-          .options = Joined(
-              {{EvidenceOption(/*required=*/false), live}, LiveOptions(), CheckOptionList()}),
-          .judges = true,
-          .run = Run};
+  return {
+      .name = "check",
+      .summary = "Check dumps, captures or a running fabric against every requirement that applies",
+      .options =
+          Joined({{EvidenceOption(/*required=*/false), live}, LiveOptions(), CheckOptionList()}),
+      .judges = true,
+      .run = Run};
 }
 
 }  // namespace ibverify

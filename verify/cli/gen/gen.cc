@@ -172,7 +172,8 @@ Command GenCommand() {
       .options =
           {
               shape,
-              {"SIZES", "", "ring: 5; torus: 4,4; dragonfly: switches a group, global cables each"},
+              {"SIZES", "",
+               "ring: 5; torus: 4,4; dragonfly: switches per group,global cables per switch"},
               {"--levels", "N", "fat-tree: levels of switches"},
               {"--radix", "N", "fat-tree: ports of each switch"},
               {"--down", "LIST", "pgft: children of a switch at each level, such as 18,36"},

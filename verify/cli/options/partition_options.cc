@@ -5,10 +5,10 @@ namespace ibverify {
 std::vector<Option> PartitionOptionList() {
   return {{.name = "--partitions",
            .value = "FILE",
-           .help = "Hold the ports' P_Key tables to OpenSM's partitions.conf"},
+           .help = "Compare the ports' P_Key tables with OpenSM's partitions.conf"},
           {.name = "--part-enforce",
            .value = "HOW",
-           .help = "What the SM was told about enforcing partitions; both",
+           .help = "The SM's part_enforce setting (default both)",
            .choices = {"both", "in", "out", "off"}}};
 }
 

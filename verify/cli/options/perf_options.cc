@@ -43,7 +43,7 @@ std::vector<Option> PerfOptionList() {
            .repeats = true},
           {.name = "--max-usec",
            .value = "[BYTES:]USEC",
-           .help = "The most typical latency allowed at each run's smallest "
+           .help = "The highest median latency allowed at each run's smallest "
                    "message size, or at the size given",
            .repeats = true}};
 }

@@ -67,7 +67,7 @@ Command ReportCommand() {
                   {.name = "--max-age",
                    .value = "HOURS",
                    .help =
-                       "How much older than the newest test log in a folder the others may be; 24"},
+                       "Refuse test logs this much older than their folder's newest (default 24)"},
                   {.name = "--draw",
                    .value = "EVIDENCE",
                    .help = "A topology on which --html marks the findings",

@@ -20,8 +20,9 @@ int Run(const Arguments& arguments, Console& console) {
                              Count(topology.ca_port_count(), "CA port"),
                              Count(topology.cable_count(), "link"), Printable(folder));
   if (const size_t silent = state.record.silences.size()) {
-    console.err << fmt::format("ibverify: {} did not answer; `ibverify check` names them\n",
-                               Count(silent, "place"));
+    console.err << fmt::format(
+        "ibverify: {} in the fabric did not answer; `ibverify check` names them\n",
+        Count(silent, "place"));
   }
   for (const std::string& note : state.record.notes) console.err << "ibverify: " << note << '\n';
   return kExitHolds;

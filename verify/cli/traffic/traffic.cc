@@ -53,24 +53,24 @@ int Run(const Arguments& arguments, Console& console) {
 }  // namespace
 
 Command TrafficCommand() {
-  return {
-      .name = "traffic",
-      .summary = "Find the congestion that a traffic pattern meets",
-      .options = Joined({{
-                             EvidenceOption(),
-                             {"--pattern", "PATTERN",
-                              "shift (the default), bisection, alltoall, or a file of flows"},
-                             {.name = "--hosts",
-                              .value = "LIST",
-                              .help = "Only these servers or ports, in this order: dgx[001-032]",
-                              .repeats = true},
-                             {"--max-congestion", "N", "Fail if more flows than this share a link"},
-                             {"--rounds", "N", "bisection: how many to draw (default 100)"},
-                             {"--seed", "N", "bisection: their seed (default 1)"},
-                         },
-                         RoutingOptionList()}),
-      .judges = true,
-      .run = Run};
+  return {.name = "traffic",
+          .summary = "Find the congestion that a traffic pattern meets",
+          .options = Joined(
+              {{
+                   EvidenceOption(),
+                   {"--pattern", "PATTERN",
+                    "shift (the default), bisection, alltoall, or a file of flows"},
+                   {.name = "--hosts",
+                    .value = "LIST",
+                    .help = "Only these servers or ports, in this order, such as dgx[001-032]",
+                    .repeats = true},
+                   {"--max-congestion", "N", "Fail if more flows than this share a link"},
+                   {"--rounds", "N", "bisection: how many to draw (default 100)"},
+                   {"--seed", "N", "bisection: their seed (default 1)"},
+               },
+               RoutingOptionList()}),
+          .judges = true,
+          .run = Run};
 }
 
 }  // namespace ibverify

@@ -12,12 +12,11 @@ HostOrder Order(const Tree& tree, size_t leaf_slots) {
     for (int level = tree.level_count() - 1; level >= 0; --level) {
       address.push_back(tree.Block(level, at));
     }
-    address.push_back(at);
   }
   std::ranges::sort(addresses);
   HostOrder order;
   for (const std::vector<NodeId>& address : addresses) {
-    const NodeId at = address.back();
+    const NodeId at = address.back();  // At level 0, each switch is a block of its own.
     const std::span<const PortId> hosts = tree.hosts(at);
     const uint32_t first = order.slots.size();
     const uint32_t size =

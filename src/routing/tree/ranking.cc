@@ -139,7 +139,8 @@ Levels DistancesFromLeaves(const SwitchGraph& graph) {
 
 // A leaf without hosts is as far from the other leaves as a top switch is. What
 // tells them apart is that it joins nothing which the levels below had not
-// joined already. Such switches hang from the rest instead.
+// joined already. Such switches hang from the rest instead, which leaves those
+// that are under a needed one where they were.
 Levels RankFromLeaves(const SwitchGraph& graph) {
   Levels levels = DistancesFromLeaves(graph);
   std::vector<std::vector<NodeId>> by_level(std::ranges::max(levels) + 1);
@@ -160,11 +161,6 @@ Levels RankFromLeaves(const SwitchGraph& graph) {
       });
     }
     for (const NodeId at : level) for_children(at, [&](NodeId child) { joined.Join(at, child); });
-  }
-  for (size_t level = by_level.size() - 1; level > 0; --level) {
-    for (const NodeId at : by_level[level]) {
-      if (needed[at]) for_children(at, [&](NodeId child) { needed[child] = true; });
-    }
   }
   for (NodeId at = 0; at < graph.size(); ++at) {
     if (levels[at] > 0 && !needed[at]) levels[at] = kUnranked;

@@ -98,6 +98,61 @@ INSTANTIATE_TEST_SUITE_P(
                     Case{"FourLevels", {{2, 2, 2, 2}, {1, 2, 2, 2}}, 6, 1, 1.19, 1.325, 0.108}),
     testing::PrintToStringParamName());
 
+// The switches at which some route turns from descending to climbing.
+std::set<NodeId> Turning(const routing::Tree& tree, const UnicastTables& tables) {
+  std::set<NodeId> turning;
+  for (NodeId from = 0; from < tree.size(); ++from) {
+    for (Lid lid{1}; lid <= tables.top(); lid = lid + 1) {
+      const routing::PortGroup* in = tree.GroupAt(from, tables.Get(from, lid));
+      const routing::PortGroup* out =
+          in == nullptr ? nullptr : tree.GroupAt(in->far, tables.Get(in->far, lid));
+      if (out != nullptr &&
+          tree.level(in->far) < std::min(tree.level(from), tree.level(out->far))) {
+        turning.insert(in->far);
+      }
+    }
+  }
+  return turning;
+}
+
+TEST(SwitchRoutes, TurnAtOneLeafOrAboveIt) {
+  for (const Topology& topology :
+       {routing::Directors(), Wrecked({{2, 3, 4}, {1, 3, 3}}, 0, 3),
+        Wrecked({{2, 3, 4}, {1, 3, 3}}, 1, 9), Wrecked({{2, 2, 2, 2}, {1, 2, 2, 2}}, 0, 3),
+        routing::TwoLevels(4, {2, 2, 2, 2, 0, 0, 0}, {{4, 5}})}) {
+    const routing::Ranked ranked(topology);
+    const Fabric fabric = Routed(topology);
+    EXPECT_EQ(MissingRoutes(fabric), 0);
+    EXPECT_FALSE(AnyRoutesFormACycle(fabric));
+    EXPECT_EQ(Route(topology, {.previous = &fabric}).changed_entries, 0);
+    const std::set<NodeId> turning = Turning(ranked.tree, *fabric.unicast);
+    EXPECT_TRUE(std::ranges::any_of(ranked.tree.switches(0),
+                                    [&](NodeId leaf) {
+                                      return std::ranges::none_of(turning, [&](NodeId at) {
+                                        return routing::Climbs(ranked.paths.reach(at)[leaf]);
+                                      });
+                                    }))
+        << topology.switch_count() << " switches";
+  }
+}
+
+TEST(SwitchRoutes, KeepTheirCableToThatLeafHoweverManyOthersFail) {
+  // Ports 1 and 2 of each spine lead to the first leaf. The others lose one of their two cables.
+  const Topology whole = AssignLids(Pgft({{1, 20}, {1, 8}, {1, 2}}));
+  const NodeId spine = 20;
+  const Lid other_spine = whole.PortsOf(spine + 1)[0].lid;
+  std::vector<PortId> failed = SwitchCables(whole);
+  std::erase_if(failed, [&](PortId end) {
+    return whole.port(end).node == 0 || whole.port(end).number % 2 == 0;
+  });
+  for (const PortNum port : {1, 2}) {
+    Fabric before = Routed(whole);
+    before.unicast->Set(spine, other_spine, port);
+    EXPECT_EQ(Route(whole.Unplugged(failed), {.previous = &before}).tables.Get(spine, other_spine),
+              port);
+  }
+}
+
 // On these, the turns that suit the best leaves rule out all that some switch could take.
 TEST(SwitchRoutes, AreFoundWhereTheFirstChoicesLeaveNoSafeTurn) {
   for (const Topology& topology :

@@ -7,7 +7,6 @@
 #include "src/fabric/generate/damage.h"
 #include "src/fabric/generate/failures.h"
 #include "src/fabric/generate/shapes.h"
-#include "src/fabric/generate/wiring.h"
 #include "verify/check.h"
 #include "verify/evidence/testing.h"
 
@@ -98,30 +97,6 @@ TEST(LargeTree, KeepsItsPromisesThroughFailuresAndRepairs) {
   const Fabric mended = Routed(FailCables(whole, count - 3, 1), {.previous = &damaged});
   EXPECT_LE(WorstShift(mended), 3);
   EXPECT_EQ(WorstShift(Routed(whole, {.previous = &mended})), 1);
-}
-
-// Each leaf has two parents in each director, so the switches above it form cycles.
-TEST(DirectorTree, JoinsEverySwitchWithoutACreditLoop) {
-  Wiring wiring;
-  std::vector<Wiring::Handle> leaves;
-  for (int n = 0; n < 8; ++n) {
-    leaves.push_back(wiring.AddSwitch("leaf"));
-    for (int host = 0; host < 6; ++host) wiring.Connect(leaves.back(), wiring.AddHost());
-  }
-  for (int director = 0; director < 3; ++director) {
-    const std::array spines{wiring.AddSwitch("spine"), wiring.AddSwitch("spine"),
-                            wiring.AddSwitch("spine")};
-    for (int n = 0; n < 4; ++n) {
-      const Wiring::Handle chip = wiring.AddSwitch("line chip");
-      for (const Wiring::Handle spine : spines) wiring.Connect(chip, spine);
-      for (const Wiring::Handle leaf : std::span(leaves).subspan(n / 2 * 4, 4))
-        wiring.Connect(leaf, chip);
-    }
-  }
-  const Fabric fabric = Routed(AssignLids(wiring.Build()));
-  EXPECT_EQ(MissingRoutes(fabric), 0);
-  EXPECT_FALSE(AnyRoutesFormACycle(fabric));
-  EXPECT_EQ(Route(fabric.topology, {.previous = &fabric}).changed_entries, 0);
 }
 
 TEST(HealthyTree, HasNoLinkOverItsBoundUnderEitherEngine) {

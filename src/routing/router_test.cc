@@ -7,6 +7,7 @@
 #include <set>
 
 #include "src/fabric/distances/switch_distances.h"
+#include "src/fabric/generate/failures.h"
 #include "src/fabric/generate/tree_recipe.h"
 #include "src/fabric/generate/wiring.h"
 #include "src/fabric/input_error.h"
@@ -260,11 +261,11 @@ TEST(AdaptiveGroups, StayWhereADetourTurnsIfEveryPortIsSafe) {
   EXPECT_EQ(routing.groups[leaf].Ports(routing.groups[leaf].GroupOf(lid)).size(), 2);
 }
 
-// Each plane has `switches` switches and its own cables. The first three of them have two hosts.
-Topology Planes(int switches, const std::vector<Cables>& planes) {
+// Each plane has `switches` switches and its own cables. The first `leaves` have two hosts each.
+Topology Planes(int leaves, int switches, const std::vector<Cables>& planes) {
   Wiring wiring;
   for (size_t n = 0; n < switches * planes.size(); ++n) wiring.AddSwitch(fmt::format("S{}", n));
-  for (int n = 0; n < 6; ++n) {
+  for (int n = 0; n < 2 * leaves; ++n) {
     const Wiring::Handle host = wiring.AddHost();
     for (size_t plane = 0; plane < planes.size(); ++plane)
       wiring.Connect(plane * switches + n / 2, host);
@@ -288,7 +289,7 @@ const Cables kThreeUnderTwo{{0, 3}, {0, 4}, {1, 3}, {1, 4}, {2, 3}, {2, 4}};
 TEST(XdrPlanes, AreEachRoutedAsATreeOfTheirOwn) {
   Cables with_a_stray = kThreeUnderTwo;
   with_a_stray.emplace_back(3, 4);
-  const Topology topology = Planes(5, {with_a_stray, kThreeUnderTwo, with_a_stray});
+  const Topology topology = Planes(3, 5, {with_a_stray, kThreeUnderTwo, with_a_stray});
   const Routing whole = Route(topology, {.adaptive = true});
   for (NodeId at = 0; at < topology.switch_count(); ++at) {
     const Routing alone = Route(topology.OnPlane(at / 5 + 1), {.adaptive = true});
@@ -302,8 +303,20 @@ TEST(XdrPlanes, AreEachRoutedAsATreeOfTheirOwn) {
   EXPECT_FALSE(whole.hung_from_a_leaf);
 }
 
+TEST(XdrPlanes, SayIfAnyOfThemIsRankedAgain) {
+  const Topology whole = AssignLids(Pgft({{2, 3, 4}, {1, 3, 3}}));
+  Topology wrecked = whole;
+  for (uint64_t seed = 0; !Route(wrecked).hung_from_a_leaf; ++seed) {
+    ASSERT_LT(seed, 100);
+    wrecked = FailCables(whole, 21, seed);
+  }
+  const Routing routing = Route(Planes(12, 33, {CablesOf(wrecked), CablesOf(whole)}));
+  EXPECT_TRUE(routing.hung_from_a_leaf);
+  EXPECT_EQ(routing.levels, Route(wrecked).levels);
+}
+
 TEST(XdrPlanes, EachStartFromTheirOwnEarlierTables) {
-  const Topology topology = Planes(5, {kThreeUnderTwo, kThreeUnderTwo});
+  const Topology topology = Planes(3, 5, {kThreeUnderTwo, kThreeUnderTwo});
   Fabric earlier = Routed(topology);
   // Each leaf sends by the other of its uplinks, and one entry leads nowhere.
   for (const NodeId leaf : {0, 1, 2, 5, 6, 7}) {

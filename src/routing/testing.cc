@@ -71,6 +71,14 @@ Topology Cabled(const std::vector<int>& hosts, const Cables& cables) {
   return AssignLids(wiring.Build());
 }
 
+Cables CablesOf(const Topology& topology) {
+  Cables cables;
+  for (const PortId end : SwitchCables(topology)) {
+    cables.emplace_back(topology.port(end).node, topology.Neighbour(end));
+  }
+  return cables;
+}
+
 Topology TwoLevels(int leaves, const std::vector<int>& hosts, const Cables& stray) {
   Cables cables;
   for (int leaf = 0; leaf < leaves; ++leaf) {

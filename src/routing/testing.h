@@ -17,6 +17,7 @@ using Cables = std::vector<std::pair<int, int>>;
 
 // Switch n has hosts[n] hosts, on its first ports.
 Topology Cabled(const std::vector<int>& hosts, const Cables& cables);
+Cables CablesOf(const Topology& topology);
 // Each of the first `leaves` switches is cabled to each of the others, before the `stray` cables.
 Topology TwoLevels(int leaves, const std::vector<int>& hosts, const Cables& stray = {});
 // Eight leaves of six hosts under three directors. A leaf has two parents in each

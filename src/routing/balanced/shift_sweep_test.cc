@@ -76,7 +76,9 @@ TEST(Survey, AgreesWithWalkingEveryFlow) {
 TEST(Survey, TellsApartLeavesThatDifferInOneEntryOrOneCable) {
   Cables cables;
   for (int leaf = 0; leaf < 9; ++leaf) {
-    for (const int spine : {0, 1}) cables.emplace_back(leaf, 9 + (leaf == 4 ? 1 - spine : spine));
+    // The first cable of S2 leads elsewhere, and so does the last of S6.
+    cables.insert(cables.end(),
+                  {{leaf, leaf == 2 ? 10 : 9}, {leaf, 9}, {leaf, 10}, {leaf, leaf == 6 ? 9 : 10}});
   }
   const Ranked fabric(Cabled({16, 16, 16, 16, 16, 16, 16, 16, 16, 0, 0}, cables));
   Random random(1);
@@ -84,7 +86,7 @@ TEST(Survey, TellsApartLeavesThatDifferInOneEntryOrOneCable) {
     SlotRoutes routes = RandomRoutes(fabric.flows, random, 0);
     for (NodeId leaf = 0; leaf < 9; ++leaf) {
       for (uint32_t slot = 0; slot < 144; ++slot) {
-        if (slot / 16 != leaf) routes[leaf][slot] = 17 + slot % 2;
+        if (slot / 16 != leaf) routes[leaf][slot] = 17 + slot % 4;
       }
     }
     routes[trial][trial % 2 == 0 ? 143 : 128] = trial % 4 < 2 ? 17 + trial % 2 : kNoRoute;
@@ -111,7 +113,7 @@ class LinkLoadsTest : public testing::Test {
   const LinkId link = table.LinkOf(5);
 };
 
-TEST_F(LinkLoadsTest, ChargeEverMoreForFlowsOverTheLowerBound) {
+TEST_F(LinkLoadsTest, ChargeForTheCubeOfTheFlowsOverTheLowerBound) {
   LinkLoads loads = LoadsWith(24);
   LinkPath path;
   path.push_back(link);
@@ -123,10 +125,11 @@ TEST_F(LinkLoadsTest, ChargeEverMoreForFlowsOverTheLowerBound) {
   }
   // The bound is 2, so a second flow is free and a third is not.
   EXPECT_EQ(costs[1], 0);
-  for (size_t flows = 2; flows < 20; ++flows) {
-    EXPECT_GT(costs[flows] - costs[flows - 1], costs[flows - 1] - costs[flows - 2]);
+  EXPECT_GT(costs[2], 0);
+  for (int32_t excess = 1; excess < 39; ++excess) {
+    const int32_t counted = std::min(excess, 24);  // More would overflow.
+    EXPECT_EQ(costs[excess + 1], counted * counted * counted * costs[2]);
   }
-  EXPECT_TRUE(std::ranges::is_sorted(costs));
   for (; !costs.empty(); costs.pop_back()) {
     loads.Leave(link);
     EXPECT_EQ(loads.cost(link), costs.back());
@@ -293,23 +296,43 @@ TEST(SweepFlows, CountsTheFlowsThatMeetTheWorstCongestion) {
 }
 
 TEST(SweepFlows, TakesFlowsOnThePatternToFillTheirLinks) {
-  const Topology whole = AssignLids(Pgft({{4, 4}, {1, 4}}));
-  const Ranked fabric(whole.Unplugged(std::vector{whole.PortOf(0, 5)}));
-  SlotRoutes routes = LayShiftPattern(fabric.flows).routes;
-  EXPECT_EQ(SweepFlows(fabric.flows, TakeSurvey(fabric.flows, routes), kNoLimit, routes).congestion,
-            2);
-  EXPECT_EQ(WorstShift(fabric.flows, routes), 2);
+  const auto estimate = [](unsigned hosts, unsigned leaves) {
+    const Ranked fabric(PgftShape{{hosts, leaves}, {1, 2}});
+    SlotRoutes routes = LayShiftPattern(fabric.flows).routes;
+    SlotBits displaced(fabric.tree.size(), fabric.flows.slots());
+    displaced.Set(0, hosts);
+    const Survey survey = TakeSurvey(fabric.flows, routes, {&displaced});
+    return SweepFlows(fabric.flows, survey, kNoLimit, routes).congestion;
+  };
+  // The other 4 routes on its first link fill it once in 7 shifts, and it comes on top.
+  EXPECT_EQ(estimate(2, 4), 2);
+  // The other 12 fill it twice in 11 shifts.
+  EXPECT_EQ(estimate(4, 3), 3);
+}
+
+TEST(SweepFlows, AddsUpTheFlowsOfBothDirections) {
+  const Ranked fabric(PgftShape{{2, 40}, {1, 2}});
+  const Flows& flows = fabric.many_flows;
+  const auto worst_flows = [&](const std::vector<uint32_t>& crowded) {
+    SlotRoutes routes = LayShiftPattern(flows).routes;
+    for (const uint32_t slot : crowded) routes[0][slot] = routes[0][slot - 1];
+    return SweepFlows(flows, SurveyEveryFlow(flows, routes, true), kNoLimit, routes).worst_flows;
+  };
+  // A flow that is moved meets the one before it and the one after, on each of its two links.
+  const uint64_t early = worst_flows({7}), late = worst_flows({73});
+  EXPECT_GE(std::min(early, late), 2);
+  EXPECT_LE(std::max(early, late), 4);
+  EXPECT_EQ(worst_flows({7, 73}), early + late);
 }
 
 // Routes that all cross the first spine are as congested as can be.
+SlotRoutes Crowded(const Ranked& fabric) {
+  return WithoutGaps(fabric.flows, SlotRoutes(fabric.tree.size(), fabric.flows.slots(), kNoRoute));
+}
+
 TEST(SweepFlows, MovesOnlyFlowsOverTheLimit) {
   const Ranked fabric(PgftShape{{4, 3}, {1, 4}});
-  SlotRoutes crowded(fabric.tree.size(), 12, kNoRoute);
-  for (uint32_t slot = 0; slot < 12; ++slot) {
-    for (NodeId at = 0; at < fabric.tree.size(); ++at) {
-      crowded[at][slot] = fabric.paths.any_port(at)[slot / 4];
-    }
-  }
+  const SlotRoutes crowded = Crowded(fabric);
   for (const uint32_t limit : {4, 3, 2, 1}) {
     SlotRoutes routes = crowded;
     SweepFlows(fabric.flows, SurveyEveryFlow(fabric.flows, routes), limit, routes);
@@ -332,12 +355,27 @@ TEST(SweepFlows, MovesAFlowOnlyAtItsLeafAndOnlyForLessCongestion) {
       }
     }
   });
-  // Three flows in a shift have two uplinks, so one of them cannot do better.
+  // Four flows in a shift have two uplinks, so none can do better, whichever link has room.
   const Ranked narrow(PgftShape{{4, 3}, {1, 2}});
   const SlotRoutes best = LayShiftPattern(narrow.flows).routes;
-  SlotRoutes routes = best;
-  SweepFlows(narrow.flows, SurveyEveryFlow(narrow.flows, routes), 1, routes);
-  EXPECT_EQ(ChangedEntries(narrow.flows, best, routes), 0);
+  for (const PortNum busy : {5, 6}) {
+    SlotRoutes routes = best;
+    Survey survey = SurveyEveryFlow(narrow.flows, routes);
+    survey.routes[busy] += 1'000'000;
+    SweepFlows(narrow.flows, survey, 1, routes);
+    EXPECT_EQ(WorstShift(narrow.flows, routes), 2);
+    EXPECT_EQ(ChangedEntries(narrow.flows, best, routes), 0);
+  }
+}
+
+TEST(PlaceBrokenFlows, MovesOtherFlowsOnlyUntilTheGoalIsMet) {
+  const Ranked fabric(PgftShape{{4, 3}, {1, 4}});
+  for (const Flows* flows : {&fabric.flows, &fabric.many_flows}) {
+    SlotRoutes routes = Crowded(fabric);
+    const uint32_t goal = flows->many() ? 2 : 1;
+    EXPECT_EQ(PlaceBrokenFlows(*flows, SurveyEveryFlow(*flows, routes, true), routes), goal);
+    EXPECT_EQ(WorstShift(*flows, routes), goal);
+  }
 }
 
 }  // namespace

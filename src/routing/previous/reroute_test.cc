@@ -158,6 +158,31 @@ TEST_P(Rerouting, MovesJustEnoughFlowsToBringADamagedTreeDownToItsBound) {
   }
 }
 
+TEST_P(Rerouting, AcceptsAsMuchCongestionAsTheEnginesFreshRoutesHave) {
+  const auto afresh = [&] { return Crowded(Fresh(two_levels), 4); };
+  SlotRoutes before = afresh();
+  std::swap(before[2][7], before[2][8]);
+  EXPECT_EQ(
+      ChangedEntries(two_levels.flows, before, Rerouted(two_levels, before, two_levels, afresh)),
+      0);
+}
+
+TEST_P(Rerouting, MovesFewOtherEntriesToStayLevelWithFreshRoutesAsManyCablesFail) {
+  size_t forced = 0, unforced = 0, worse = 0;
+  for (uint64_t seed = 0; seed < 12; ++seed) {
+    const Ranked then = Failed(three_levels, 8, seed), now = Failed(three_levels, 16, seed);
+    const SlotRoutes before = Fresh(then), after = Rerouted(then, before, now);
+    const uint32_t fresh = WorstShift(now.flows, Fresh(now));
+    const uint32_t congestion = WorstShift(now.flows, after);
+    EXPECT_LE(congestion, fresh + 1);
+    worse += congestion > fresh;
+    forced += StrayEntries(now.flows, before);
+    unforced += Unforced(now, before, after);
+  }
+  EXPECT_LE(worse, 3);
+  EXPECT_LE(unforced, forced / 200);
+}
+
 TEST_P(Rerouting, EndsWithinOneOfFreshRoutesWhateverItStartsFrom) {
   for (const Ranked* whole : {&two_levels, &three_levels}) {
     const Ranked cut = Failed(*whole, 3, 1);

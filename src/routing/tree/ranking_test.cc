@@ -4,7 +4,6 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "src/fabric/generate/failures.h"
 #include "src/fabric/generate/tree_recipe.h"
 #include "src/fabric/input_error.h"
 #include "src/routing/testing.h"
@@ -37,11 +36,8 @@ TEST(Ranking, GoesByTheCablingAndNotByTheHosts) {
 
 TEST(Ranking, KeepsATopSwitchWithSeveralHostsAtTheTop) {
   const Topology regular = Pgft(kThreeLevels);
-  Cables cables;
-  for (const PortId end : SwitchCables(regular)) {
-    cables.emplace_back(regular.port(end).node, regular.Neighbour(end));
-  }
-  EXPECT_EQ(Levels(Cabled({4, 4, 4, 4, 0, 0, 0, 0, 2, 0, 0, 0}, cables)), Levels(regular));
+  EXPECT_EQ(Levels(Cabled({4, 4, 4, 4, 0, 0, 0, 0, 2, 0, 0, 0}, CablesOf(regular))),
+            Levels(regular));
 }
 
 TEST(Ranking, TakesEachPartOfASplitFabricOnItsOwn) {
@@ -128,6 +124,11 @@ TEST(Ranking, HangsASwitchThatJoinsNothingNewBelowTheRest) {
   // S4 is behind a leaf, and S5 behind a spine.
   EXPECT_THAT(Levels(Cabled({2, 2, 0, 0, 0, 0}, {{0, 2}, {0, 3}, {1, 2}, {1, 3}, {4, 0}, {5, 2}})),
               ElementsAre(1, 1, 2, 2, 0, 1));
+}
+
+TEST(Ranking, KeepsASwitchThatJoinsNothingItselfUnderOneThatDoes) {
+  // Each pod has one leaf.
+  EXPECT_THAT(Levels(Pgft({{2, 1, 3}, {1, 2, 1}})), ElementsAre(0, 0, 0, 1, 1, 1, 1, 1, 1, 2, 2));
 }
 
 TEST(Ranking, FindsTheLeavesDespiteAStrayCable) {

@@ -111,6 +111,12 @@ TEST(Tree, NamesPlanesByTheirLowestSwitch) {
   EXPECT_EQ(planes, (std::vector<NodeId>{0, 0, 0, 0, 4, 5, 4, 5, 8, 9, 10, 11}));
 }
 
+TEST(Tree, HasAPlaneOfLeavesInEachPartOfASplitFabric) {
+  const Ranked fabric(Cabled({1, 1, 1, 1, 0, 0}, {{0, 4}, {1, 4}, {2, 5}, {3, 5}}));
+  EXPECT_EQ(fabric.tree.Plane(1), 0);
+  EXPECT_EQ(fabric.tree.Plane(3), 2);
+}
+
 TEST(Tree, CarriesNoRoutesOnAnEmptyLeafOrAnIdleLevel) {
   // S2 is an empty leaf, and S5 is above both spines.
   const Ranked fabric(

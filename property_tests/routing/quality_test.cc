@@ -74,6 +74,29 @@ INSTANTIATE_TEST_SUITE_P(
                     Promise{"Parallel5", {{16, 16}, {1, 8}, {1, 2}}, 5, 2, 1.15}),
     testing::PrintToStringParamName());
 
+TEST(SmallTree, WeighsSlowCablesByTheirRateThoughOneFlowIsMuchOfAShare) {
+  constexpr Damage::Percent kShare{5};
+  for (const PgftShape& shape :
+       {PgftShape{{4, 8}, {1, 4}}, {{8, 12}, {1, 4}}, {{4, 4, 8}, {1, 4, 4}}}) {
+    const Topology whole = AssignLids(Pgft(shape));
+    const Fabric before = Routed(whole);
+    for (uint64_t seed = 1; seed <= 32; ++seed) {
+      const Topology slowed = Damaged(whole, {.quarter_rate_cables = kShare, .seed = seed});
+      EXPECT_LE(BusiestByRateOverBound(Routed(slowed)), 1.1) << "seed " << seed;
+      EXPECT_LE(BusiestByRateOverBound(Routed(slowed, {.previous = &before})), 1.1)
+          << "seed " << seed;
+    }
+  }
+}
+
+TEST(SmallTree, MovesSoundRoutesToSpreadThoseOfASlowParallelCable) {
+  const Topology whole = AssignLids(Pgft({{8, 8}, {1, 4}, {1, 2}}));
+  for (uint64_t seed = 1; seed <= 16; ++seed) {
+    const Damage damage{.half_rate_cables = Damage::Percent{5}, .seed = seed};
+    EXPECT_LE(BusiestByRateOverBound(Routed(Damaged(whole, damage))), 1.15) << "seed " << seed;
+  }
+}
+
 // So many flows are swept from the middle both ways, and only those off the pattern are rerouted.
 TEST(LargeTree, KeepsItsPromisesThroughFailuresAndRepairs) {
   const Topology whole = AssignLids(Pgft({{12, 16, 32}, {1, 12, 16}}));

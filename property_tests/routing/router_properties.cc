@@ -99,8 +99,7 @@ RC_GTEST_PROP(Router, SharesRoutesOutByRate, ()) {
   const Fabric before = Routed(whole);
   const Fabric fabric =
       Routed(slowed, {.previous = *rc::gen::arbitrary<bool>() ? &before : nullptr});
-  // On a tree this small, one flow is a quarter of the share of the slowest link.
-  RC_ASSERT(BusiestByRateOverBound(fabric) <= 1.25);
+  RC_ASSERT(BusiestByRateOverBound(fabric) <= 1.15);
 }
 
 RC_GTEST_PROP(Router, SpreadsTheFlowsOfFailedCables, ()) {

@@ -1,5 +1,6 @@
 #include "src/routing/balanced/balanced.h"
 
+#include "src/routing/balanced/rate_rounds.h"
 #include "src/routing/balanced/shift_pattern.h"
 #include "src/routing/balanced/shift_sweep.h"
 #include "src/routing/balanced/uplink_plan.h"
@@ -16,11 +17,23 @@ uint32_t Polish(const Flows& flows, SlotRoutes& routes) {
     SlotRoutes trial = routes;
     const SweepOutcome outcome = SweepFlows(
         flows, SurveyEveryFlow(flows, trial, /*wants_used=*/true), best.congestion - 1, trial);
-    if (outcome >= best) break;
+    if (outcome >= best || Overload(flows, trial) > Overload(flows, routes)) break;
     best = outcome;
     routes = std::move(trial);
   }
   return best.congestion;
+}
+
+// A switch sends all flows to a slot down one cable. Under a few spines with parallel
+// cables, a slow link's flows can be spread evenly only if the other flows move too.
+void RelieveByPlacingAll(const Flows& flows, SlotRoutes& routes) {
+  constexpr double kWorthLosingThePattern = 1.15;
+  const double overload = Overload(flows, routes);
+  if (overload <= kWorthLosingThePattern) return;
+  SlotRoutes placed(flows.tree().size(), flows.slots(), kNoRoute);
+  PlaceBrokenFlows(flows, TakeSurvey(flows, placed), placed);
+  if (Overload(flows, placed) >= overload) return;
+  for (NodeId at = 0; at < flows.tree().size(); ++at) Overlay(placed[at], routes[at]);
 }
 
 }  // namespace
@@ -37,7 +50,7 @@ HostOrder BalancedOrder(const Tree& tree) { return EvenedOrder(tree, DenseOrder(
 uint32_t CongestionGoal(const Flows& flows) { return flows.bounds().congestion() + flows.many(); }
 
 uint32_t PlaceBrokenFlows(const Flows& flows, Survey survey, SlotRoutes& routes) {
-  const uint32_t estimate = SweepFlows(flows, std::move(survey), kNoLimit, routes).congestion;
+  const uint32_t estimate = SweepByRate(flows, std::move(survey), kNoLimit, routes).congestion;
   return estimate > CongestionGoal(flows) ? Polish(flows, routes) : estimate;
 }
 
@@ -46,6 +59,7 @@ SlotRoutes RouteByShifts(const Flows& flows) {
   if (pattern.has_gaps) {
     PlaceBrokenFlows(flows, TakeSurvey(flows, pattern.routes, {.wants_used = true}),
                      pattern.routes);
+    if (!flows.many()) RelieveByPlacingAll(flows, pattern.routes);
     SpreadDownwardGaps(flows, pattern.routes);
   }
   return std::move(pattern.routes);

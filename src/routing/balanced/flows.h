@@ -51,6 +51,7 @@ class Flows {
   uint32_t slots() const { return destinations_.size(); }
   // The runs of the switches that have hosts.
   std::span<const Run> sources() const { return sources_; }
+  size_t count() const { return sources_.size() * slots(); }
   // Whether there are so many flows that a step of congestion is not worth another sweep of all.
   bool many() const { return many_; }
 

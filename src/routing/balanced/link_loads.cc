@@ -12,8 +12,12 @@ constexpr int32_t kMostExcess = 24;
 
 }  // namespace
 
-LinkLoads::LinkLoads(const Flows& flows, const LinkTable& table, std::span<const uint32_t> routes)
-    : bounds_(flows.bounds()), table_(table), links_(table.size()) {
+LinkLoads::LinkLoads(const Flows& flows, const LinkTable& table, std::span<const uint32_t> routes,
+                     const Bias& bias)
+    : bounds_(flows.bounds()),
+      table_(table),
+      uncrowded_(bounds_.congestion() + bias.free_crowding),
+      links_(table.size()) {
   const Tree& tree = flows.tree();
   links_[Raw(kNoLink)] = {.cost = kMissing, .far = UINT16_MAX};
   for (uint32_t id = Raw(UpwardsOn(1)); id < links_.size(); ++id) {
@@ -30,16 +34,17 @@ LinkLoads::LinkLoads(const Flows& flows, const LinkTable& table, std::span<const
     const LinkId link = table.LinkOf(port);
     links_[Raw(link)].cost = Weighed(link, flow_routes_) - flow_routes_;
   }
+  for (PortId port = 0; port < bias.tolls.size(); ++port) {
+    if (bias.tolls[port] != 0) AddRoutes(table.LinkOf(port), bias.tolls[port]);
+  }
   tolerance_ = std::min<int32_t>(bounds_.most_fair_routes() / 8, kMostTolerance * flow_routes_);
-  for (int32_t flows = 0; flows <= static_cast<int32_t>(bounds_.congestion()) + kMostExcess;
-       ++flows) {
+  for (int32_t flows = 0; flows <= uncrowded_ + kMostExcess; ++flows) {
     steps_.push_back(Crowding(flows) - Crowding(flows - 1));
   }
 }
 
 int32_t LinkLoads::Crowding(int32_t flows) const {
-  const int32_t unavoidable = bounds_.congestion();
-  const int32_t excess = std::clamp(flows + 1 - unavoidable, 0, kMostExcess);
+  const int32_t excess = std::clamp(flows + 1 - uncrowded_, 0, kMostExcess);
   return excess * excess * excess * kCrowdingCost * flow_routes_;
 }
 

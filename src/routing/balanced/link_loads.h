@@ -11,6 +11,13 @@
 
 namespace ibverify::routing {
 
+// Steers flows away from links that an earlier sweep overloaded.
+struct Bias {
+  std::vector<uint32_t>
+      tolls;  // By port, if any: the link is as dear as with that many more routes.
+  uint32_t free_crowding = 0;  // The flows above the lower bound of congestion that cost nothing.
+};
+
 // A link's cost has two parts, both in routes weighed by its rate. Crowding rises
 // steeply with the flows above the lower bound of congestion. Surplus is what it
 // has been given beyond a steady supply that would end the sweep at its fair share.
@@ -23,7 +30,8 @@ class LinkLoads {
   static constexpr int32_t kMissing = INT32_MAX;
 
   // `routes` are those that each port has from the start.
-  LinkLoads(const Flows& flows, const LinkTable& table, std::span<const uint32_t> routes);
+  LinkLoads(const Flows& flows, const LinkTable& table, std::span<const uint32_t> routes,
+            const Bias& bias = {});
 
   int32_t cost(LinkId link) const { return links_[Raw(link)].cost; }
   NodeId far(LinkId link) const { return links_[Raw(link)].far; }
@@ -76,6 +84,7 @@ class LinkLoads {
 
   const LoadBounds& bounds_;
   const LinkTable& table_;
+  const int32_t uncrowded_;  // The most flows that a link takes at no cost.
   std::vector<Link> links_;
   std::vector<Room> rooms_;
   std::vector<int32_t> steps_;

@@ -237,8 +237,9 @@ SweepOutcome SweepBothWays(const Job& job, const LinkLoads& loads, uint32_t shar
           worse.worst_flows + (better.congestion == worse.congestion ? better.worst_flows : 0)};
 }
 
-LinkLoads LoadsAtTheStart(const Flows& flows, const LinkTable& table, const Survey& survey) {
-  LinkLoads loads(flows, table, survey.routes);
+LinkLoads LoadsAtTheStart(const Flows& flows, const LinkTable& table, const Survey& survey,
+                          const Bias& bias) {
+  LinkLoads loads(flows, table, survey.routes, bias);
   const uint32_t shifts = flows.slots() - 1;
   for (PortId port = 0; port < survey.routes.size(); ++port) {
     for (uint32_t counted = 0; counted < survey.pattern_routes[port]; counted += shifts) {
@@ -250,7 +251,8 @@ LinkLoads LoadsAtTheStart(const Flows& flows, const LinkTable& table, const Surv
 
 }  // namespace
 
-SweepOutcome SweepFlows(const Flows& flows, Survey survey, uint32_t limit, SlotRoutes& routes) {
+SweepOutcome SweepFlows(const Flows& flows, Survey survey, uint32_t limit, SlotRoutes& routes,
+                        const Bias& bias) {
   if (survey.broken_count + survey.displaced_count == 0) return {};
   const LinkTable table(flows);
   const Job job{flows,
@@ -260,7 +262,7 @@ SweepOutcome SweepFlows(const Flows& flows, Survey survey, uint32_t limit, SlotR
                 survey.used ? *survey.used : routes,
                 limit,
                 SendersThroughEach(flows)};
-  const LinkLoads loads = LoadsAtTheStart(flows, table, survey);
+  const LinkLoads loads = LoadsAtTheStart(flows, table, survey, bias);
   const bool may_split = flows.many() && survey.used && limit == kNoLimit;
   const uint32_t sharing = may_split ? WidestSharing(job) : flows.slots();
   SweepOutcome outcome;

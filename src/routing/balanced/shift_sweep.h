@@ -7,6 +7,7 @@
 
 #include <cstdint>
 
+#include "src/routing/balanced/link_loads.h"
 #include "src/routing/balanced/survey.h"
 
 namespace ibverify::routing {
@@ -29,7 +30,8 @@ struct SweepOutcome {
 // Only broken and displaced flows are swept, which sets the cost. The others are
 // taken to fill their links in every shift, so the congestion is an estimate unless
 // all are displaced. It is 0 if there was nothing to sweep.
-SweepOutcome SweepFlows(const Flows& flows, Survey survey, uint32_t limit, SlotRoutes& routes);
+SweepOutcome SweepFlows(const Flows& flows, Survey survey, uint32_t limit, SlotRoutes& routes,
+                        const Bias& bias = {});
 
 // Surveys `routes` with every flow counted as displaced, for a sweep that is exact.
 Survey SurveyEveryFlow(const Flows& flows, const SlotRoutes& routes, bool wants_used = false);

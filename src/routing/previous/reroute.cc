@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "src/routing/balanced/balanced.h"
+#include "src/routing/balanced/rate_rounds.h"
 #include "src/routing/balanced/shift_pattern.h"
 #include "src/routing/balanced/shift_sweep.h"
 #include "src/routing/tree/parallel.h"
@@ -64,7 +65,7 @@ class Rerouter {
     if (kept.is_whole_pattern) return std::move(kept.routes);
     if (whole) UseNewLinks(*whole, kept);
     Survey survey = TakeSurvey(flows_, kept.routes, {&kept.off_pattern, frees_unused_});
-    if (survey.displaced_count > flows_.sources().size() * flows_.slots() / 2) return std::nullopt;
+    if (survey.displaced_count > flows_.count() / 2) return std::nullopt;
     if (frees_unused_ && survey.displaced_count == 0) {
       PlaceBrokenFlows(flows_, std::move(survey), kept.routes);
       return std::move(kept.routes);
@@ -101,7 +102,7 @@ class Rerouter {
   }
 
   uint32_t Mend(uint32_t limit, SlotRoutes& routes) const {
-    return SweepFlows(flows_, SurveyEveryFlow(flows_, routes, frees_unused_), limit, routes)
+    return SweepByRate(flows_, SurveyEveryFlow(flows_, routes, frees_unused_), limit, routes)
         .congestion;
   }
 

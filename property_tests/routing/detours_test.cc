@@ -182,8 +182,7 @@ std::vector<NodeId> SwitchesWithAGap(const Topology& topology, const UnicastTabl
   return {found.begin(), found.end()};
 }
 
-// No tree is known on which the search fails, so these are tori, which named roots pass off as
-// trees.
+// The search fails only on large trees, so these are tori, which named roots pass off as trees.
 TEST(SwitchRoutes, AreNamedWhereTheyAreMissing) {
   for (const std::vector<unsigned>& sizes : {std::vector{4U, 4U}, std::vector{4U, 4U, 2U}}) {
     const Topology torus = AssignLids(Torus(sizes));

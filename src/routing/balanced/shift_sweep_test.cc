@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <set>
 
 #include "src/fabric/generate/failures.h"
 #include "src/routing/balanced/path_search.h"
@@ -94,6 +95,24 @@ TEST(Survey, TellsApartLeavesThatDifferInOneEntryOrOneCable) {
     routes[9][2 * trial] = kNoRoute;
     ExpectASurveyToAgreeWithWalking(fabric.flows, routes, RandomBits(fabric.flows, random, 3));
   }
+}
+
+TEST(LinkTable, KnowsWhichSwitchesHaveOneWayDownAndWhereItLeads) {
+  ForEachSmallTree([](const Ranked& fabric, Random&) {
+    const Tree& tree = fabric.tree;
+    const LinkTable table(fabric.flows);
+    for (NodeId at = 0; at < tree.size(); ++at) {
+      std::set<NodeId> blocks;
+      for (const LinkId link : table.Downlinks(at)) {
+        blocks.insert(tree.Block(tree.level(at) - 1, tree.Far(table.PortOf(link))));
+      }
+      ASSERT_EQ(table[at].one_way_down, blocks.size() == table.Downlinks(at).size());
+      for (NodeId to = 0; table[at].one_way_down && to < tree.size(); ++to) {
+        if (to == at || Climbs(fabric.paths.reach(at)[to])) continue;
+        ASSERT_EQ(table.NumberOf(table.WayDown(at, to)), fabric.paths.any_port(at)[to]);
+      }
+    }
+  });
 }
 
 // Its first leaf has 4 hosts, whose 48 routes leave by ports 5 and 6.

@@ -36,9 +36,9 @@ void HostKinds::Kinds::Split(std::span<const PortId> hosts, Label label) {
 HostKinds::HostKinds(const Fabric& fabric, std::span<const PortId> hosts)
     : sources_{std::vector<uint32_t>(fabric.topology.ports().size())}, destinations_(sources_) {
   const SlMask sls = SlsInUse(fabric);
-  for (const unsigned plane : PlanesOf(fabric.topology)) {
-    by_sl_ |= SlsChangeBranches(planes_.emplace_back(fabric, plane), sls);
-  }
+  for (const unsigned plane : PlanesOf(fabric.topology)) planes_.emplace_back(fabric, plane);
+  // Each plane knows the settings of the whole fabric.
+  by_sl_ = SlsChangeBranches(planes_.front(), sls);
   if (fabric.path_sls && sls != 0) any_sl_ = std::countr_zero(sls);
   if (by_sl_) {
     sources_.Split(hosts, std::identity());

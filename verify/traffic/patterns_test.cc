@@ -223,6 +223,55 @@ TEST(Patterns, LoadLinksAsAWalkOfEveryBranchDoes) {
   }
 }
 
+class TwoSpines : public testing::Test {
+ protected:
+  void ExpectWalkedLoads() const {
+    const std::vector<PortId> slots = Slots(fabric);
+    const std::vector<Round> shifts = Shifts(fabric, slots);
+    for (size_t shift = 1; shift < slots.size(); ++shift) {
+      ExpectSame(shifts.at(shift - 1), Walked(fabric, ShiftBy(shift, slots)));
+    }
+  }
+  Lid LidOf(size_t host) const { return topology.port(topology.hosts()[host]).lid; }
+
+  // Leaves 0 to 2 have two hosts each, and reach spines 3 and 4 by their ports 3 and 4.
+  Random random{1};
+  Fabric fabric = Routed(Pgft({{2, 3}, {1, 2}}), /*adaptive=*/true, random);
+  const Topology& topology = fabric.topology;
+};
+
+TEST_F(TwoSpines, HostsOfOneLeafDifferWhereOnlyOneStaticPortTurnsBack) {
+  // Spine 3 may send packets for leaf 2 to leaf 0, which sends those for one host straight back.
+  PortNumSet to_leaves;
+  for (const PortNum port : {1, 3}) to_leaves.Add(port);
+  for (const size_t host : {4, 5}) {
+    fabric.groups[3].Define(Raw(LidOf(host)), to_leaves);
+    fabric.unicast->Set(0, LidOf(host), host == 4 ? 4 : 3);
+  }
+  EXPECT_EQ(AllToAll(fabric, Slots(fabric)).lost, 2);
+  ExpectWalkedLoads();
+}
+
+TEST_F(TwoSpines, AFlowOfUnknownSlUsesEveryGroupAndTheVlsOfSlZero) {
+  fabric.modes.assign(5, {.adaptive_sls = 1U << 1});
+  fabric.sl2vl.emplace(topology).Set(1, topology.PortOf(0, 3), VlMap{0xF});
+  EXPECT_EQ(AllToAll(fabric, Slots(fabric)).lost, 4);
+  ExpectWalkedLoads();
+  fabric.path_sls.emplace(topology).Add(topology.hosts()[0], LidOf(2), 1U << 1);
+  fabric.path_sls->Add(topology.hosts()[1], LidOf(2), 1U << 0);
+  EXPECT_EQ(AllToAll(fabric, Slots(fabric)).lost, 3);
+  ExpectWalkedLoads();
+}
+
+TEST_F(TwoSpines, ATableThatDropsAnUnusedSlLosesNoFlow) {
+  fabric.sl2vl.emplace(topology).Set(1, topology.PortOf(0, 3), VlMap{0xF});
+  fabric.path_sls.emplace(topology);
+  for (const PortId from : topology.hosts()) {
+    for (size_t to = 0; to < 6; ++to) fabric.path_sls->Add(from, LidOf(to), 1U << 1);
+  }
+  EXPECT_EQ(AllToAll(fabric, Slots(fabric)).lost, 0);
+}
+
 TEST(Patterns, AreRightWhereTheWorkIsDividedAmongThreads) {
   for (const bool adaptive : {false, true}) {
     Random random(1);

@@ -253,8 +253,8 @@ using FlowFile = Report;
 TEST_F(FlowFile, TakesEverySeparatorAndComment) {
   for (const char* line :
        {"H1 H4", "H1,H4", "H1 , H4", "H1->H4", "H1 port 1 -> H4 port 1", "H1 port 1, H4 port 1",
-        R"("H1 port 1" "H4 port 1")", R"("H1", H4)", R"("H1" -> H4 port 1)", R"(H1 "H4")",
-        "H1 H4 # H2 H5", "#H2 H5\nH1 H4"}) {
+        R"("H1 port 1" "H4 port 1")", R"("H1", H4)", R"("H1", "H4")", R"("H1" -> H4 port 1)",
+        R"(H1 "H4")", "H1 H4 # H2 H5", "#H2 H5\nH1 H4"}) {
     EXPECT_THAT(FlowsIn(line), ElementsAre(14)) << line;
   }
   EXPECT_THAT(FlowsIn("H[1,2],H[2,5]\nH1 H5"), ElementsAre(12, 15, 25, 15));

@@ -109,8 +109,8 @@ std::vector<Flow> ShiftBy(size_t shift, std::span<const PortId> slots) {
 }
 
 // Each entry is one of the ports on shortest paths, and its group has them all.
-Fabric Routed(Topology cabling, bool adaptive, Random& random) {
-  Fabric fabric{.topology = AssignLids(std::move(cabling))};
+Fabric Routed(const Topology& cabling, bool adaptive, Random& random) {
+  Fabric fabric{.topology = AssignLids(cabling)};
   const Topology& topology = fabric.topology;
   fabric.unicast.emplace(topology.switch_count(), topology.top_lid());
   fabric.groups.resize(topology.switch_count(), {});

@@ -11,6 +11,10 @@ constexpr uint32_t kKinds = 1024;
 
 }  // namespace
 
+Case::Case(Kernel& kernel, std::string_view sought) : kernel_(kernel), sought_(sought) {
+  kernel.Restart(Draw(0, UINT32_MAX));
+}
+
 Step::Step() : kind_(Draw(0, kKinds - 1)), details_{Draw(0, UINT32_MAX), Draw(0, UINT32_MAX)} {}
 
 // A draw is read as a fraction, and each call takes its leading digit.

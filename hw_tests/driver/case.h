@@ -21,6 +21,8 @@ inline constexpr std::string_view kInvalidateRestart = "send-with-invalidate-res
 inline constexpr std::string_view kLocalOperationStalls = "local-operation-stalls";
 inline constexpr std::string_view kRnrStalls = "rnr-nak-leaves-read-wait";
 inline constexpr std::string_view kTxreqStalls = "stalls-without-txreq";
+inline constexpr std::string_view kTidReadMiscounted = "tid-read-resend-miscounts";
+inline constexpr std::string_view kTidReadWrongPages = "tid-read-into-wrong-pages";
 inline constexpr std::string_view kRingShrinks = "failed-post-shrinks-ring";
 inline constexpr std::string_view kBusyPeerReaped = "busy-connection-reaped";
 inline constexpr std::string_view kShortSrqUnmap = "short-srq-unmaps-unmapped-pages";
@@ -35,9 +37,7 @@ class Case {
   struct Ended {};
 
   // Restarts the kernel. `sought` is the one known fault that is to fail the case, if any.
-  Case(Kernel& kernel, std::string_view sought) : kernel_(kernel), sought_(sought) {
-    kernel.Restart();
-  }
+  Case(Kernel& kernel, std::string_view sought);
 
   Kernel& kernel() { return kernel_; }
 
@@ -46,6 +46,8 @@ class Case {
   void Log(fmt::format_string<Values...> format, Values&&... values) {
     steps_.push_back(fmt::format(format, std::forward<Values>(values)...));
   }
+
+  void ForgetLastStep() { steps_.pop_back(); }  // For one that proved to do nothing.
 
   template <class... Values>
   [[noreturn]] static void Fail(fmt::format_string<Values...> format, Values&&... values) {

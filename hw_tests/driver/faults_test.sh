@@ -45,6 +45,12 @@ historic Headers '16B.SLID\[19:0\] is' hw/hfi1/ruc.c 's/((1 << ppd->lmc) - 1)/0x
 historic SendEngine 'same-turns: the (number of packets|list of packets)' \
   hw/hfi1/ruc.c 's/time_after(jiffies, ps->timeout)/0/'
 
+# TID RDMA is judged, and a stand-in for random numbers does not hide a fault.
+edit hw/hfi1/rc.c 's/hfi1_tid_rdma_wqe_interlock(qp, wqe)/0/'
+RC_PARAMS=noshrink=1 expect 1 'tid-requests: .* could overtake' judge --gtest_filter=Driver.SendEngine
+edit ulp/ipoib/ipoib_cm.c 's/get_random_u32() & 0xffffff/get_random_u32()/'
+RC_PARAMS=noshrink=1 expect 1 'more than 24 bits' judge --gtest_filter=Driver.IpoibReceive
+
 # Code that would stop a kernel fails a case, and says where.
 in_grh() { edit hw/hfi1/ruc.c "s/hdr->next_hdr = /$1; &/"; }
 headers() { judge --gtest_filter=Driver.Headers "$@"; }

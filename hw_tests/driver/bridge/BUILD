@@ -11,6 +11,8 @@ FILES = [
     "link.sh",
     "services.c",
     "services.h",
+    "tid_bridge.c",
+    "tid_bridge.h",
     "user_space.h",
 ]
 

@@ -13,6 +13,7 @@ struct bridge_machine {
   void (*yield_cpu)(void);
   unsigned char* heap;  // For kmalloc() and the like.
   unsigned long heap_size;
+  unsigned random_seed;  // For get_random_u32().
 };
 
 // ---- hfi1 ----
@@ -72,6 +73,7 @@ struct bridge_packet {
   struct bridge_piece header, payload;
   // Automatic header generation: store this header, or send the stored one with these edits.
   unsigned ahg_store, ahg_use, ahg_entry, ahg_edit_count, ahg_edits[2];
+  unsigned is_urgent;  // SDMA_TXREQ_F_VIP: it goes first when queue pairs wait for the adapter.
   // An ACK that bypasses the send engine, and what its PBC says.
   unsigned is_inline, pbc_dwords, pbc_bypass, pbc_sc4;
 };
@@ -79,19 +81,27 @@ struct bridge_packet {
 enum bridge_status { kBridgeSuccess, kBridgeFlushed, kBridgeProtectionError, kBridgeOtherError };
 enum bridge_state { kBridgeReadyToSend, kBridgeDraining, kBridgeError };
 
+// What a queue pair puts on work queues: its two send engines, and the resumption of one
+// that waited for a TID flow.
+enum bridge_work { kBridgeSendWork, kBridgeTidSendWork, kBridgeTidResumeWork, kBridgeWorks };
+
 struct bridge_hfi1_host {
   int (*send)(const struct bridge_packet* packet);  // 0 refuses it.
   void (*loop_back)(unsigned qp, const struct bridge_piece* payload);
   void (*complete)(unsigned qp, unsigned long long id, enum bridge_status status);
   int (*invalidate)(unsigned rkey);  // 0 or an error.
+  // Points an entry of the adapter's receive array at memory. A size of 0 frees it.
+  void (*program_tid)(unsigned entry, struct bridge_piece memory);
   unsigned use_ahg, ahg_entries, txreqs;
+  unsigned tid_segment_size /* 0 turns TID RDMA and OPFN off */, tid_entries;
 };
 
 struct bridge_qp_state {
-  unsigned scheduled, s_flags, starved_cnt, timer_armed, waits_for_reads, local_ops_pending;
+  unsigned in_error, scheduled, s_flags, starved_cnt, timer_armed, waits_for_reads,
+      local_ops_pending;
   int place_among_waiters;  // -1 if it does not wait for the adapter.
   // What it still holds.
-  int mr_references, qp_references, txreqs, ahg_entries;
+  int mr_references, qp_references, txreqs, ahg_entries, dma_mappings;
 };
 
 struct bridge_hfi1 {
@@ -108,12 +118,16 @@ struct bridge_hfi1 {
 
   int (*post)(unsigned qp, const struct bridge_request* request);  // 0 or an error.
   void (*run)(unsigned qp, int in_thread);
+  int (*run_if_queued)(unsigned qp, enum bridge_work work);  // 0 if it was not.
   void (*wake_waiters)(void);
   int (*finish_dma)(void);  // Of the oldest packet. 0 if there is none.
   // A packet from the peer, from its BTH to the end of its extension headers.
-  void (*receive)(unsigned qp, struct bridge_piece headers, unsigned payload_size, int fecn);
+  void (*receive)(unsigned qp, struct bridge_piece headers, struct bridge_piece payload, int fecn);
   void (*expire_retry_timer)(unsigned qp);
   void (*expire_rnr_timer)(unsigned qp);
+  // The adapter has one TID flow free. This takes it, and returns 0 if it is in use or waited for.
+  int (*take_tid_flow)(unsigned qp);
+  void (*release_tid_flow)(unsigned qp);
 };
 
 // ---- IPoIB ----

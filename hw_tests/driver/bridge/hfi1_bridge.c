@@ -5,8 +5,9 @@
 #include "drivers/infiniband/hw/hfi1/verbs_txreq.h"
 #include "drivers/infiniband/sw/rdmavt/qp.h"
 #include "services.h"
+#include "tid_bridge.h"
 
-enum { kEngineCpu = 3, kLargestPayload = 10240 };
+enum { kEngineCpu = 3, kLargestPayload = 10240, kStaticRate = 2500 };
 
 static const struct bridge_hfi1_host* host;
 static struct hfi1_devdata* dd;
@@ -129,6 +130,7 @@ static struct bridge_packet describe(struct rvt_qp* qp, struct verbs_txreq* tx) 
       .ahg_entry = ahg->ahgidx,
       .ahg_edit_count = ahg->ahgcount,
       .ahg_edits = {ahg->ahgdesc[0], ahg->ahgdesc[1]},
+      .is_urgent = tx->txreq.flags & SDMA_TXREQ_F_VIP,
   };
 
   REQUIRE(!(packet.ahg_store || packet.ahg_use) ||
@@ -142,9 +144,10 @@ int hfi1_verbs_send(struct rvt_qp* qp, struct hfi1_pkt_state* ps) {
   struct iowait* wait = &private_of(qp)->s_iowait;
   struct verbs_txreq* tx = ps->s_txreq;
   struct bridge_packet packet = {.qp = index_of(qp), .offered_before = true};
+  const u32 flags = ps->wait == iowait_get_tid_work(wait) ? private_of(qp)->s_flags : qp->s_flags;
 
   REQUIRE(!spin_is_locked(&qp->s_lock), "hfi1_verbs_send() was called with s_lock held");
-  REQUIRE(qp->s_flags & RVT_S_BUSY, "a packet was sent without RVT_S_BUSY set");
+  REQUIRE(flags & RVT_S_BUSY, "a packet was sent without RVT_S_BUSY set");
   REQUIRE(tx->sde == engine, "a packet names another SDMA engine than its queue pair's");
   if (!sdma_txreq_built(&tx->txreq)) {
     packet = describe(qp, tx);
@@ -185,9 +188,16 @@ static void wake_waiters(void) {
 
 static struct rvt_qp* acknowledging;
 
-u32 driver_lstate(struct hfi1_pportdata* port) { return IB_PORT_ACTIVE; }
+static u8 vl_of(u8 sc) { return (sc + 3) % 8; }
+
+u32 driver_lstate(struct hfi1_pportdata* port) {
+  return machine->should_fail("driver_lstate") ? IB_PORT_DOWN + get_random_u32() % 3
+                                               : IB_PORT_ACTIVE;
+}
 
 u64 create_pbc(struct hfi1_pportdata* port, u64 flags, int rate, u32 vl, u32 dwords) {
+  REQUIRE(vl == vl_of(private_of(acknowledging)->s_sc) && rate == kStaticRate,
+          "an inline ACK's PBC lacks the queue pair's VL or static rate");
   return flags | dwords;
 }
 
@@ -195,14 +205,20 @@ struct pio_buf* sc_buffer_alloc(struct send_context* sc, u32 dwords, pio_release
                                 void* argument) {
   static struct pio_buf buffer;
 
-  return machine->should_fail("sc_buffer_alloc") ? NULL : &buffer;
+  if (machine->should_fail("sc_buffer_alloc")) {
+    return get_random_u32() >> 31 ? NULL : ERR_PTR(-ECOMM);  // It is full, or is halted.
+  }
+  buffer.qw_written = dwords;
+  return &buffer;
 }
 
 static void send_inline(struct hfi1_devdata* device, struct pio_buf* buffer, u64 pbc,
                         const void* header, size_t dwords) {
   const u64 bypass = PBC_PACKET_BYPASS | PBC_INSERT_BYPASS_ICRC;
 
-  REQUIRE(buffer, "an ACK was written without a PIO buffer");
+  REQUIRE(!IS_ERR_OR_NULL(buffer), "an ACK was written without a PIO buffer");
+  REQUIRE(buffer->qw_written == (pbc & PBC_LENGTH_DWS_SMASK),
+          "an inline ACK's PIO buffer has another size than its PBC gives");
   host->send(&(struct bridge_packet){.qp = index_of(acknowledging),
                                      .is_16b = private_of(acknowledging)->hdr_type,
                                      .header = {header, dwords * 4},
@@ -232,10 +248,6 @@ bool hfi1_process_ecn_slowpath(struct rvt_qp* qp, struct hfi1_packet* packet, bo
   return hfi1_16B_get_fecn(packet->hdr);
 }
 
-// TID RDMA and its negotiation are off, as they are by default.
-RETURNS_ZERO(hfi1_tid_rdma_ack_interlock);
-RETURNS_ZERO(hfi1_tid_rdma_wqe_interlock);
-RETURNS_ZERO(opfn_trigger_conn_request);
 RETURNS_ZERO(__sdma_txclean);
 RETURNS_ZERO(__hfi1_trace_PIO);
 
@@ -255,6 +267,7 @@ static void send_after_post(struct rvt_qp* qp) {
 
 static void start(const struct bridge_hfi1_host* given) {
   struct rvt_dev_info* rdi;
+  int sc;
 
   host = given;
   hfi1_cap_mask = host->use_ahg ? HFI1_CAP_SDMA_AHG : 0;
@@ -267,6 +280,7 @@ static void start(const struct bridge_hfi1_host* given) {
   dd->send_schedule = fixture_memory(sizeof(u64));
   dd->pio_inline_send = send_inline;
   INIT_LIST_HEAD(&dd->verbs_dev.txwait);
+  for (sc = 0; sc < OPA_MAX_SCS; ++sc) ((u8*)dd->sc2vl)[sc] = vl_of(sc);
 
   rdi = &dd->verbs_dev.rdi;
   rdi->ports = fixture_memory(kBridgeQps * sizeof(*rdi->ports));
@@ -284,7 +298,11 @@ static void start(const struct bridge_hfi1_host* given) {
   engine->cpu = kEngineCpu;
   INIT_LIST_HEAD(&engine->dmawait);
   context = fixture_memory(sizeof(*context));
+  context->dd = dd;
+  context->ppd = dd->pport;
   INIT_LIST_HEAD(&context->qp_wait_list);
+  dd->rcd = &context;
+  if (host->tid_segment_size) start_tid_rdma(host, context);
   domain = fixture_memory(sizeof(*domain));
 
   region = fixture_memory(sizeof(*region));
@@ -328,6 +346,7 @@ static void create_port(unsigned index) {
   port->dd = dd;
   port->port = index + 1;
   port->hfi1_wq = fixture_memory(1);
+  port->link_width_active = OPA_LINK_WIDTH_4X;
   counters->rc_acks = counters->rc_qacks = counters->rc_delayed_comp = fixture_memory(sizeof(u64));
   dd->verbs_dev.rdi.ports[index] = counters;
 }
@@ -352,17 +371,16 @@ static void create_qp(unsigned index, const struct bridge_qp* settings) {
 
   qp->priv = qp_priv_alloc(rdi, qp);
   private_of(qp)->s_sde = engine;
-  private_of(qp)->s_tid_cur = private_of(qp)->s_tid_head = private_of(qp)->s_tid_tail =
-      HFI1_QP_WQE_INVALID;
   qp->s_ahgidx = -1;
   set_path(qp, &settings->path);
   qp->s_mig_state = IB_MIG_MIGRATED;
   qp->pmtu = settings->mtu;
   qp->log_pmtu = ilog2(settings->mtu);
+  qp->srate_mbps = kStaticRate;
   qp->timeout_jiffies = settings->timeout_jiffies;
   qp->s_retry = qp->s_retry_cnt = qp->s_rnr_retry = qp->s_rnr_retry_cnt = 7;
 
-  qp->s_size = settings->depth + 1;
+  qp->s_size = settings->depth + 1 + rdi->dparms.reserved_operations;
   qp->s_max_sge = kBridgeSges;
   qp->s_wq =
       fixture_memory(qp->s_size * (sizeof(struct rvt_swqe) + kBridgeSges * sizeof(struct rvt_sge)));
@@ -376,6 +394,9 @@ static void create_qp(unsigned index, const struct bridge_qp* settings) {
   qp->r_psn = settings->peer_psn;
   qp->s_ack_state = IB_OPCODE_RC_ACKNOWLEDGE;
   qp->s_ack_queue = fixture_memory(rvt_max_atomic(rdi) * sizeof(*qp->s_ack_queue));
+
+  hfi1_qp_priv_init(rdi, qp, &(struct ib_qp_init_attr){.qp_type = qp->ibqp.qp_type});
+  if (host->tid_segment_size) offer_tid_rdma(qp);
 }
 
 static void inspect(unsigned index, struct bridge_qp_state* state) {
@@ -384,6 +405,7 @@ static void inspect(unsigned index, struct bridge_qp_state* state) {
   int place = 0;
 
   *state = (struct bridge_qp_state){
+      .in_error = qp->state == IB_QPS_ERR,
       .scheduled = work_delay(work_of(qp)) == 0,
       .s_flags = qp->s_flags,
       .starved_cnt = own->starved_cnt,
@@ -394,6 +416,7 @@ static void inspect(unsigned index, struct bridge_qp_state* state) {
       .mr_references = atomic_long_read(&region->refcount.data->count) - 1,
       .qp_references = atomic_read(&qp->refcount) - 1,
       .txreqs = txreqs,
+      .dma_mappings = tid_dma_mappings(),
   };
   for (place = 0; place < kBridgeAhgEntries; ++place)
     state->ahg_entries += ahg_entries >> place & 1;
@@ -549,6 +572,19 @@ static void run(unsigned index, int in_thread) {
   }
 }
 
+static int run_if_queued(unsigned index, enum bridge_work which) {
+  struct hfi1_qp_priv* priv = private_of(qps[index]);
+  struct work_struct* const works[] = {
+      [kBridgeSendWork] = work_of(qps[index]),
+      [kBridgeTidSendWork] = &iowait_get_tid_work(&priv->s_iowait)->iowork,
+      [kBridgeTidResumeWork] = &priv->tid_rdma.trigger_work,
+  };
+
+  if (!dequeue_work(works[which])) return 0;
+  works[which]->func(works[which]);
+  return 1;
+}
+
 // What the receive interrupt does for a queue pair once its packets have been handled.
 static void answer_deferred(struct hfi1_packet* packet) {
   struct rvt_qp* qp = packet->qp;
@@ -565,7 +601,8 @@ static void answer_deferred(struct hfi1_packet* packet) {
 }
 
 // It comes as 16B, whose GRH is optional, from the address that the queue pair sends to.
-static void receive(unsigned index, struct bridge_piece headers, unsigned payload_size, int fecn) {
+static void receive(unsigned index, struct bridge_piece headers, struct bridge_piece payload,
+                    int fecn) {
   struct rvt_qp* qp = qps[index];
   struct hfi1_packet packet = packet_for(qp);
   struct hfi1_16b_header link = {.lrh = {0, fecn ? OPA_16B_FECN_MASK : 0}};
@@ -577,10 +614,11 @@ static void receive(unsigned index, struct bridge_piece headers, unsigned payloa
   packet.opcode = ib_bth_get_opcode(packet.ohdr);
   packet.slid = rdma_ah_get_dlid(&qp->remote_ah_attr);
   packet.hlen = headers.size;
-  packet.tlen = headers.size + payload_size + SIZE_OF_CRC * 4;
+  packet.tlen = headers.size + payload.size + SIZE_OF_CRC * 4;
+  packet.ebuf = packet.payload = (void*)payload.address;
   begin_atomic();
   spin_lock(&qp->r_lock);
-  hfi1_rc_rcv(&packet);
+  handler_of(packet.opcode)(&packet);
   spin_unlock(&qp->r_lock);
   answer_deferred(&packet);
   end_atomic();
@@ -599,6 +637,9 @@ static void expire_retry_timer(unsigned index) {
 
 static void expire_rnr_timer(unsigned index) { rvt_rc_rnr_retry(&qps[index]->s_rnr_timer); }
 
+static int take_flow(unsigned index) { return take_tid_flow(qps[index]); }
+static void release_flow(unsigned index) { hfi1_kern_clear_hw_flow(context, qps[index]); }
+
 const struct bridge_hfi1 hfi1_bridge = {
     .start = start,
     .create_qp = create_qp,
@@ -611,9 +652,12 @@ const struct bridge_hfi1 hfi1_bridge = {
     .send_ack = send_ack,
     .post = post,
     .run = run,
+    .run_if_queued = run_if_queued,
     .wake_waiters = wake_waiters,
     .finish_dma = finish_dma,
     .receive = receive,
     .expire_retry_timer = expire_retry_timer,
     .expire_rnr_timer = expire_rnr_timer,
+    .take_tid_flow = take_flow,
+    .release_tid_flow = release_flow,
 };

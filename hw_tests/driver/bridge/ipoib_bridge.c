@@ -137,12 +137,12 @@ dma_addr_t dma_map_page_attrs(struct device* dev, struct page* page, size_t offs
                               enum dma_data_direction direction, unsigned long attributes) {
   const u64 address = (u64)page_address(page) + offset;
 
-  return host->map(dma_piece(address, size, direction)) ? address : DMA_MAPPING_ERROR;
+  return map_for_dma(dma_piece(address, size, direction)) ? address : DMA_MAPPING_ERROR;
 }
 
 void dma_unmap_page_attrs(struct device* dev, dma_addr_t address, size_t size,
                           enum dma_data_direction direction, unsigned long attributes) {
-  host->unmap(dma_piece(address, size, direction));
+  unmap_from_dma(dma_piece(address, size, direction));
 }
 
 #ifdef CONFIG_DMA_NEED_SYNC
@@ -257,7 +257,10 @@ int ib_modify_qp(struct ib_qp* qp, struct ib_qp_attr* attributes, int mask) {
       return -EINVAL;
     }
   }
-  if (state == IB_QPS_RTR) connection->receive_psn = attributes->rq_psn;
+  if (state == IB_QPS_RTR) {
+    REQUIRE(attributes->rq_psn < 1 << 24, "a queue pair's rq_psn has more than 24 bits");
+    connection->receive_psn = attributes->rq_psn;
+  }
   connection->state = state;
   return 0;
 }
@@ -300,7 +303,11 @@ void ib_destroy_cm_id(struct ib_cm_id* id) {
 int ib_cm_init_qp_attr(struct ib_cm_id* id, struct ib_qp_attr* attributes, int* mask) {
   *mask = IB_QP_STATE;
   attributes->rq_psn = ~0;
-  return 0;
+  return machine->should_fail(attributes->qp_state == IB_QPS_INIT  ? "ib_cm_init_qp_attr(INIT)"
+                              : attributes->qp_state == IB_QPS_RTR ? "ib_cm_init_qp_attr(RTR)"
+                                                                   : "ib_cm_init_qp_attr(RTS)")
+             ? -EINVAL
+             : 0;
 }
 
 int ib_send_cm_rep(struct ib_cm_id* id, struct ib_cm_rep_param* reply) {
@@ -345,6 +352,8 @@ static int start(const struct bridge_ipoib_host* given) {
   int error;
 
   host = given;
+  map_for_dma = host->map;
+  unmap_from_dma = host->unmap;
   ipoib_recvq_size = host->ring_size;
   ipoib_max_conn_qp = host->max_connections;
   // The page map is too large to clear for each case, and lies at the far end of the heap.

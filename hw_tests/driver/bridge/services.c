@@ -132,6 +132,9 @@ int memcmp(const void* left, const void* right, size_t size) {
   return size ? *a - *b : 0;
 }
 
+int (*map_for_dma)(struct bridge_piece piece);
+void (*unmap_from_dma)(struct bridge_piece piece);
+
 // ---- Work queues and time ----
 
 static struct queued_work {
@@ -194,6 +197,14 @@ void msleep(unsigned int milliseconds) {
   usleep_range_state(milliseconds * USEC_PER_MSEC, 0, TASK_UNINTERRUPTIBLE);
 }
 
+unsigned long __usecs_to_jiffies(const unsigned int microseconds) {
+  return DIV_ROUND_UP((unsigned long)microseconds * HZ, USEC_PER_SEC);
+}
+
+static u32 random_state;
+
+u32 get_random_u32(void) { return random_state = random_state * 1664525 + 1013904223; }
+
 void __warn_printk(const char* format, ...) { machine->fail(format); }
 
 // Timers fire when a case says so.
@@ -217,7 +228,6 @@ RETURNS_ZERO(net_ratelimit);
 RETURNS_ZERO(netdev_err);
 RETURNS_ZERO(netdev_info);
 RETURNS_ZERO(netdev_warn);
-RETURNS_ZERO(get_random_u32);
 RETURNS_ZERO(is_vmalloc_addr);
 RETURNS_ZERO(rcu_all_qs);
 RETURNS_ZERO(rcu_read_unlock_strict);
@@ -225,7 +235,10 @@ RETURNS_ZERO(rcu_read_unlock_strict);
 // Per-CPU variables are plain ones, as the base of %gs is 0 in a process. This is CPU 0.
 asm(".comm __preempt_count, 4\n.comm cpu_number, 4\n.comm this_cpu_off, 8\n.comm pcpu_hot, 64");
 
-static void start(const struct bridge_machine* given) { machine = given; }
+static void start(const struct bridge_machine* given) {
+  machine = given;
+  random_state = machine->random_seed;
+}
 
 const struct bridge ibverify_bridge = {
     .start = start,

@@ -23,6 +23,10 @@ void* fixture_memory(unsigned long size);
 // How many of the driver's allocations have not been freed.
 int live_allocations(void);
 
+// The bridge that is in use sets these. A DMA address is the CPU's own.
+extern int (*map_for_dma)(struct bridge_piece piece);  // 0 fails.
+extern void (*unmap_from_dma)(struct bridge_piece piece);
+
 // Fails under a spinlock, and within begin_atomic() and end_atomic().
 void require_may_sleep(void);
 void begin_atomic(void);

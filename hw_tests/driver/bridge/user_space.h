@@ -68,8 +68,10 @@ struct page* bridge_allocate_page(gfp_t flags);
 
 #undef alloc_page
 #undef kcalloc
+#undef kcalloc_node
 #undef kmalloc
 #undef kmalloc_array
+#undef kmalloc_node
 #undef kmem_cache_alloc
 #undef kvcalloc
 #undef kvzalloc
@@ -79,8 +81,10 @@ struct page* bridge_allocate_page(gfp_t flags);
 #undef vzalloc
 #define alloc_page(flags) bridge_allocate_page(flags)
 #define kcalloc(count, size, flags) kzalloc(array_size(count, size), flags)
+#define kcalloc_node(count, size, flags, node) kcalloc(count, size, flags)
 #define kmalloc(size, flags) bridge_allocate("kmalloc", size, flags)
 #define kmalloc_array(count, size, flags) kmalloc(array_size(count, size), flags)
+#define kmalloc_node(size, flags, node) kmalloc(size, flags)
 #define kmem_cache_alloc(cache, flags) bridge_allocate_txreq()
 #define kvcalloc(count, size, flags) kcalloc(count, size, flags)
 #define kvzalloc(size, flags) kzalloc(size, flags)

@@ -16,6 +16,12 @@ ib_library(
         "protocol_property.cc",
         "requester.cc",
         "requester.h",
+        "tid_link.cc",
+        "tid_link.h",
+        "tid_packet.cc",
+        "tid_packet.h",
+        "tid_requester_property.cc",
+        "tid_responder_property.cc",
     ],
     hdrs = ["properties.h"],
     # Each property runs 10,000 times.

@@ -169,6 +169,8 @@ std::vector<Property> SendEngineProperties() {
   return {
       {"same-turns", SameTurns},
       {"follows-the-protocol", FollowsTheProtocol},
+      {"tid-requests", RequestsByTidRdma},
+      {"tid-responses", AnswersByTidRdma},
       {"counts-starvation", CountsStarvation},
       {"loops-back",
        [](Case& owner) { EngineLoopsBackExactlyThePortsOwnLids(Hfi1Implementation(owner)); }},

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "hw_tests/driver/case.h"
+#include "hw_tests/driver/hfi1/tid_packet.h"
 #include "src/formats/capture/packet.h"
 
 namespace ibverify::driver {
@@ -151,7 +152,8 @@ void SetPsn(Header& header, uint32_t psn) {
 void SetAckRequest(Header& header) { header.storage[header.bth_offset + 8] |= 0x80; }
 
 std::string_view OpcodeName(const Header& header) {
-  return capture::kOpcodes[header.storage[header.bth_offset]].name;
+  const uint8_t opcode = header.storage[header.bth_offset];
+  return IsTidOpcode(opcode) ? NameOf(TidOpcode{opcode}) : capture::kOpcodes[opcode].name;
 }
 
 std::string Describe(const transport::Path& path) {

@@ -28,6 +28,9 @@ class BothBuilders {
       built_ = packet.header;
       return true;
     };
+    owner.kernel().hooks().should_fail = [this](std::string_view function) {
+      return function == "driver_lstate" && !link_is_active_;
+    };
   }
 
   void BuildAny(Step& step) {
@@ -71,8 +74,7 @@ class BothBuilders {
     if (!is_rc() || path_.port.lid == 0) return;  // Nothing is received without a LID.
     // The inline path leaves this GID as it is, which only RC to a 16B group could show.
     if (path_.dlid >= 0xF00000 && indexes_.sgid == kLidGidIndex) return;
-    constexpr uint8_t kNoCreditCount = 0x1F;
-    const uint8_t nak = step.OneIn(2) ? 0x60 + step.Below(4) : 0;
+    const uint8_t nak = step.OneIn(2) ? kSequenceNak + step.Below(4) : 0;
     const bool becn = step.OneIn(2);
     const uint32_t msn = step.Below(UINT32_MAX);
     transport::HeaderBuilder builder(path_);
@@ -82,8 +84,10 @@ class BothBuilders {
         builder.Build({.operation = Operation::kAcknowledge},
                       {.msn = msn, .syndrome = nak != 0 ? nak : kNoCreditCount});
     SetPsn(expected, psn_);
+    link_is_active_ = !step.OneIn(8);
     hfi1_.SendAck(0, psn_, msn, nak, becn);
-    Compare(expected);
+    if (link_is_active_) return Compare(expected);
+    if (built_) Case::Fail("an ACK was sent although the link is not active");
   }
 
  private:
@@ -109,6 +113,7 @@ class BothBuilders {
   TableIndexes indexes_;
   uint32_t psn_;
   bool migrated_ = true;
+  bool link_is_active_ = true;
   bool becn_pending_ = false;
   transport::HeaderBuilder reference_;
   Hfi1 hfi1_;

@@ -117,12 +117,19 @@ Hfi1::Hfi1(Case& owner, const Hfi1Options& options)
             .loop_back = Callback<&Hfi1::LoopBack>,
             .complete = Callback<&Hfi1::Complete>,
             .invalidate = Callback<&Hfi1::Invalidate>,
+            .program_tid = Callback<&Hfi1::ProgramTid>,
             .use_ahg = options.use_ahg,
             .ahg_entries = options.ahg_entries,
-            .txreqs = options.txreqs} {
+            .txreqs = options.txreqs,
+            .tid_segment_size = options.tid_segment_size,
+            .tid_entries = options.tid_entries} {
   callback_target<Hfi1> = this;
   if (options.use_ahg) case_.Log("SDMA_AHG is on, with {} free entries", options.ahg_entries);
   if (options.txreqs != Hfi1Options().txreqs) case_.Log("{} txreqs can be had", options.txreqs);
+  if (options.tid_segment_size != 0) {
+    case_.Log("TID_RDMA and OPFN are on, with segments of {} bytes and {} free TID entries",
+              options.tid_segment_size, options.tid_entries);
+  }
   kernel_.Call([&] { bridge_.start(&host_); });
 }
 
@@ -226,7 +233,12 @@ bool Hfi1::Post(size_t qp, const Hfi1Request& request) {
       .immediate = work.extensions.immediate,
       .invalidate_rkey = work.extensions.invalidate_rkey};
   std::span<const uint8_t> memory = work.payload;
-  if (converted.opcode == kBridgeRead) memory = NoiseAt(0, work.extensions.dma_length);
+  if (converted.opcode == kBridgeRead) {
+    const size_t size = work.extensions.dma_length;
+    memory = request.read_into == 0
+                 ? NoiseAt(0, size)
+                 : std::span(reinterpret_cast<const uint8_t*>(request.read_into), size);
+  }
   const bool is_atomic =
       converted.opcode == kBridgeCompareSwap || converted.opcode == kBridgeFetchAdd;
   if (is_atomic)
@@ -252,6 +264,16 @@ void Hfi1::Run(size_t qp, bool in_thread) {
   kernel_.Call([&] { bridge_.run(qp, in_thread); });
 }
 
+bool Hfi1::RunIfQueued(size_t qp, bridge_work work) {
+  constexpr const char* kNames[] = {"_hfi1_do_send", "_hfi1_do_tid_send",
+                                    "tid_rdma_trigger_resume"};
+  case_.Log("{}() runs", kNames[work]);
+  bool ran = false;
+  kernel_.Call([&] { ran = bridge_.run_if_queued(qp, work) != 0; });
+  if (!ran) case_.ForgetLastStep();
+  return ran;
+}
+
 void Hfi1::WakeWaiters() {
   case_.Log("the SDMA engine wakes its waiters");
   kernel_.Call([&] { bridge_.wake_waiters(); });
@@ -263,14 +285,15 @@ bool Hfi1::FinishDma() {
   return finished;
 }
 
-void Hfi1::Receive(size_t qp, const Header& header, uint32_t payload_size, bool fecn) {
+void Hfi1::Receive(size_t qp, const Header& header, std::span<const uint8_t> payload, bool fecn) {
   const std::span<const uint8_t> bytes = header.transport();
   const bool has_aeth = capture::kOpcodes[bytes[0]].has(capture::kAeth);
   case_.Log("the peer sends {}, PSN {:#x}{}{}", OpcodeName(header), PsnOf(header),
             has_aeth ? fmt::format(", syndrome {:#04x}", bytes[capture::kBthSize]) : "",
             fecn ? ", FECN" : "");
   const bridge_piece headers{bytes.data(), static_cast<unsigned>(bytes.size())};
-  kernel_.Call([&] { bridge_.receive(qp, headers, payload_size, fecn); });
+  const bridge_piece data{payload.data(), static_cast<unsigned>(payload.size())};
+  kernel_.Call([&] { bridge_.receive(qp, headers, data, fecn); });
 }
 
 void Hfi1::ExpireRetryTimer(size_t qp) {
@@ -281,6 +304,18 @@ void Hfi1::ExpireRetryTimer(size_t qp) {
 void Hfi1::ExpireRnrTimer(size_t qp) {
   case_.Log("the RNR timer expires");
   kernel_.Call([&] { bridge_.expire_rnr_timer(qp); });
+}
+
+bool Hfi1::TakeTidFlow(size_t qp) {
+  bool taken = false;
+  kernel_.Call([&] { taken = bridge_.take_tid_flow(qp) != 0; });
+  if (taken) case_.Log("QP {} takes the last TID flow", qp);
+  return taken;
+}
+
+void Hfi1::ReleaseTidFlow(size_t qp) {
+  case_.Log("QP {} releases its TID flow", qp);
+  kernel_.Call([&] { bridge_.release_tid_flow(qp); });
 }
 
 int Hfi1::Send(const bridge_packet* packet) {
@@ -310,7 +345,8 @@ SentPacket Hfi1::Assemble(const bridge_packet& packet) {
                        {static_cast<const uint8_t*>(packet.header.address), packet.header.size}),
       .payload = {payload, payload + packet.payload.size},
       .reused = packet.ahg_edit_count != 0,
-      .is_inline = packet.is_inline != 0};
+      .is_inline = packet.is_inline != 0,
+      .is_urgent = packet.is_urgent != 0};
   CorrectSourceLid(path, sent.header);
   if (sent.is_inline) CheckPbc(packet, path, sent.header);
   if (packet.ahg_store != 0) ahg_entries_[packet.ahg_entry] = sent.header;
@@ -375,5 +411,7 @@ int Hfi1::Invalidate(unsigned rkey) {
   if (!on_invalidate) Case::Fail("a key was invalidated that no request names");
   return on_invalidate(rkey) ? 0 : -EINVAL;
 }
+
+void Hfi1::ProgramTid(unsigned entry, bridge_piece memory) { on_program_tid(entry, memory); }
 
 }  // namespace ibverify::driver

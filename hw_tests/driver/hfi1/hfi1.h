@@ -11,7 +11,9 @@ namespace ibverify::driver {
 struct Hfi1Options {
   bool use_ahg = true;  // Header reuse: the SDMA_AHG bit of cap_mask.
   uint32_t ahg_entries = kBridgeAhgEntries;
-  uint32_t txreqs = 1000;  // How many packets may be in the making or in DMA.
+  uint32_t txreqs = 1000;         // How many packets may be in the making or in DMA.
+  uint32_t tid_segment_size = 0;  // 0 leaves TID RDMA and OPFN off, as they are by default.
+  uint32_t tid_entries = 0;       // In the adapter's receive array; a multiple of 8.
 };
 
 inline constexpr uint32_t kLidGidIndex = 1;  // OPA_GID_INDEX: the GID that holds the LID.
@@ -39,6 +41,7 @@ struct Hfi1Request {
   transport::WorkRequest work;
   LocalOperation local = LocalOperation::kNone;  // If set, it takes the place of work.work.
   bool fenced = false;
+  uintptr_t read_into = 0;        // Where a read's bytes go, if that matters. It is never touched.
   bool may_send_at_once = false;  // From within the post, as rdmavt does for a lone small one.
   std::array<uint32_t, kBridgeSges - 1> cuts{};  // Ascending offsets at which a new SGE starts.
 };
@@ -50,6 +53,7 @@ struct SentPacket {
   bool offered_before = false;
   bool reused = false;
   bool is_inline = false;
+  bool is_urgent = false;
 
   transport::OutgoingPacket view() const { return {&header, payload}; }
 };
@@ -66,6 +70,7 @@ class Hfi1 {
   std::function<void(size_t qp, std::span<const uint8_t> payload)> on_loop_back;
   std::function<void(size_t qp, uint64_t request, bridge_status status)> on_completion;
   std::function<bool(uint32_t rkey)> on_invalidate;  // Returns false for a bad key.
+  std::function<void(uint32_t entry, bridge_piece memory)> on_program_tid;
 
   void AddQueuePair(const transport::Path& path, const Hfi1QpOptions& options);
   bridge_qp_state Inspect(size_t qp);
@@ -83,11 +88,16 @@ class Hfi1 {
 
   bool Post(size_t qp, const Hfi1Request& request);  // False if the queue is full.
   void Run(size_t qp, bool in_thread);
+  bool RunIfQueued(size_t qp, bridge_work work);  // False if it was not.
   void WakeWaiters();
   bool FinishDma();  // Of the oldest packet. False if there is none.
-  void Receive(size_t qp, const transport::Header& header, uint32_t payload_size, bool fecn);
+  void Receive(size_t qp, const transport::Header& header, std::span<const uint8_t> payload,
+               bool fecn);
   void ExpireRetryTimer(size_t qp);
   void ExpireRnrTimer(size_t qp);
+  // The adapter has one TID flow free. False if another queue pair has it or waits for it.
+  bool TakeTidFlow(size_t qp);
+  void ReleaseTidFlow(size_t qp);
 
  private:
   struct QueuePair {
@@ -101,6 +111,7 @@ class Hfi1 {
   void LoopBack(unsigned qp, const bridge_piece* payload);
   void Complete(unsigned qp, unsigned long long id, bridge_status status);
   int Invalidate(unsigned rkey);
+  void ProgramTid(unsigned entry, bridge_piece memory);
 
   SentPacket Assemble(const bridge_packet& packet);
   transport::Header Regenerate(const bridge_packet& packet, const transport::Header& built);

@@ -15,4 +15,9 @@ transport::Implementation Hfi1Implementation(Case& owner);
 // One queue pair against a peer that acknowledges, refuses, reads and falls silent.
 void FollowsTheProtocol(Case& owner);
 
+// A queue pair that has negotiated TID RDMA, as requester and as responder, against a peer that
+// loses packets.
+void RequestsByTidRdma(Case& owner);
+void AnswersByTidRdma(Case& owner);
+
 }  // namespace ibverify::driver

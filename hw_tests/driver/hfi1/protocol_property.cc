@@ -20,11 +20,6 @@ using transport::Header;
 using transport::Operation;
 using transport::Work;
 
-// AETH syndromes. Below 5, an ACK's is the number of receives that are ready.
-constexpr uint8_t kNoCreditCount = 0x1F;
-constexpr uint8_t kRnrNak = 0x21;
-constexpr uint8_t kSequenceNak = 0x60;
-
 constexpr size_t kPlentyOfRoom = 100'000;
 constexpr int kMostRounds = 2000;
 
@@ -107,7 +102,11 @@ class Connection {
         if (peer_listens()) TimeOut();
         break;
       case 11:
-        if (peer_listens()) RequestFromPeer(step);
+        if (peer_listens()) {
+          RequestFromPeer(step);
+        } else if (is_rc() && room_ == 0) {
+          AskForAckInErrorState();
+        }
         break;
       case 12:
         RequestBecn();
@@ -188,6 +187,7 @@ class Connection {
     }
     const bool becn = std::exchange(becn_pending_, false);
     const Header expected = Compare(packet, planned, becn);
+    Case::Compare("SDMA_TXREQ_F_VIP", packet.is_urgent, planned.work.work == Work::kAcknowledge);
 
     const bool is_plain_middle =
         capture::kOpcodes[expected.transport()[0]].part == capture::Part::kMiddle && migrated_ &&
@@ -367,7 +367,7 @@ class Connection {
     Header header = transport::HeaderBuilder({}).Build(
         {.operation = operation, .ack_request = operation == Operation::kWriteOnly}, extensions);
     SetPsn(header, psn);
-    hfi1_.Receive(0, header, payload_size, arriving_fecn_);
+    hfi1_.Receive(0, header, NoiseAt(0, payload_size), arriving_fecn_);
   }
 
   void Acknowledge(Operation operation, uint32_t psns, uint8_t credit, uint32_t payload_size = 0) {
@@ -455,6 +455,13 @@ class Connection {
     const bool is_queued = kind < 5 || ack_.has_value();
     if (is_queued) responder_is_idle_ = false;
     if (std::exchange(arriving_fecn_, false) && is_queued) becn_pending_ = true;
+  }
+
+  // The request that put the queue pair in the error state may still ask for its NAK.
+  void AskForAckInErrorState() {
+    const uint32_t flags = hfi1_.Inspect(0).s_flags;
+    hfi1_.SendAck(0, peer_psn_, peer_messages_, kSequenceNak, false);
+    if (hfi1_.Inspect(0).s_flags != flags) Case::Fail("an ACK was queued in the error state");
   }
 
   void PeerRequests(Operation operation, uint32_t psns, const Extensions& extensions) {

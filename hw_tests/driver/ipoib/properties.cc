@@ -139,11 +139,14 @@ class BothInterfaces {
                                                "vzalloc",
                                                "kmalloc",
                                                "ib_create_qp",
+                                               "ib_cm_init_qp_attr(INIT)",
+                                               "ib_cm_init_qp_attr(RTR)",
+                                               "ib_cm_init_qp_attr(RTS)",
                                                "ib_modify_qp(INIT)",
                                                "ib_modify_qp(RTR)",
                                                "ib_modify_qp(RTS)",
                                                "ib_send_cm_rep"};
-    const uint32_t trouble = step.Below(32);
+    const uint32_t trouble = step.Below(24 + std::size(kFunctions));
     if (trouble >= 24) {
       sabotage_ = {kFunctions[trouble - 24]};
     } else if (trouble >= 20) {
@@ -155,7 +158,7 @@ class BothInterfaces {
 
     // Only the drain needs the state RTS. Without a REP, the queue pair is closed the usual way.
     const bool no_reply = sabotage_.struck && sabotage_.function == "ib_send_cm_rep";
-    const bool broken = sabotage_.struck && !no_reply && sabotage_.function != "ib_modify_qp(RTS)";
+    const bool broken = sabotage_.struck && !no_reply && !sabotage_.function.ends_with("(RTS)");
     Case::Compare("whether the connection is made", connected, !broken && !is_full);
     Case::Compare("the number of REJs", linux_.Inspect().rejects - rejects,
                   unsigned{is_full && !broken});

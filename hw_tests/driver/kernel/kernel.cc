@@ -143,9 +143,10 @@ void Kernel::Load() {
   entry_ = reinterpret_cast<const bridge*>(header->e_entry);
 }
 
-void Kernel::Restart() {
+void Kernel::Restart(uint32_t seed) {
   for (const std::function<void()>& restore : restore_data_) restore();
   hooks_ = {};
+  machine_.random_seed = seed;
   entry_->start(&machine_);
   SetTime({});
 }

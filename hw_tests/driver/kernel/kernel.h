@@ -38,7 +38,8 @@ class Kernel {
   ~Kernel();
 
   // Puts all kernel memory back as it was loaded, and clears the hooks. Takes a microsecond.
-  void Restart();
+  // The seed is that of the kernel's random numbers.
+  void Restart(uint32_t seed);
 
   // Runs code that calls into the bridge. It must own nothing, as a fault skips its destructors.
   // Throws KernelFault, or whatever a Callback threw; the kernel then needs a Restart().

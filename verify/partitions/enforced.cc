@@ -96,10 +96,10 @@ Result CheckPartitionsEnforced(const Subject& subject) {
   }
 
   std::vector<Witness> witnesses;
-  uint64_t capable = 0;
+  const bool any_can_enforce = std::ranges::any_of(
+      links, [](const HostLink& link) { return link.at_switch.can_enforce != Enforcement(); });
   uint64_t enforcing = 0;
   for (const HostLink& link : links) {
-    capable += link.at_switch.can_enforce != Enforcement();
     enforcing += InEffect(link.at_switch) != Enforcement();
     if (auto faults = FaultsOf(topology, link, told); !faults.empty()) {
       witnesses.push_back(PortWitness(topology, topology.port(link.host).peer, std::move(faults)));
@@ -110,7 +110,7 @@ Result CheckPartitionsEnforced(const Subject& subject) {
 
   const std::optional<Enforcement> other =
       witnesses.empty() || is_told ? std::nullopt : OtherSetting(topology, links);
-  if (other && capable == 0) {
+  if (other && !any_can_enforce) {
     return Skipped("no switch can enforce partitions, and the SM gave the switches no P_Keys");
   }
   // A site that gives no partitions file may well have turned enforcement off.
@@ -126,7 +126,7 @@ Result CheckPartitionsEnforced(const Subject& subject) {
     result.summary = fmt::format("none of {} enforces partitions, as the SM was told", ports);
   } else {
     result.summary = fmt::format("{} hold their host's P_Keys, and {} enforce them", ports,
-                                 capable == 0 ? "none can" : Grouped(enforcing));
+                                 any_can_enforce ? Grouped(enforcing) : "none can");
   }
   if (other) {
     result.advice =

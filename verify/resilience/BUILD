@@ -46,6 +46,7 @@ ib_test(
     deps = [
         ":resilience",
         "//src/fabric/generate",
+        "//third_party:tbb",
         "//verify/forwarding:testing",
     ],
 )

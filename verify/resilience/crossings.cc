@@ -51,6 +51,7 @@ class CrossingTally {
     if (MeetsEachSwitchOnce(graph, destinations.front().home)) {
       return PushSources(destinations, graph, starts);
     }
+    crossings.destinations_walked += destinations.size();
     for (size_t i = 0; i < starts.size(); ++i) {
       const Forwarding::Ingress& ingress = forwarding_->ingresses()[i];
       Walk(graph, starts[i], destinations.front().home,
@@ -156,6 +157,7 @@ Crossings CountCrossings(const Fabric& fabric) {
     for (const CrossingTally& tally : FollowRoutes(forwarding, CrossingTally(forwarding))) {
       AddTo(all.by_port, tally.crossings.by_port);
       AddTo(all.by_switch, tally.crossings.by_switch);
+      all.destinations_walked += tally.crossings.destinations_walked;
     }
   }
   return all;

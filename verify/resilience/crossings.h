@@ -13,7 +13,8 @@ namespace ibverify {
 struct Crossings {
   // By switch port. A pair that crosses a cable between switches is counted at one of its ends.
   std::vector<uint64_t> by_port;
-  std::vector<uint64_t> by_switch;  // Without the pairs that have an end on that switch.
+  std::vector<uint64_t> by_switch;   // Without the pairs that have an end on that switch.
+  uint64_t destinations_walked = 0;  // Those whose routes took the slow way, from each switch.
 };
 
 // The fabric has tables. O(switches x LIDs) for static routes; a class of adaptive destinations

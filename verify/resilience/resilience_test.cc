@@ -1,11 +1,13 @@
 // What the resilience.* results say. Their figures are held to an oracle in property_tests.
 #include <gmock/gmock.h>
+#include <oneapi/tbb/task_arena.h>
 
 #include "src/fabric/generate/assign_lids.h"
 #include "src/fabric/generate/failures.h"
 #include "src/fabric/generate/shapes.h"
 #include "src/fabric/generate/wiring.h"
 #include "verify/forwarding/testing.h"
+#include "verify/resilience/crossings.h"
 #include "verify/resilience/up_down.h"
 #include "verify/resilience/whatif.h"
 #include "verify/resilience/wording.h"
@@ -148,6 +150,40 @@ TEST(NamedLoss, SumsUpTheRoutesAcrossAllLossesAfterThe63rd) {
   EXPECT_THAT(lines(33), Contains("117 routes across the other losses"));
 }
 
+TEST(NamedLoss, InterruptsEveryRouteThatLoopsOverIt) {
+  // The packets for H4 go round the first four switches.
+  Wiring wiring;
+  for (int n = 0; n < 5; ++n) wiring.AddSwitch("S" + std::to_string(n));
+  for (int n = 0; n < 5; ++n) wiring.Connect(n, wiring.AddHost());
+  for (int n = 0; n < 4; ++n) wiring.Connect(n, (n + 1) % 4);
+  const Topology topology = AssignLids(wiring.Build());
+  Fabric fabric{topology, UnicastTables(5, topology.top_lid())};
+  for (NodeId at = 0; at < 4; ++at) fabric.unicast->Set(at, Lid{5}, at == 0 ? 2 : 3);
+  EXPECT_THAT(Lines(JudgeLoss(fabric, {.cables = {topology.PortOf(0, 2)}})[kInterrupted]),
+              ElementsAre(HasSubstr("4 of 20 pairs"), "4 routes from S0 port 2 to S1 port 2",
+                          "senders: H[0-3]", "receivers: H4"));
+}
+
+TEST(NamedLoss, InterruptsARouteWithinALeafThatLeavesIt) {
+  Fabric fabric = Routed(Tree(3, 1, 2));
+  fabric.unicast->Set(0, Lid{1}, 4);
+  fabric.unicast->Set(0, Lid{2}, 5);
+  EXPECT_THAT(Lines(JudgeLoss(fabric, {.switches = {1, 2}})[kInterrupted]),
+              ElementsAre(HasSubstr("4 of 6 pairs"), "2 routes through L2_0", "senders: H[1-2]",
+                          "receivers: H0", "2 routes through L2_1", "senders: H[0,2]",
+                          "receivers: H1", EndsWith("H[0-2]")));
+}
+
+TEST(NamedLoss, SaysTheSameOnAnyNumberOfThreads) {
+  const Fabric fabric = Routed(AssignLids(Pgft({{10, 30}, {1, 1}}), 5));
+  const Loss loss{.cables = SwitchCables(fabric.topology)};
+  const auto lines_on = [&](int threads) {
+    return tbb::task_arena(threads).execute(
+        [&] { return Lines(JudgeLoss(fabric, loss)[kInterrupted]); });
+  };
+  EXPECT_EQ(lines_on(1), lines_on(4));
+}
+
 TEST(SingleLosses, NameThoseThatDoHarmWorstFirst) {
   const std::vector<Result> results = JudgeSingleLosses(Routed(Tree(2, 3, 1)));
   EXPECT_THAT(
@@ -191,6 +227,13 @@ TEST(SingleLosses, OfASoundTreeAreClearedWithoutASearch) {
   for (const SwitchGraph::Link& link : graph.links()) {
     EXPECT_FALSE(reach.MayNeedCable(link.exit) || connectivity.IsCutCable(link.exit)) << link.exit;
   }
+}
+
+TEST(SingleLosses, WalkFromEachSwitchOnlyTheRoutesThatLoop) {
+  Fabric fabric = RoutedAdaptively(Tree(2, 3, 2));
+  EXPECT_EQ(CountCrossings(fabric).destinations_walked, 0);
+  fabric.unicast->Set(0, Lid{1}, 3);
+  EXPECT_EQ(CountCrossings(fabric).destinations_walked, 1);
 }
 
 TEST(Whatif, JudgesEachPlaneAndEachPartByItself) {

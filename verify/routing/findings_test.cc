@@ -5,7 +5,6 @@
 #include "src/fabric/generate/assign_lids.h"
 #include "src/fabric/generate/shapes.h"
 #include "src/fabric/generate/wiring.h"
-#include "src/fabric/topology_builder.h"
 #include "verify/forwarding/testing.h"
 #include "verify/routing/credit/credit_loop.h"
 #include "verify/routing/survey/route_survey.h"
@@ -427,32 +426,6 @@ TEST(Balance, TakesAFabricWithHalfItsLinksWithinALevelForAMesh) {
     return at == 3 ? home : 3;
   }))["route.balanced"];
   EXPECT_EQ(result.summary, "the busiest link has 2 routes, against a lower bound of 1");
-}
-
-TEST(Islands, AreAllButTheLargestPart) {
-  Wiring wiring;
-  for (int n = 0; n < 4; ++n) wiring.AddSwitch("S" + std::to_string(n));
-  for (const int at : {0, 0, 1, 2, 3}) wiring.Connect(at, wiring.AddHost());
-  for (const int at : {2, 3}) wiring.Connect(1, at);
-  const Result result = Judge({.topology = wiring.Build()})["topology.consistent"];
-  EXPECT_EQ(result.summary, "1 fault in the topology");
-  EXPECT_THAT(result.witnesses.at(0).text, EndsWith("S0 and its part (1 switch, 2 end ports)"));
-}
-
-TEST(SilentPeers, AreReportedUnlessTheirOwnCableIsInDoubt) {
-  const auto of_switch = [](PortNum number) {
-    return PortFacts{
-        .node = {Guid{1}, NodeType::kSwitch}, .number = number, .state = PortState::kActive};
-  };
-  const PortFacts host{.node = {Guid{2}}, .number = 1};
-  TopologyBuilder builder;
-  builder.AddCable(of_switch(1), host);
-  builder.AddCableEnd(of_switch(2), host);
-  builder.AddPort(of_switch(3));
-  const Result result = Judge({.topology = builder.Build()})["topology.consistent"];
-  ASSERT_THAT(result.witnesses, SizeIs(2));
-  EXPECT_THAT(result.witnesses[0].text, HasSubstr("port 2 is said to lead"));
-  EXPECT_THAT(result.witnesses[1].text, HasSubstr("port 3 is Active, but its far end"));
 }
 
 TEST(Lanes, MatterWithoutPathSlsOnlyWhereSl0IsDropped) {

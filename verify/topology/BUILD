@@ -43,11 +43,11 @@ ib_library(
 ib_test(
     name = "topology_test",
     srcs = [
-        "cluster.cc",
-        "cluster.h",
         "plan_test.cc",
         "rails_test.cc",
         "symmetric_test.cc",
+        "testing.cc",
+        "testing.h",
         "topology_test.cc",
     ],
     deps = [

@@ -5,8 +5,8 @@
 
 #include "src/fabric/input_error.h"
 #include "src/formats/write/ibnetdiscover.h"
-#include "verify/topology/cluster.h"
 #include "verify/topology/port_names.h"
+#include "verify/topology/testing.h"
 
 namespace ibverify {
 namespace {
@@ -108,7 +108,8 @@ TEST(PortNames, OfAdapters) {
                       {{"b.example.org ib0", 1}, {Leaf(0), 4}},
                       {{"c", 1, "B9D0F0/0/0/1"}, {Leaf(0), 5}},
                       {{"c mlx5_1", 1}, {Leaf(0), 6}},
-                      {{"d port", 1}, {Leaf(0), 7}}};
+                      {{"d port", 1}, {Leaf(0), 7}},
+                      {{"d slot:1a", 1}, {Leaf(0), 8}}};
   const uint64_t node = std::hash<std::string>()("a mlx5_0");
   const std::string node_guid = fmt::format("{}", Guid{node});
   const std::string port_guid = fmt::format("{}", Guid{node + 2});
@@ -131,6 +132,7 @@ TEST(PortNames, OfAdapters) {
                        {"c", "mlx5_1", "c mlx5_1 port 1"},
                        {"c", "mlx5_2/1", ""},
                        {"d", "port", "d port port 1"},
+                       {"d", "slot:1a", "d slot:1a port 1"},
                        {"a mlx5_0", "Port B9D0F0/0/0/2", second},
                        {"a", "mlx5_0/2x", ""},
                        {"a", "mlx5_0/3", ""},
@@ -321,12 +323,12 @@ TEST(Plan, CoversTheKindsOfCableThatItHas) {
   const auto inner = [](PortNum port) {
     return Cable{{"MF0;core:MCS8500/L01/U1", port}, {"MF0;core:MCS8500/S01/U1", port}};
   };
-  const Cables all{host, uplink(2), uplink(3), inner(1), inner(2)};
+  const Cables all{host, uplink(2), uplink(3), inner(1), inner(2), inner(3)};
   const Result hosts_only = AsPlanned(all, Sheet({host}));
   EXPECT_EQ(hosts_only.status, Status::kPass);
   EXPECT_THAT(hosts_only.scope, ElementsAre("2 cables of a kind that the plan leaves out"));
   EXPECT_EQ(AsPlanned(all, Sheet({host, uplink(2)})).violations, 1);
-  EXPECT_EQ(AsPlanned(all, Sheet({host, inner(1)})).violations, 1);
+  EXPECT_EQ(AsPlanned(all, Sheet({host, inner(1)})).violations, 2);
   // A cable in the wrong port shows as well that the plan has its kind.
   EXPECT_EQ(AsPlanned(all, kHeadings + "leaf-0,2,spine,9,\n").violations, 2);
   // A topology has every kind but the links inside a director.

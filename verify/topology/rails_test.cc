@@ -3,7 +3,7 @@
 
 #include <random>
 
-#include "verify/topology/cluster.h"
+#include "verify/topology/testing.h"
 
 namespace ibverify {
 namespace {

@@ -2,7 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "src/fabric/generate/shapes.h"
-#include "verify/topology/cluster.h"
+#include "verify/topology/testing.h"
 
 namespace ibverify {
 namespace {

@@ -5,10 +5,11 @@
 
 #include <deque>
 
+#include "src/fabric/generate/wiring.h"
 #include "src/fabric/topology_builder.h"
 #include "verify/cli/scratch.h"
 #include "verify/routing/testing.h"
-#include "verify/topology/cluster.h"
+#include "verify/topology/testing.h"
 
 namespace ibverify {
 namespace {
@@ -330,6 +331,33 @@ TEST(Consistent, CountsThePortsWithoutLids) {
             sound + "; but the SM has given no LID to 2 ports");
 }
 
+TEST(Consistent, IslandsAreAllButTheLargestPart) {
+  Wiring wiring;
+  for (int n = 0; n < 4; ++n) wiring.AddSwitch("S" + std::to_string(n));
+  for (const int at : {0, 0, 1, 2, 3}) wiring.Connect(at, wiring.AddHost());
+  for (const int at : {2, 3}) wiring.Connect(1, at);
+  const Result result = Consistent(wiring.Build());
+  EXPECT_EQ(result.summary, "1 fault in the topology");
+  EXPECT_THAT(result.witnesses.at(0).text,
+              testing::EndsWith("S0 and its part (1 switch, 2 end ports)"));
+}
+
+TEST(Consistent, SilentPeersAreReportedUnlessTheirOwnCableIsInDoubt) {
+  const auto of_switch = [](PortNum number) {
+    return PortFacts{
+        .node = {Guid{1}, NodeType::kSwitch}, .number = number, .state = PortState::kActive};
+  };
+  const PortFacts host{.node = {Guid{2}}, .number = 1};
+  TopologyBuilder builder;
+  builder.AddCable(of_switch(1), host);
+  builder.AddCableEnd(of_switch(2), host);
+  builder.AddPort(of_switch(3));
+  const Result result = Consistent(builder.Build());
+  ASSERT_THAT(result.witnesses, testing::SizeIs(2));
+  EXPECT_THAT(result.witnesses[0].text, HasSubstr("port 2 is said to lead"));
+  EXPECT_THAT(result.witnesses[1].text, HasSubstr("port 3 is Active, but its far end"));
+}
+
 TEST(Consistent, AnAdapterJoinsNoPartsAndTheFirstOfEqualPartsIsTheRest) {
   const Topology topology = Built({{{"dual", 1}, {Leaf(0)}}, {{"dual", 3}, {Leaf(1)}}});
   EXPECT_THAT(Findings(Consistent(topology)),
@@ -497,6 +525,12 @@ TEST(AsPlanned, SetsAsideAPlanThatLiesAmongTheDumps) {
   };
   EXPECT_EQ(judge({{plan, kNet}, {"t", fewer}}), "1 cable not as planned");
   EXPECT_EQ(judge({{plan, kNet}}), "all 4 cables as planned");
+}
+
+TEST(AsPlanned, GoesByNamesWhereThePlanHasNoGuids) {
+  // The nodes of a net file get their GUIDs in the order of their records.
+  const std::string b = "Hca 1 \"b\"\n[1] \"left\"[2]\n\n";
+  EXPECT_EQ(AgainstPlan(With(kNet, {{b, ""}}) + "\n" + b, kNet).status, Status::kPass);
 }
 
 TEST(AsPlanned, OutlivesANewNameOrANewPart) {

@@ -167,10 +167,8 @@ std::vector<PortId> PortFinder::FindAll(std::string_view text) const {
     if (ports.empty()) ports = {Find(name)};
     all.insert(all.end(), ports.begin(), ports.end());
   }
-  if (names.size() > 1) {
-    std::set<PortId> listed;
-    std::erase_if(all, [&](PortId port) { return !listed.insert(port).second; });
-  }
+  std::set<PortId> listed;
+  std::erase_if(all, [&](PortId port) { return !listed.insert(port).second; });
   return all;
 }
 

@@ -286,13 +286,13 @@ TEST_F(Tracing, MarksThePortsAfterWhichABranchFails) {
 }
 
 TEST_F(Tracing, ShowsFortySwitchesWithAChoiceAndAllOfThoseThatFail) {
-  // Each spine has two cables to each leaf, and the last one two ways to fail.
+  // Each spine has two cables to each leaf, and the last one lacks its static entry.
   const auto text = [&](unsigned spines) {
     fabric() = RoutedAdaptively(AssignLids(Pgft({{2, 2}, {1, spines}, {1, 2}})));
     fabric().unicast->Set(spines + 1, Lid{3}, kNoRoute);
     return Text({"H0", "H2"});
   };
-  EXPECT_THAT(text(39), AllOf(HasSubstr("L2_37 ports"), Not(HasSubstr("more switch"))));
+  EXPECT_THAT(text(39), HasSubstr("(can fail by port 255)\nFAIL"));
   EXPECT_THAT(text(41), AllOf(HasSubstr("L2_40 ports"), HasSubstr("\n  and 2 more switches\n")));
 }
 

@@ -1,4 +1,4 @@
-#include "verify/topology/cluster.h"
+#include "verify/topology/testing.h"
 
 #include "src/fabric/topology_builder.h"
 #include "verify/cli/scratch.h"

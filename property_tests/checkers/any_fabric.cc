@@ -46,8 +46,10 @@ class Cabling {
 
   void AddEndNode(unsigned at, unsigned kind, unsigned state) {
     switch (kind % 16) {
-      case 11:
+      case 9:
         return Join(EndPort(NodeType::kRouter), SwitchPort(at), state);
+      case 10:
+      case 11:
       case 12:
       case 13:
         return Join(EndPort(NodeType::kCa, "Aggregation Node"), SwitchPort(at), state);

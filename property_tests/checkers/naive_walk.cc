@@ -227,23 +227,32 @@ void WalkRoute(const Fabric& fabric, PortId source, Lid lid,
   if (arrives) CountArrival(topology, branches, lid, links_to_home, facts);
 }
 
+void WalkFromEveryPort(const Fabric& fabric, Lid lid, NaiveFacts& facts) {
+  const Topology& topology = fabric.topology;
+  const PortId target = topology.PortAt(lid);
+  std::map<NodeId, size_t> links_to_home;
+  if (topology.IsSwitch(topology.Neighbour(target))) {
+    links_to_home = LinksTo(topology, topology.Neighbour(target));
+  }
+  for (PortId source = 0; source < topology.ports().size(); ++source) {
+    if (!topology.IsAddressable(source) || source == target) continue;
+    WalkRoute(fabric, source, lid, links_to_home, facts);
+  }
+}
+
 }  // namespace
 
 NaiveFacts WalkEveryPair(const Fabric& fabric) {
-  const Topology& topology = fabric.topology;
   NaiveFacts facts;
-  for (Lid lid{1}; lid <= topology.top_lid(); lid = lid + 1) {
-    const PortId target = topology.PortAt(lid);
-    if (target == kNone) continue;
-    std::map<NodeId, size_t> links_to_home;
-    if (topology.IsSwitch(topology.Neighbour(target))) {
-      links_to_home = LinksTo(topology, topology.Neighbour(target));
-    }
-    for (PortId source = 0; source < topology.ports().size(); ++source) {
-      if (!topology.IsAddressable(source) || source == target) continue;
-      WalkRoute(fabric, source, lid, links_to_home, facts);
-    }
+  for (Lid lid{1}; lid <= fabric.topology.top_lid(); lid = lid + 1) {
+    if (fabric.topology.PortAt(lid) != kNone) WalkFromEveryPort(fabric, lid, facts);
   }
+  return facts;
+}
+
+NaiveFacts WalkTo(const Fabric& fabric, Lid lid) {
+  NaiveFacts facts;
+  WalkFromEveryPort(fabric, lid, facts);
   return facts;
 }
 

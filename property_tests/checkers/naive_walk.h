@@ -37,6 +37,8 @@ struct NaiveFacts {
 };
 
 NaiveFacts WalkEveryPair(const Fabric& fabric);
+// Only the routes to a LID that some port has.
+NaiveFacts WalkTo(const Fabric& fabric, Lid lid);
 
 // The part of a flow on each link between switches; nothing if any branch does not arrive.
 std::optional<std::map<PortId, double>> WalkFlow(const Fabric& fabric, PortId source, Lid lid);

@@ -98,16 +98,17 @@ void RequireSameLengthsAndLoads(Case& c) {
 
 // Over the VLs that the fabrics use.
 NaiveFacts::WaitsFor WaitsOf(const DependencyGraph& graph, const Topology& topology) {
-  std::vector<Channel> channels;
-  for (PortId port = 0; port < topology.switch_port_count(); ++port) {
-    for (unsigned vl = 0; vl < 3 && topology.port(port).cabled(); ++vl) {
-      channels.push_back({port, vl});
-    }
-  }
+  constexpr unsigned kVls = 3;
   NaiveFacts::WaitsFor waits_for;
-  for (const Channel held : channels) {
-    for (const Channel wanted : channels) {
-      if (graph.Has(held, wanted)) waits_for[{held.port, held.vl}].emplace(wanted.port, wanted.vl);
+  for (PortId held = 0; held < topology.switch_port_count(); ++held) {
+    const NodeId at = topology.Neighbour(held);
+    if (!topology.IsSwitch(at)) continue;
+    for (const Port& port : topology.PortsOf(at)) {
+      for (unsigned vls = 0; vls < kVls * kVls && port.cabled(); ++vls) {
+        const Channel wanted{topology.PortOf(at, port.number), vls % kVls};
+        if (!graph.Has({held, vls / kVls}, wanted)) continue;
+        waits_for[{held, vls / kVls}].emplace(wanted.port, wanted.vl);
+      }
     }
   }
   return waits_for;
@@ -188,6 +189,48 @@ RC_GTEST_PROP(RouteCheckers, AgreeWithANaiveWalkOfEveryBranch, ()) {
   RC_CLASSIFY(c.results["route.credit-loop-free"].violations > 0, "credit loop");
 }
 
+Fabric WithRoutesOnlyTo(Lid lid, Fabric fabric) {
+  UnicastTables tables(fabric.topology.switch_count(), fabric.topology.top_lid());
+  for (NodeId at = 0; at < tables.switch_count(); ++at) {
+    tables.Set(at, lid, fabric.unicast->Get(at, lid));
+  }
+  fabric.unicast = std::move(tables);
+  for (AdaptiveGroups& groups : fabric.groups) {
+    const GroupNum group = groups.GroupOf(lid);
+    groups.by_lid.assign(Raw(lid), kNoGroup);
+    groups.by_lid.push_back(group);
+  }
+  return fabric;
+}
+
+// Among all routes, a turn that is missed for one LID is mostly made by another.
+RC_GTEST_PROP(RouteCheckers, FindTheTurnsOfEachLidByItself, ()) {
+  FabricRecipe recipe = *AnyFabricRecipe();
+  recipe.switches |= 4;  // Long enough routes to have turns.
+  recipe.lmc = 0;
+  const Fabric whole = Cook(recipe);
+  const Topology& topology = whole.topology;
+  for (Lid lid{1}; lid <= topology.top_lid(); lid = lid + 1) {
+    const Fabric fabric = WithRoutesOnlyTo(lid, whole);
+    NaiveFacts naive = WalkTo(fabric, lid);
+    RouteSurvey survey(fabric);
+    RC_LOG() << topology.LidName(lid) << '\n';
+    RC_ASSERT(WaitsOf(survey.dependencies, topology) == naive.waits_for);
+    RC_ASSERT(WaitsOf(survey.management_without_sls, topology) == naive.without_sls);
+    survey.management.Merge(survey.dependencies);
+    if (!recipe.drops_on_vl15()) {
+      RC_ASSERT(WaitsOf(survey.management, topology) == naive.with_management);
+    } else if (!fabric.path_sls) {
+      // Management routes that VL15 drops may count too.
+      for (const auto& [held, all_wanted] : naive.with_management) {
+        for (const auto& [port, vl] : all_wanted) {
+          RC_ASSERT(survey.management.Has({held.first, held.second}, {port, vl}));
+        }
+      }
+    }
+  }
+}
+
 RC_GTEST_PROP(Traffic, LoadsLinksAsANaiveWalkOfEveryBranchDoes, ()) {
   const Fabric fabric = Cook(*AnyFabricRecipe());
   const Topology& topology = fabric.topology;
@@ -239,6 +282,12 @@ RC_GTEST_PROP(CyclicComponents, HaveCyclesAsShortAsASearchFromEveryVertexFinds, 
   }
   std::ranges::sort(sizes);
   RC_ASSERT(sizes == CycleSizes(waits_for));
+}
+
+// Baselines store the cycle that is shown.
+TEST(CyclicComponents, ShowTheShortestCycleThroughTheLowestVertex) {
+  EXPECT_EQ(CyclicComponents(3, {{2, 1}, {1, 2}, {1, 0}, {0, 1}}).at(0).cycle,
+            std::vector<uint32_t>({0, 1}));
 }
 
 // Large enough for the work to be divided, and broken enough for every kind of finding.

@@ -89,6 +89,18 @@ TEST(VirtualLanes, DependOnArrivalWhereASwitchDropsAnSlOrMapsItInTwoWays) {
   EXPECT_THAT(SlsThatDependOnArrival(fabric), ElementsAre(0b1101, 0b10, 0, 0, 0, 0));
 }
 
+TEST(VirtualLanes, OnlyAnEndPortHasATableOfItsOwnToSendBy) {
+  Fabric fabric = Routed(Tree());
+  const PortId host = fabric.topology.hosts()[0];
+  const PortId leaf = fabric.topology.PortOf(0, 0);
+  fabric.sl2vl.emplace(fabric.topology);
+  for (const PortId port : {host, leaf}) fabric.sl2vl->Set(0, port, VlMap{0xF0});
+  const Forwarding forwarding(fabric);
+  EXPECT_EQ(forwarding.BlameForSending(host, 0b11), Blame(Fault::kManagementVl, host));
+  EXPECT_FALSE(forwarding.BlameForSending(host, 0b01));
+  EXPECT_FALSE(forwarding.BlameForSending(leaf, 0b11));
+}
+
 TEST(BranchGraph, HasOneStateForEachSwitchOfASoundTree) {
   const Fabric fabric = RoutedAdaptively(Tree());
   const Forwarding forwarding(fabric);
@@ -97,6 +109,8 @@ TEST(BranchGraph, HasOneStateForEachSwitchOfASoundTree) {
   for (const PortId host : fabric.topology.hosts().subspan(1)) graph.Enter(host);
   EXPECT_EQ(graph.size(), 6);
   EXPECT_EQ(graph.order().size(), 6);
+  EXPECT_EQ(graph.WorstHop(graph.Enter(fabric.topology.hosts()[2])).exit,
+            fabric.topology.PortOf(1, 3));
   EXPECT_THAT(graph.switches_with_turns_back(), IsEmpty());
 }
 

@@ -67,6 +67,14 @@ TEST(Levels, ASwitchWithoutHostsIsALeafOnlyIfALeafWithHostsHasAllItsNeighbours) 
   EXPECT_EQ(level_under({1, 4}), 2);
 }
 
+TEST(Levels, ASpineWithAHostMakesNoLeafOfTheRoot) {
+  Wiring wiring;
+  for (int n = 0; n < 5; ++n) wiring.AddSwitch("S" + std::to_string(n));
+  for (const int at : {0, 0, 0, 1}) wiring.Connect(at, wiring.AddHost());
+  for (const auto& [a, b] : {std::pair(0, 1), {1, 2}, {1, 3}, {2, 4}, {3, 4}}) wiring.Connect(a, b);
+  EXPECT_THAT(LevelsOf(wiring.Build()), ElementsAre(0, 1, 2, 2, 3));
+}
+
 TEST(Levels, TellATreeFromATorus) {
   const auto is_tree = [](const Topology& topology) {
     return Levels(SwitchGraph(topology)).is_tree();

@@ -62,6 +62,8 @@ TEST(AdaptiveGroups, OnATreeMayHoldTheUpDownPathsOrAllShortestOnes) {
   EXPECT_EQ(FaultOf(topology, 4, 3, {2, 3}), "");
   EXPECT_EQ(FaultOf(topology, 4, 3, {2}),
             "holds port 2, which is on no best path, and lacks port 3, which is as good");
+  // Both uplinks of leaf 1 start an up/down path, but one is longer.
+  EXPECT_EQ(FaultOf(topology, 1, 3, {2, 3}), "holds port 2, which is on no best path");
   // Without the root's cable, only the shortest path is left.
   const PortId up = topology.PortOf(4, 3);
   EXPECT_EQ(FaultOf(topology.Unplugged({&up, 1}), 4, 3, {2}), "");
@@ -107,6 +109,16 @@ TEST(AdaptiveGroups, ThatAreWrongInOneWayAreOneFinding) {
   std::vector<PortNum> ports;
   for (const Place& place : witness.places) ports.push_back(place.port);
   EXPECT_THAT(ports, ElementsAre(0, 1, 5));
+}
+
+TEST(AdaptiveGroups, AreShownForTheirLowestLid) {
+  const Topology tree = Tree();
+  Fabric fabric = Routed(tree.Edited([&](auto, std::span<Port> ports) {
+    std::swap(ports[tree.hosts()[2]].lid, ports[tree.hosts()[4]].lid);
+  }));
+  SetGroup(fabric, 0, Lid{5}, {3});
+  fabric.groups[0].by_lid[3] = 0;
+  EXPECT_THAT(Groups(fabric).witnesses.at(0).text, StartsWith("on L1_0, group 0 for lid 3 (H4"));
 }
 
 TEST(AdaptiveGroups, AreFoundAmongAnyOfManyLids) {

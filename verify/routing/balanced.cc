@@ -46,7 +46,8 @@ class Cuts {
   uint64_t TightestBound() const {
     JoinedSets pods(own_.size());
     uint64_t bound = BoundOver(pods, /*single_switches=*/!divisible_);
-    for (unsigned top = 1; top <= std::min(levels_.highest(), kMostLevels - 1); ++top) {
+    // No link leaves the pod of the highest level.
+    for (unsigned top = 1; top < std::min(levels_.highest(), kMostLevels); ++top) {
       for (const PortId link : links_) {
         if (std::max(levels_.Of(Near(link)), levels_.Of(Far(link))) == top) {
           pods.Join(Near(link), Far(link));

@@ -259,6 +259,8 @@ TEST(Dumps, FindingsKeepTheKeysThatWereReleased) {
   };
   Files files = Load({"opensm-subnet.lst", "opensm.fdbs"});
   EXPECT_EQ(key(files, "route.credit-loop-free"), "cycle 0x0002c90000200000/2 #bb7002e429fdb627");
+  EXPECT_EQ(key(Edited(files, "opensm-subnet.lst", "LOG=ACT", "LOG=ARM"), "route.reachable"),
+            "inactive 0x0002c90000200000/1 #49effd46f5a04097");
   Files on_sl_3 = files;
   on_sl_3["sls"] = absl::StrReplaceAll(Load({"path-sl.txt"})["path-sl.txt"],
                                        {{" 0\n", " 3\n"}, {" 1\n", " 3\n"}});

@@ -125,6 +125,16 @@ TEST(Loops, ThatNeedAGroupsPortOnlyMayHappen) {
   EXPECT_THAT(Judge(fabric)["route.loop-free"].witnesses.at(0).places, SizeIs(4));
 }
 
+TEST(Loops, BackOverOneCableNeedTheStaticPort) {
+  // Both LIDs have one group at the spine. Only a static port may be the one of arrival.
+  Fabric fabric = TwoLevels(2, 2, 1);
+  SetGroup(fabric, 2, Lid{3}, {1, 2});
+  SetGroup(fabric, 2, Lid{4}, {1, 2});
+  EXPECT_EQ(Judge(fabric)["route.loop-free"].violations, 0);
+  fabric.unicast->Set(2, Lid{4}, 1);
+  EXPECT_EQ(Judge(fabric)["route.loop-free"].violations, 2);
+}
+
 TEST(Loops, NameEightPortsAtMost) {
   const auto loop_of = [](unsigned size) {
     Fabric fabric = OneWayRing(size);
@@ -171,6 +181,16 @@ TEST(CreditLoops, ShowAStaticCycleRatherThanAShorterAdaptiveOne) {
   EXPECT_EQ(Judge(fabric)["route.credit-loop-free"].witnesses.at(0).text,
             "5 links can wait for each other forever, from S0 port 2 on; 6 links are on this loop "
             "or on one that joins it");
+}
+
+TEST(CreditLoops, AreOnlyPossibleIfAnyTurnNeedsAGroup) {
+  Fabric fabric = OneWayRing(3);
+  fabric.unicast->Set(0, Lid{3}, 3);
+  SetGroup(fabric, 0, Lid{3}, {2, 3});
+  const Witness loop = Judge(fabric)["route.credit-loop-free"].witnesses.at(0);
+  EXPECT_THAT(loop.text, StartsWith("a possible deadlock"));
+  EXPECT_THAT(loop.steps,
+              ElementsAre(EndsWith(", by an adaptive branch"), EndsWith(")"), EndsWith(")")));
 }
 
 TEST(CreditLoops, HaveCausesUpToThe256th) {

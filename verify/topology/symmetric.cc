@@ -122,7 +122,8 @@ Result CheckSymmetric(const Subject& subject) {
     return Skipped("too few switches have hosts to show the levels of a tree");
   }
   for (auto& [place, group] : groups) compared += Compare(topology, levels, std::move(group), odd);
-  if (compared == 0) return Skipped("no two switches with uplinks are in like places");
+  if (compared == 0)
+    return Skipped("no two switches with uplinks have the same level, port count and size");
 
   std::ranges::stable_sort(odd, std::greater(), &Witness::size);
   Result result = Judged(std::move(odd), Status::kWarn);

@@ -67,7 +67,11 @@ ib_test(
 
 ib_test(
     name = "health_test",
-    srcs = ["health_test.cc"],
+    srcs = [
+        "health_report_test.cc",
+        "health_test.cc",
+        "idle_time_test.cc",
+    ],
     deps = [
         ":traffic",
         ":verdict",

@@ -129,6 +129,32 @@ TEST(Length, OfAnInfiniBandFrameLeavesOutItsVcrc) {
               HasSubstr("the length field gives 32 bytes, but the frame holds 28"));
 }
 
+TEST(Length, FailsOnAPacketWithNoRoomForItsIcrc) {
+  std::vector<WireFrame> frames = FramesOf(Write(), Wire::kRoceIpv4);
+  frames[3].bytes[frames[3].network + 3] = 43;  // IP, UDP, BTH and three bytes.
+  EXPECT_THAT(VerdictOn(CaptureOf(frames, 1)).Failures(),
+              HasSubstr("has 43 bytes, but its headers, padding and ICRC need 44"));
+}
+
+TEST(Length, OfUdpIsCheckedThoughTheCaptureEndsRightAfterIt) {
+  std::vector<WireFrame> frames = FramesOf(Write(), Wire::kRoceIpv4);
+  ++frames[3].bytes[frames[3].bth - 3];
+  std::string file = CaptureOf(frames, 1, frames[3].bth);
+  capture::AppendPcapRecord(file, {}, frames[0].bytes);
+  EXPECT_THAT(VerdictOn(file).Failures(),
+              HasSubstr("the UDP length is 29, but the IP header leaves 28"));
+}
+
+TEST(Icrc, OfInfiniBandIgnoresTheVlButNotTheLinkVersion) {
+  const auto status = [](uint8_t first_byte) {
+    std::vector<WireFrame> frames = FramesOf(Write(), Wire::kInfiniBand);
+    frames[0].bytes[frames[0].network] = first_byte;
+    return VerdictOn(CaptureOf(frames, LinkTypeOf(Wire::kInfiniBand))).icrc.status;
+  };
+  EXPECT_EQ(status(0x70), Status::kPass);
+  EXPECT_EQ(status(0x01), Status::kFail);
+}
+
 TEST(Icrc, IgnoresWhatRoutersChangeAndTheEthernetTrailer) {
   std::vector<WireFrame> frames = FramesOf(Write(), Wire::kRoceIpv4);
   for (WireFrame& frame : frames) {

@@ -17,6 +17,7 @@
 namespace ibverify::model {
 namespace {
 
+using namespace std::chrono_literals;  // NOLINT(google-build-using-namespace)
 using testing::HasSubstr;
 using testing::ThrowsMessage;
 using enum transport::Operation;
@@ -133,8 +134,11 @@ TEST(MirrorPort, ExcusesNoSenderThatLeavesOutItsIcrc) {
 TEST(MirrorPort, MaySayThatItCutAFrame) {
   std::vector<WireFrame> frames = Tunnelled(Write(), 47, "100088be000000011000000100000000");
   frames[2].bytes.resize(200);
-  frames[2].bytes[44] |= 0x04;
-  EXPECT_EQ(VerdictOn(CaptureOf(frames, 1)).Complaints(), "");
+  // The other had only its Ethernet trailer cut.
+  for (const size_t flagged : {1, 2}) frames[flagged].bytes[44] |= 0x04;
+  const Verdict verdict = VerdictOn(CaptureOf(frames, 1));
+  EXPECT_EQ(verdict.Complaints(), "");
+  EXPECT_EQ(MetricOf(verdict.length, "unchecked_mirror_cut"), 1);
 }
 
 TEST(LatePackets, AreNoRetransmitsHoweverLate) {
@@ -212,12 +216,14 @@ TEST(RotatedFiles, AreOneCaptureInTheOrderOfTheirFrames) {
   ScratchFile("roce.pcap1", capture.Pcap(6, 7), folder);
   ScratchFile("roce.pcap3", capture.Pcap(0, 0), folder);
   const std::string archive = ScratchFolder() + "/all.tar.gz";
-  Tool({"tar", "-C", folder, "-czf", archive, "roce.pcap0", "roce.pcap1", "roce.pcap2"});
+  ScratchFile("notes", "taken at the sender\n", folder);
+  Tool({"tar", "-C", folder, "-czf", archive, "notes", "roce.pcap0", "roce.pcap1", "roce.pcap2"});
   for (const std::string& path : {folder, archive}) {
     std::map<std::string, Result> results = ResultsFor({path});
     EXPECT_EQ(MetricOf(results["packet.sequence"], "retransmits"), 2);
     EXPECT_THAT(results["packet.sequence"].witnesses.at(0).text,
                 HasSubstr("roce.pcap1: frame 1, "));
+    EXPECT_THAT(results["packet.sequence"].witnesses.at(0).frames, testing::ElementsAre(1));
     EXPECT_EQ(MetricOf(results["flow.healthy"], "flows"), 1);
     EXPECT_THAT(results["flow.healthy"].witnesses.at(0).text,
                 HasSubstr("1 stall (frame 1 of " + path + "/roce.pcap0)"));
@@ -231,6 +237,59 @@ TEST(RotatedFiles, AreNotThoseOfTwoTaps) {
   EXPECT_EQ(MetricOf(ResultsFor({folder})["flow.healthy"], "flows"), 2);
 }
 
+// A file of two frames.
+struct FileSpan {
+  std::string name;
+  TimedCapture::Time start;
+  TimedCapture::Time length;
+};
+
+bool AreJoined(const FileSpan& first, const FileSpan& second) {
+  const std::string folder = ScratchFolder();
+  for (uint32_t psn = 0; const auto& [name, start, length] : {first, second}) {
+    const std::string pcap =
+        TimedCapture().Wait(start).Request(psn).After(length).Request(psn + 1).Pcap();
+    ScratchFile(name, name.ends_with(".gz") ? Tool({"gzip"}, pcap) : pcap, folder);
+    psn += 2;
+  }
+  return MetricOf(ResultsFor({folder})["flow.healthy"], "flows") == 1;
+}
+
+TEST(RotatedFiles, AreAtMostASecondApartUnlessAToolNamedThem) {
+  const auto joined = [](const char* first, const char* second, TimedCapture::Time apart) {
+    return AreJoined({first, 0us, 10us}, {second, 10us + apart, 10us});
+  };
+  EXPECT_TRUE(joined("a1.pcap", "a2.pcap", 1s));
+  EXPECT_FALSE(joined("a1.pcap", "a2.pcap", 1s + 1us));
+  EXPECT_FALSE(joined("a1.pcap", "b2.pcap", 1us));
+  EXPECT_TRUE(joined("a.pcap", "a.pcap1", 9s));
+  EXPECT_TRUE(joined("a.pcap1.gz", "a.pcap", 9s));
+  EXPECT_TRUE(joined("a_00001_20260101.pcap", "a_00002_20260101.pcap", 9s));
+}
+
+TEST(RotatedFiles, MayOverlapByAMillisecondOrAnEighthOfTheShorter) {
+  using Time = TimedCapture::Time;
+  const auto joined = [](Time first_length, Time second_length, Time overlap) {
+    return AreJoined({"a.pcap0", 0us, first_length},
+                     {"a.pcap1", first_length - overlap, second_length});
+  };
+  EXPECT_TRUE(joined(1s, 1s, 1000us));
+  EXPECT_FALSE(joined(1s, 1s, 1001us));
+  EXPECT_TRUE(joined(800us, 1s, 100us));
+  EXPECT_FALSE(joined(800us, 1s, 101us));
+  EXPECT_FALSE(joined(1s, 800us, 101us));
+  EXPECT_FALSE(joined(0us, 0us, 0us));
+}
+
+TEST(UselessCapture, InAFolderIsRefusedIfNothingElseIsThere) {
+  const std::string other = CaptureOf(std::vector{WireFrame{std::vector<uint8_t>(60)}}, 1);
+  for (const std::string& bytes : {other, capture::PcapHeader(1)}) {
+    const std::string folder = ScratchFolder();
+    ScratchFile("a.pcap1", bytes, folder);
+    EXPECT_THROW(ResultsFor({folder}), InputError);
+  }
+}
+
 TEST(UselessCapture, IsRefusedBesideAGoodOne) {
   const std::string good = ScratchFile("good.pcap", CaptureOf(Write(), 1));
   const std::string other = CaptureOf(std::vector{WireFrame{std::vector<uint8_t>(60)}}, 1);
@@ -242,7 +301,7 @@ TEST(UselessCapture, IsRefusedBesideAGoodOne) {
            {CaptureOf(Write(), 1) + std::string(64, '\0'), "frame 6: damaged"},
            {CaptureOf(Write(), 1, 50), "cut before the end of its BTH"},
            {CaptureOf(Write(), 1, 34), "5 are cut short"},
-           {other, "no RDMA packets among 1 frame"}}) {
+           {other, "no RDMA packets among 1 frame of Ethernet; where an adapter offloads"}}) {
     const std::string bad = ScratchFile("bad.pcap", bytes);
     EXPECT_THAT([&] { ResultsFor({good, bad}); }, ThrowsMessage<InputError>(HasSubstr(cause)));
   }

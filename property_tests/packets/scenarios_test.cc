@@ -209,6 +209,7 @@ TEST(Order, HoldsWhicheverNeighbourComesFirst) {
   EXPECT_EQ(Outcome(Send(100) + SendLast(101)), "opcode-order@2");
   EXPECT_EQ(Outcome(SendFirst(100) + WriteMiddle(101)), "opcode-order@2");
   EXPECT_EQ(Outcome(ShowMtu() + Read(100, 512) + SendLast(102)), "opcode-order@4");
+  EXPECT_EQ(Outcome(ShowMtu() + SendLast(102) + Read(100, 512)), "opcode-order@4");
   EXPECT_EQ(Outcome(Read(100, 512) + SendLast(102)), "");
 }
 
@@ -278,6 +279,7 @@ TEST(Pauses, OfOverASecondLetAPsnBeUsedAgain) {
   EXPECT_EQ(Outcome(Send(100) + NotQuitePaused(Write(100))), "changed-retransmit@2 retransmits=1");
   EXPECT_EQ(Outcome(SendFirst(100) + Paused(Send(101))), "opcode-order@2");
   EXPECT_EQ(Outcome(Send(100) + Paused(Write(100)) + Send(102)), "gap@3 retransmits=1 late=1");
+  EXPECT_EQ(Outcome(Sends(100, 102) + Paused(Send(100)) + Send(105)), "retransmits=1 late=1");
   EXPECT_EQ(Outcome(Sends(100, 102) + Paused(Read(101, 2560)) + Send(111)), "retransmits=1 late=1");
 
   EXPECT_EQ(Outcome(First(100) + Paused(AtomicAck(100))), "retransmits=1 late=1 answers=2");
@@ -331,6 +333,15 @@ TEST(Gaps, AreAllCountedThoughFewAreKept) {
   EXPECT_THAT(sequence.witnesses.at(0).text, testing::EndsWith("PSN 1; 2,998 more like it"));
 }
 
+TEST(Gaps, PastAThousandAreGivenUpOnOnceNoPacketCouldFillThem) {
+  const auto gaps_and_then = [](uint32_t count, uint32_t psn) {
+    return Outcome(Send(0) + Ack(0) + Each(kSendOnly, 2, 2 * count + 1, 8, /*step=*/2) + Send(psn));
+  };
+  EXPECT_EQ(gaps_and_then(1023, 3 + kFar), "gaps=1024");
+  EXPECT_EQ(gaps_and_then(1024, 2 + kFar), "gaps=1025");
+  EXPECT_EQ(gaps_and_then(1024, 3 + kFar), "gap@3 gaps=1024");
+}
+
 TEST(Gaps, AmongAnswersShowOnlyInsideAMessage) {
   EXPECT_EQ(Outcome(AtomicAck(100) + AtomicAck(102)), "answers=2");
   EXPECT_THAT(Play(First(100) + AtomicAck(103)).Complaints(), HasSubstr("with PSN 101"));
@@ -378,6 +389,8 @@ TEST(Answers, AreCheckedForAsManyReadsAsMayBeOutstanding) {
 TEST(Answers, OpenAndResumeOnlyWhereTheyWereAskedTo) {
   EXPECT_EQ(Outcome(Send(99) + Read(100, 600) + Middle(100)), "headless-answer@3");
   EXPECT_EQ(Outcome(Read(100, 600) + Middle(100)), "");
+  EXPECT_THAT(Outcome(ShowMtu() + Read(100, 256) + Read(101, 0, 256) + Middle(101)),
+              HasSubstr("headless-answer@5"));
   EXPECT_EQ(Outcome(Send(98) + Read(100, 600) + Middle(100)), "acknowledged-gap@2");
   EXPECT_EQ(Outcome(Read(100, 600) + First(100) + First(101)), "resumed-unasked@3");
 }

@@ -30,13 +30,15 @@ TimedCapture& TimedCapture::Answer(uint32_t psn, uint8_t syndrome, Operation ope
                      Wire::kRoceIpv4));
 }
 
+TimedCapture& TimedCapture::Read(uint32_t psn, uint32_t length, uint64_t offset) {
+  return Request(psn, Operation::kReadRequest,
+                 {.remote_address = 0x1000 + offset, .dma_length = length});
+}
+
 TimedCapture& TimedCapture::Cnp() {
-  WireFrame frame =
-      FrameOf({.is_answer = true, .destination_qp = qp_ + 1, .fields = {.payload_size = 16}},
-              Wire::kRoceIpv4);
-  frame.bytes[frame.bth] = 0x81;
-  Reseal(frame, Wire::kRoceIpv4);
-  return Add(std::move(frame));
+  Add(FrameOf({.is_answer = true, .destination_qp = qp_ + 1, .fields = {.payload_size = 16}},
+              Wire::kRoceIpv4));
+  return WithOpcode(0x81);
 }
 
 TimedCapture& TimedCapture::Pause(unsigned priority, uint16_t quanta) {
@@ -50,6 +52,13 @@ TimedCapture& TimedCapture::Pause(unsigned priority, uint16_t quanta) {
 
 TimedCapture& TimedCapture::Wait(Time time) {
   now_ += time;
+  return *this;
+}
+
+TimedCapture& TimedCapture::WithOpcode(uint8_t code) {
+  WireFrame& frame = frames_.back().second;
+  frame.bytes[frame.bth] = code;
+  Reseal(frame, Wire::kRoceIpv4);
   return *this;
 }
 

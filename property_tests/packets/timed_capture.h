@@ -24,10 +24,15 @@ class TimedCapture {
                         const transport::Extensions& extensions = {});
   TimedCapture& Answer(uint32_t psn, uint8_t syndrome = kAck,
                        transport::Operation operation = transport::Operation::kAcknowledge);
+  TimedCapture& Read(uint32_t psn, uint32_t length, uint64_t offset = 0);
   TimedCapture& Cnp();
   // With 0 quanta, it lets the priority go on.
   TimedCapture& Pause(unsigned priority, uint16_t quanta = 0xFFFF);
   TimedCapture& Wait(Time time);
+  // The next frame comes this long after the last.
+  TimedCapture& After(Time time) { return Wait(time - Time(1)); }
+  // Gives the last frame another opcode.
+  TimedCapture& WithOpcode(uint8_t code);
   // Sets the DSCP and ECN bits of the last frame.
   TimedCapture& WithTrafficClass(uint8_t bits);
   // Adds the frames of a connection that ran at the same time.

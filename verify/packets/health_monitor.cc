@@ -28,7 +28,7 @@ void Charge(Health& health, Wait wait, Nanoseconds time, uint64_t frame) {
 void KeepFrame(Health& health, Event event, uint64_t frame) {
   constexpr uint64_t kFramesOfEach = 8;
   if (Health::IsUnhealthy(event) && event != Event::kTimeout &&
-      health.frames.size() < Health::kMostFrames && health.events[event].count < kFramesOfEach) {
+      health.events[event].count < kFramesOfEach) {
     health.frames.push_back(frame);
   }
 }

@@ -28,7 +28,12 @@ ib_library(
 
 ib_test(
     name = "health_test",
-    srcs = ["health_test.cc"],
+    srcs = [
+        "counters_test.cc",
+        "devices_test.cc",
+        "health_test.cc",
+        "testing.h",
+    ],
     deps = [
         ":health",
         "//src/fabric/generate",

@@ -145,6 +145,20 @@ TEST(PortErrors, ReadingsInNoKnownOrderPassOnlyIfEqual) {
   EXPECT_EQ(Judge("port.errors", {Perfquery(9), Perfquery(9)}, true).status, Status::kPass);
 }
 
+TEST(PortErrors, AreOrderedAsTheirFoldersAndStandardInputWereGiven) {
+  const auto status = [](const std::string& low, const std::string& high,
+                         std::vector<std::string> arguments) {
+    const Area area = HealthArea({.reading_order = std::move(arguments)});
+    const Evidence evidence = EvidenceOf(area, {{low, Perfquery(0)}, {high, Perfquery(9)}});
+    return ResultsOf(area, evidence).at("port.errors").status;
+  };
+  // A counter that fell to 0 was cleared.
+  EXPECT_EQ(status("a/x", "ab/x", {"ab", "a"}), Status::kPass);
+  EXPECT_EQ(status("a/x", "ab/x", {"a/", "ab/"}), Status::kFail);
+  EXPECT_EQ(status("a/x", "a/y", {"a/y", "a"}), Status::kPass);
+  EXPECT_EQ(status("a/x", "stdin", {"-", "a"}), Status::kPass);
+}
+
 TEST(PortErrors, SnapshotsAreOrderedByTheirTimes) {
   EXPECT_EQ(Errors({SweepText(2000, 3), SweepText(1000, 0)}).status, Status::kFail);
   EXPECT_EQ(Errors({SweepText(2000, 0), SweepText(1000, 3)}).status, Status::kPass);
@@ -271,6 +285,27 @@ TEST(Engine, IsTakenFromTheNewestLogThatShowsARouting) {
   EXPECT_EQ(Engine({{"opensm.log", quiet}}).status, Status::kSkipped);
   EXPECT_EQ(Engine({{"opensm.log", quiet}, {"opensm.log.1", kFellBack}}).status, Status::kWarn);
   EXPECT_EQ(Engine({{"opensm.log", kRouted}, {"opensm.log.1", kFellBack}}).status, Status::kPass);
+}
+
+TEST(Engine, IsSummedUpWithItsEarlierFallbacks) {
+  const Result sound = Engine({{"opensm.log", kRouted}});
+  EXPECT_EQ(sound.summary, "ftree made the latest routes, with no fallback");
+  EXPECT_EQ(sound.advice, "");
+  const Result fell_back = Engine({{"opensm.log", kFellBack + kFellBack + kRouted + kFellBack}});
+  EXPECT_EQ(fell_back.summary, "OpenSM fell back from 1 engine; it fell back 2 times before");
+  EXPECT_THAT(fell_back.advice, HasSubstr("no_fallback"));
+}
+
+TEST(Engine, SetsAsideTheLogsThatItDoesNotUse) {
+  const Files logs{{"opensm.log", LogLines({"0x02 -> SUBNET UP"})},
+                   {"opensm.log.1", kRouted},
+                   {"opensm.log.10", kFellBack}};
+  std::vector<std::string> uses;
+  for (const SourceFile& source : EvidenceOf(HealthArea(), logs).sources) {
+    uses.push_back(source.used ? "used" : source.note);
+  }
+  EXPECT_THAT(uses,
+              testing::ElementsAre("shows no routing", "used", "a newer log shows the routing"));
 }
 
 TEST(PortErrors, AreSummedUp) {

@@ -25,7 +25,8 @@ Witness WitnessOf(const Evidence& evidence, const SmRecord& sm) {
   witness.text = sm.state
                      ? fmt::format("the SM on {} (lid {}, priority {}) {}", name, sm.lid,
                                    sm.priority, kStates[Raw(*sm.state)])
-                     : fmt::format("{} (lid {}) claims an SM, which does not answer", name, sm.lid);
+                     : fmt::format("{} (lid {}) has its IsSM bit set, but its SM does not answer",
+                                   name, sm.lid);
   return witness;
 }
 

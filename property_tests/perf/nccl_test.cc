@@ -54,6 +54,14 @@ TEST(Nccl, MeetsAFloorOnlyInBothPlacements) {
   EXPECT_EQ(Judge(kRun, {.max_usec = {.overall = 20.5}}).latency.status, Status::kFail);
 }
 
+TEST(Nccl, ARowOfNoBytesIsNoSampleAndNotTheSmallestSize) {
+  const std::string empty_row = " 0 0 float sum -1  0.50   0.00   0.00 0  0.50   0.00   0.00 0\n";
+  const PerfResults results =
+      Judge(kHead + kHeading + empty_row + kRows + kFoot, {.max_usec = {.overall = 20.5}});
+  EXPECT_THAT(results.latency.witnesses.at(0).text, HasSubstr("21 usec at 8 bytes"));
+  EXPECT_EQ(FindSamples(results.bandwidth)->rows.size(), 4);
+}
+
 TEST(Nccl, GoesThroughTheGate) {
   const auto runs = [](double bandwidth) {
     Files files;

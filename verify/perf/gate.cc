@@ -48,8 +48,9 @@ class Tally {
       return;
     }
     runs_needed_ = std::max(runs_needed_, found.runs_needed);
-    noisy_.push_back({.text = fmt::format("{} is too noisy to tell: {}; needs {} runs a side",
-                                          label, figures, found.runs_needed),
+    noisy_.push_back({.text = fmt::format(
+                          "{} is too noisy to tell: {}; needs {} runs both now and in the baseline",
+                          label, figures, found.runs_needed),
                       .key = "too noisy " + label});
   }
 

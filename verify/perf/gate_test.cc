@@ -70,17 +70,51 @@ TEST(Gate, AllowsForRoundingOnlyWhereBothSidesAreRounded) {
             "1 row regressed");
 }
 
+// Three runs whose logarithms have this mean and standard deviation.
+Table ThreeRuns(double mean, double deviation) {
+  return Samples({std::exp(mean - deviation), std::exp(mean), std::exp(mean + deviation)});
+}
+
 // Three runs a side, a relative 1% apart, have a standard error of 0.816%. With
 // the t of 4.604 that tables give for 0.5% and 4 degrees, 1% + 3.76% stands out.
 TEST(Gate, RaisesTheAlarmWhereStudentsTableSays) {
-  const auto regressed_by = [](double loss) {
-    const auto runs = [](double mean) {
-      return Samples({std::exp(mean - 0.01), std::exp(mean), std::exp(mean + 0.01)});
-    };
-    return MetricOf(Gate(runs(0), runs(-loss)), "regressed");
+  EXPECT_EQ(MetricOf(Gate(ThreeRuns(0, 0.01), ThreeRuns(-0.0475, 0.01)), "regressed"), 0);
+  EXPECT_EQ(MetricOf(Gate(ThreeRuns(0, 0.01), ThreeRuns(-0.0477, 0.01)), "regressed"), 1);
+}
+
+// A single run is taken to be as noisy as the three: an error of 1.155%, and a t of 9.925.
+TEST(Gate, LendsTheBaselinesNoiseToASingleRun) {
+  EXPECT_EQ(MetricOf(Gate(ThreeRuns(0, 0.01), Samples({std::exp(-0.124)})), "regressed"), 0);
+  EXPECT_EQ(MetricOf(Gate(ThreeRuns(0, 0.01), Samples({std::exp(-0.125)})), "regressed"), 1);
+}
+
+// A 10% loss is 0.1054 in logarithms, or 0.0954 beyond what is tolerated. It is caught 99 times in
+// 100 if that spans 4.604 + 3.747 standard errors, so up to a deviation of 1.398%.
+TEST(Gate, PassesOnlyWhereItWouldHaveCaughtATenthAndHasRuledOneOut) {
+  const auto passes = [](double loss, double deviation) {
+    return Gate(ThreeRuns(0, deviation), ThreeRuns(-loss, deviation)).status == Status::kPass;
   };
-  EXPECT_EQ(regressed_by(0.0475), 0);
-  EXPECT_EQ(regressed_by(0.0477), 1);
+  EXPECT_TRUE(passes(0, 0.0139));
+  EXPECT_FALSE(passes(0, 0.0141));
+  // 0.1054 less 4.604 errors of 1.135%.
+  EXPECT_TRUE(passes(0.0530, 0.0139));
+  EXPECT_FALSE(passes(0.0532, 0.0139));
+}
+
+// With chi-squared's 1.064, a deviation of 1.3% may really be 2.52%. By Student's table, five runs
+// a side would then need 5.5, and six need 4.9.
+TEST(Gate, AsksForTheFewestRunsThatWouldTellButAlwaysForMore) {
+  EXPECT_EQ(MetricOf(Gate(ThreeRuns(0, 0.013), ThreeRuns(-0.0575, 0.013)), "runs_needed"), 6);
+  EXPECT_EQ(MetricOf(Gate(Samples(std::vector(9999, 1.0001)), ThreeRuns(0, 0.15)), "runs_needed"),
+            4);
+}
+
+TEST(Gate, GivesTheNoiseOnlyWhereItIsKnown) {
+  EXPECT_EQ(Gate(Samples({100}), Samples({90})).witnesses.at(0).text,
+            "a @ 2 B is too noisy to tell: 90 Gb/s over 1 run against 100 over 1 (-10.0%); needs 5 "
+            "runs both now and in the baseline");
+  EXPECT_THAT(Gate(ThreeRuns(0, 0.08), ThreeRuns(0, 0.08)).witnesses.at(0).text,
+              HasSubstr(", noise 8.0%)"));
 }
 
 TEST(Gate, CountsEachKindOfRow) {
@@ -139,6 +173,9 @@ TEST(Gate, DrawsTheBaselineBesideTheRuns) {
   const Table curve = Gate(Samples({2, 8}), Samples({3})).tables.at(1);
   EXPECT_EQ(curve.name, "curve: a");
   EXPECT_THAT(curve.rows.at(0).values, testing::ElementsAre(3, 4));
+  Table unusable = Samples({});
+  unusable.rows.push_back({"no size", {1}});
+  EXPECT_THAT(Gate(unusable, Samples({3})).tables.at(1).rows.at(0).values, testing::ElementsAre(3));
 }
 
 TEST(Gate, RefusesABaselineThatNoRunCouldHaveMade) {

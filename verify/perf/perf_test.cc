@@ -244,6 +244,12 @@ TEST(Samples, AreKeptApartBySetUpAndSize) {
               ElementsAre(testing::DoubleNear(90, 1e-4), testing::DoubleNear(91, 1e-4)));
 }
 
+TEST(Samples, LeaveOutARowThatIsNotReal) {
+  const std::string text = Tabled(
+      kLatencyHeading, "2 5 1.0 9.0 1.10 1.3 -nan 2.0 9.0\n 4 5 1.0 9.0 1.20 1.3 0.0 2.0 9.0");
+  EXPECT_EQ(Latency(text), 1.2);
+}
+
 TEST(Floor, MustBeReachedAndKept) {
   EXPECT_EQ(WithFloor(kSweep, {"79"}).status, Status::kPass);
   EXPECT_THAT(WithFloor(kSweep, {"90"}).witnesses.at(0).text,

@@ -240,6 +240,36 @@ TEST_F(Baseline, CannotWaiveAFailureThatIsNotListed) {
   EXPECT_THAT(Judge({more}, {{"--write-baseline", path_}}), Exits(2, "cannot accept"));
 }
 
+TEST_F(Baseline, HoldsAWarningToItsCountOfUnlistedViolations) {
+  const auto warning = [](uint64_t violations) {
+    Result result = Failing({Fault("a")}, Status::kWarn);
+    result.violations = violations;
+    return result;
+  };
+  Accept({warning(5)});
+  EXPECT_THAT(Against({warning(5)}, {{"--strict", ""}}), Exits(0, "waived"));
+  EXPECT_THAT(Against({warning(6)}), Exits(1, "1 finding grew past what is waived, from 4 to 5"));
+}
+
+TEST_F(Baseline, NamesOneOfSeveralFindingsThatGrew) {
+  Accept({Failing({Fault("a"), Fault("b")})});
+  EXPECT_THAT(Against({Failing({Fault("a", 2), Fault("b", 3)})}),
+              Exits(1, "2 findings grew past what is waived, one of them from 1 to 2 violations"));
+}
+
+TEST_F(Baseline, TakesOnlyAPlainDateAsAnExpiry) {
+  for (const char* date : {"2999", "2999-02-30", "2999-01-01 # soon", "next week"}) {
+    EXPECT_THAT(Judge({Passing()}, {{"--write-baseline", path_}, {"--waiver-expires", date}}),
+                Exits(2, "takes a date"));
+  }
+}
+
+TEST_F(Baseline, WithoutSamplesIsNoPassForARunThatHasSome) {
+  Accept({Passing("perf.valid")});
+  EXPECT_THAT(Against({Passing("perf.valid"), Sampled(100)}),
+              Exits(1, "the baseline has no samples"));
+}
+
 TEST_F(Baseline, FailsANewWarning) {
   Accept({Passing()});
   EXPECT_THAT(Against({Failing({Fault("a")}, Status::kWarn)}), Exits(1, "1 new finding"));
@@ -441,6 +471,22 @@ TEST_F(Merging, NoticesThatOneOfTwoFabricsWentUnchecked) {
   EXPECT_THAT(RunIbverify({"report", folder_, "--baseline", baseline}), Exits(0, "PASS"));
   std::filesystem::remove(west);
   EXPECT_THAT(RunIbverify({"report", folder_, "--baseline", baseline}), Exits(1, "from west.json"));
+}
+
+TEST_F(Merging, LetsTheOnlyFileOfARequirementBeRenamed) {
+  const std::string baseline = ScratchFile("baseline.toml", "");
+  const std::string monday = Store("monday.json", {Failing({Fault("a")})});
+  ASSERT_THAT(RunIbverify({"report", monday, "--write-baseline", baseline}), Exits(0, "wrote"));
+  const std::string tuesday = Store("tuesday.json", {Failing({Fault("a")})});
+  EXPECT_THAT(RunIbverify({"report", tuesday, "--baseline", baseline}), Exits(0, "waived"));
+}
+
+TEST_F(Merging, RenewsTheSamplesOfEachFile) {
+  const std::string baseline = ScratchFile("baseline.toml", "");
+  for (const char* name : {"east.json", "west.json"}) Store(name, {Passing(), Sampled(100)});
+  for (int run = 0; run < 2; ++run) {
+    EXPECT_THAT(RunIbverify({"report", folder_, "--write-baseline", baseline}), Exits(0, "wrote"));
+  }
 }
 
 TEST_F(Merging, RefusesAFileThatIsCutAtAnyByte) {

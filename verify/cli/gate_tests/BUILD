@@ -19,6 +19,7 @@ ib_test(
         ":unprivileged",
         "//src/process",
         "//third_party:absl",
+        "//verify/gate:baseline",
     ],
 )
 

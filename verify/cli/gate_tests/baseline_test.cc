@@ -1,4 +1,6 @@
 // A baseline must not hide what is new, and those that users stored must keep working.
+#include "verify/gate/baseline.h"
+
 #include <absl/strings/str_replace.h>
 
 #include "verify/cli/gate_tests/site.h"
@@ -28,6 +30,9 @@ class HeldCabling : public Site {
 
 TEST_F(HeldCabling, PassesTheSameFabric) {
   EXPECT_THAT(After(""), Exits(0, "pass  topology.unchanged"));
+  const std::string json = Ibverify("check now.topo --baseline known.toml --json -").out;
+  EXPECT_GT(json.find("topology.unchanged"), json.find("topology.responsive"));
+  EXPECT_LT(json.find("topology.unchanged"), json.find("packet.icrc"));
 }
 
 TEST_F(HeldCabling, FailsLostHostsSwitchesAndCables) {
@@ -42,18 +47,22 @@ TEST_F(HeldCabling, FailsWhenEveryLinkSlowsDownAlike) {
   SlowEveryLink();
   EXPECT_THAT(Ibverify("check now.topo --baseline known.toml"),
               Exits(1, "runs at 1xSDR, but ran at 4xQDR"));
+  // From 40 Gb/s to 2.5.
+  EXPECT_THAT(Ibverify("check now.topo --baseline known.toml --json -"), Exits(1, "\"size\": 38"));
 }
 
 TEST_F(HeldCabling, PassesAFabricThatGrew) {
   Write("less.topo", Ibverify(std::string(kTree) + " --remove H0").out);
   Ibverify("check less.topo --write-baseline known.toml");
-  EXPECT_THAT(After(""), Exits(0, "1 new cable"));
+  EXPECT_THAT(After(""), Exits(0, "; 1 new cable"));
+  EXPECT_THAT(After(" --remove H2"), Exits(1, "15 cables lost or slower; 1 new cable"));
 }
 
 TEST_F(HeldCabling, IsHeldByItsCountsInAMergedReport) {
   Ibverify("check whole.topo --json run.json");
   ASSERT_THAT(Ibverify("report run.json --write-baseline merged.toml"), Exits(0, "wrote"));
   After(" --remove H0");
+  EXPECT_THAT(Ibverify("check now.topo --baseline merged.toml"), Exits(1, "links fell from 16"));
   Ibverify("check now.topo --json run.json");
   for (const std::string baseline : {"merged.toml", "known.toml"}) {
     EXPECT_THAT(Ibverify("report run.json --baseline " + baseline),
@@ -68,6 +77,16 @@ TEST_F(HeldCabling, IsHeldByItsCountsInAMergedReport) {
 TEST_F(HeldCabling, ADamagedCableLineIsRefused) {
   Write("known.toml", absl::StrReplaceAll(Slurp("known.toml"), {{" 4xQDR\"", " 4xQD\""}}));
   EXPECT_THAT(After(""), Exits(2, "a cable is two ports and a rate"));
+}
+
+TEST(Waiver, HoldsThroughItsLastDay) {
+  const auto status_on = [](const std::string& today) {
+    Report report = ReportOn({Judged({{.key = "known"}})}, nullptr);
+    ApplyBaseline(Accept(report, {}, "reason", "2030-06-30"), today, report);
+    return report.entries.at(0).status;
+  };
+  EXPECT_EQ(status_on("2030-06-30"), Status::kWarn);
+  EXPECT_EQ(status_on("2030-07-01"), Status::kFail);
 }
 
 class Renewing : public Site {
@@ -103,7 +122,7 @@ TEST_F(Released, ABaselinesWaiversStillMatch) {
   const CommandRun run = Ibverify("check loop --baseline credit-loop.toml");
   EXPECT_THAT(run, Exits(0, "1 finding waived"));
   EXPECT_THAT(run.out, Not(HasSubstr("no finding needs")));
-  EXPECT_THAT(run.out, HasSubstr("the baseline does not hold this fabric"));
+  EXPECT_THAT(run.out, testing::ContainsRegex("topology.unchanged +the baseline does not hold"));
 }
 
 TEST_F(Released, ABaselineIsRenewedWithItsReasons) {

@@ -33,6 +33,13 @@ TEST_F(Asking, RequireTakesNoSkip) {
               Exits(2, "matches no requirement"));
 }
 
+TEST_F(Asking, NothingCheckedGivesOnlyTheReasonsThatConcernTheEvidence) {
+  Write("sm/info", "sminfo: sm lid 1 sm guid 0x1, activity count 9 priority 0 state 3 SMINFO\n");
+  const CommandRun run = Ibverify("check sm");
+  EXPECT_THAT(run, Exits(2, "sminfo tells of one SM at a time"));
+  EXPECT_THAT(run.err, Not(HasSubstr("packet")));
+}
+
 class Folders : public Site {
  protected:
   Folders() {
@@ -63,6 +70,14 @@ TEST_F(Folders, AnUnreadableSubfolderMayHoldTheTables) {
   MakeUnreadable("loop/tables");
   EXPECT_THAT(Ibverify("check loop/opensm-subnet.lst loop/tables"), Exits(2, "Permission denied"));
   fs::permissions("loop/tables", fs::perms::owner_all);
+}
+
+TEST_F(Folders, AnUnreadableFileMattersIfItsNameIsThatOfEvidence) {
+  for (const auto& [name, exit_code] : {std::pair("healthy/job.err", 0), {"healthy/a.pcap", 2}}) {
+    Write(name, "text\n");
+    MakeUnreadable(name);
+    EXPECT_EQ(Ibverify("check healthy").exit_code, exit_code) << name;
+  }
 }
 
 TEST_F(Folders, AHealthyVarLogPassesForAnyUser) {

@@ -1,4 +1,6 @@
 // No output may cost an input, another tool's evidence, or leave a part of itself behind.
+#include <fmt/core.h>
+
 #include <csignal>
 
 #include "src/process/process.h"
@@ -72,6 +74,17 @@ TEST_F(Writing, NeverReplacesTheFirstFileOfAGlob) {
   ExpectRefused("report --json a.json b.json", "a.json: holds results");
   Write("a.xml", R"(<testsuite name="A"><testcase name="B"/></testsuite>)");
   ExpectRefused("report --junit a.xml b.json", "is evidence (JUnit XML)");
+}
+
+TEST_F(Writing, AMergedReportReplacesAnEarlierOneButNoRunsResults) {
+  for (const auto& [option, type] : {std::pair("--json", "json"), {"--junit", "xml"}}) {
+    const std::string merge = fmt::format("report {0} a.{1} b.{1}", option, type);
+    Ibverify(fmt::format("check healthy {} b.{}", option, type));
+    Write(fmt::format("a.{}", type), "notes\n");
+    for (int run = 0; run < 2; ++run) EXPECT_THAT(Ibverify(merge), Exits(0, "PASS"));
+    Ibverify(fmt::format("check loop {} a.{}", option, type));
+    ExpectRefused(merge, "holds results");
+  }
 }
 
 TEST_F(Writing, NeverReplacesOpenSmsDumpsOrABaseline) {

@@ -122,6 +122,35 @@ TEST_F(TwoStates, GroupsAreComparedByTheirPortsNotTheirNumbers) {
   EXPECT_THAT(Texts("route.deterministic").at(0), testing::HasSubstr("with group 3-4 and is"));
 }
 
+TEST_F(TwoStates, GroupsThatAreTurnedOffAreAsGoodAsNone) {
+  for (State* state : {&before, &after}) state->fabric.groups.assign(4, {});
+  after.fabric.groups[0].Define(1, {{0b11000}});
+  after.fabric.groups[0].by_lid = {kNoGroup, 1};
+  const auto changes_with = [&](ForwardingMode mode) {
+    after.fabric.modes.assign(4, mode);
+    return Violations("route.deterministic");
+  };
+  EXPECT_EQ(changes_with({.adaptive_sls = 0}), 0);
+  EXPECT_EQ(changes_with({.adaptive_sls = 1}), 1);
+  EXPECT_EQ(changes_with({}), 1);
+  EXPECT_EQ(changes_with({.adaptive_sls = 0, .private_tables = true}), 1);
+}
+
+TEST_F(TwoStates, EachPrivateTableIsCompared) {
+  for (State* state : {&before, &after}) {
+    state->fabric.groups.assign(4, {});
+    state->fabric.groups[0].Define(1, {{0b11000}});
+  }
+  after.fabric.groups[0].further_tables = {{{kNoRoute, 3, 4}, {kNoGroup, 1}}};
+  EXPECT_EQ(Violations("route.deterministic"), 8);
+  before.fabric.groups = after.fabric.groups;
+  EXPECT_EQ(Violations("route.deterministic"), 0);
+  after.fabric.groups[0].further_tables = {{{kNoRoute, 3}, {kNoGroup}}};
+  EXPECT_THAT(Texts("route.deterministic"),
+              ElementsAre(testing::ContainsRegex(
+                  "2 changed routes; .* / port 3 with group 3-4 and is port . / port 3$")));
+}
+
 TEST_F(TwoStates, ASlowerLinkIsAChangeButNoExcuseForOtherRoutes) {
   after.fabric.topology = Tree().Edited([](auto, std::span<Port> ports) {
     ports[3].rate = ports[ports[3].peer].rate = {1, Speed::kSdr};
@@ -137,6 +166,7 @@ TEST_F(TwoStates, OtherCablingSkipsDeterminism) {
   EXPECT_EQ(Judge("route.deterministic").status, Status::kSkipped);
   EXPECT_EQ(Judge("topology.unchanged").status, Status::kWarn);
   EXPECT_EQ(Judge("topology.unchanged").violations, 2U);
+  EXPECT_THAT(Changes(), IsEmpty());
 }
 
 TEST_F(TwoStates, EveryChangedBlockMustBeSent) {
@@ -237,6 +267,7 @@ TEST_F(TwoStates, WhatOneOfThemLacksIsNotCompared) {
   EXPECT_THROW(Diff(before.AsEvidence(), bare, {}), InputError);
   bare.fabric = after.fabric;
   EXPECT_THROW(Diff(before.AsEvidence(), bare, {&trace}), InputError);
+  EXPECT_EQ(Diff(before.AsEvidence(), bare).back().status, Status::kSkipped);
   before.tables.Set(kFirstMlid, {0, 1});
   before.membership.emplace();
   EXPECT_THAT(DescribeChanges(before.AsEvidence(), bare), IsEmpty());

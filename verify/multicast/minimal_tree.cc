@@ -103,7 +103,7 @@ Result CheckMinimalTree(const Subject& subject) {
   }
   Result result = std::move(findings).Judge();
   if (result.violations == 0 && bits > 0 && view.membership == nullptr) {
-    return Skipped(fmt::format("no branch is a dead end, but the rest {}", kNeedsMembers));
+    return Skipped(fmt::format("no branch is a dead end; a full check {}", kNeedsMembers));
   }
   if (result.violations == 0 && !unjudged.empty()) {
     return Skipped(

@@ -7,6 +7,7 @@
 #include "src/fabric/generate/shapes.h"
 #include "src/fabric/multicast/membership.h"
 #include "src/fabric/multicast/multicast_tables.h"
+#include "src/fabric/topology_builder.h"
 #include "verify/evidence/testing.h"
 #include "verify/multicast/area.h"
 
@@ -269,6 +270,45 @@ TEST_F(Multicast, SendersThatReachEachOtherShareAWitness) {
   Set(kFirstMlid, {{2, 1}, {2, 3}});
   EXPECT_THAT(Judge("mcast.delivers"),
               Fails(2, "from H0 port 1 and 1 other member never reach H4 port 1"));
+}
+
+TEST_F(Multicast, EveryMlidIsJudgedForDelivery) {
+  AddGroup("ff12:401b:ffff::2", Mlid{0xC001}, {0, 1});
+  AddGroup("ff12:401b:ffff::3", Mlid{0xC002}, {2, 3});
+  EXPECT_THAT(Judge("mcast.delivers"), Fails(4, "gets nothing on 0xC001"));
+}
+
+TEST_F(Multicast, AdaptersCabledToEachOtherReachOnlyEachOther) {
+  TopologyBuilder pairs;
+  for (const uint64_t guid : {1, 3}) {
+    pairs.AddCable({.node = {Guid{guid}}, .number = 1}, {.node = {Guid{guid + 1}}, .number = 1});
+  }
+  fabric.topology = AssignLids(pairs.Build());
+  tables = {};
+  membership.emplace();
+  AddGroup("ff12:401b:ffff::1", kFirstMlid, {0, 1});
+  EXPECT_EQ(Judge("mcast.delivers").status, Status::kPass);
+  AddGroup("ff12:401b:ffff::2", Mlid{0xC001}, {0, 2});
+  EXPECT_THAT(Judge("mcast.delivers"), Fails(2, "never reach"));
+}
+
+TEST_F(Multicast, AnMlidWhoseMembersAreNotAllKnownIsNoPassAndHidesNoOther) {
+  Set(Mlid{0xC001}, {{0, 1}, {0, 2}});
+  membership->incomplete = {Mlid{0xC001}};
+  EXPECT_THAT(Judge("mcast.minimal-tree").reason, HasSubstr("of 1 MLID, the first being 0xC001"));
+  Set(kFirstMlid, {{0, 2}});
+  EXPECT_THAT(Judge("mcast.minimal-tree"), Fails(1, "0xC000 reaches H1"));
+}
+
+TEST_F(Multicast, ALoopThroughOneOfSeveralPrivateTablesIsNotCertain) {
+  RouteUnicast();
+  fabric.groups.resize(5);
+  const std::span<const PortNum> row = fabric.unicast->row(2);
+  fabric.groups[2].further_tables = {{.static_ports = {row.begin(), row.end()}}};
+  EXPECT_NE(Judge("mcast.credit-loop-free").status, Status::kSkipped);
+  AddTreeThroughLeaf(0);
+  AddTreeThroughLeaf(1);
+  EXPECT_THAT(Judge("mcast.credit-loop-free").reason, HasSubstr("several private tables"));
 }
 
 TEST(MulticastFiles, AreJudgedAsFarAsTheyGo) {

@@ -1,4 +1,4 @@
-load("//ci:rules.bzl", "ib_library")
+load("//ci:rules.bzl", "ib_library", "ib_test")
 
 package(default_visibility = ["//:reference_users"])
 
@@ -21,4 +21,10 @@ ib_library(
         "receiver.h",
     ],
     deps = ["//third_party:absl"],
+)
+
+ib_test(
+    name = "receiver_test",
+    srcs = ["receiver_test.cc"],
+    deps = [":ipoib"],
 )

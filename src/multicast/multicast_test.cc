@@ -5,6 +5,7 @@
 
 #include "src/fabric/generate/assign_lids.h"
 #include "src/fabric/generate/shapes.h"
+#include "src/fabric/input_error.h"
 #include "src/multicast/channel_order.h"
 #include "src/multicast/multicast_manager.h"
 #include "src/multicast/spanning_trees.h"
@@ -98,6 +99,19 @@ TEST_F(Manager, HoldsBackMadsForASwitchThatIsCutOff) {
   EXPECT_THAT(Drain(), testing::Contains(1).Times(16));
 }
 
+TEST_F(Manager, ResetsTheSwitchesOfALinkThatBecomesActive) {
+  const UnicastTables routes = Route(tree).tables;
+  const PortId uplink = tree.PortOf(1, 254);
+  manager.distributor().Cover(kFirstMlid);
+  manager.Recable(
+      tree.Edited([&](auto, std::span<Port> ports) { ports[uplink].state = PortState::kInit; }),
+      routes);
+  EXPECT_THAT(Drain(), IsEmpty());
+  manager.Recable(tree, routes);
+  const std::vector<NodeId> targets = Drain();
+  EXPECT_THAT(std::set(targets.begin(), targets.end()), ElementsAre(1, 2));
+}
+
 TEST_F(Manager, TakesEveryJoinStateOfFourBits) {
   EXPECT_EQ(Join(Ordinary(1), Host(0), 0xF), JoinStatus::kJoined);
   EXPECT_EQ(Join(Ordinary(1), Host(0), 0x10), JoinStatus::kInvalid);
@@ -127,6 +141,76 @@ TEST(MftSmp, PutsBlockPositionAndMasksWhereTheSwitchLooks) {
   EXPECT_THAT(std::span(mad).subspan(16, 8), ElementsAre(0, 0x1B, 0, 0, 0xF0, 0, 0x01, 0xFF));
   EXPECT_THAT(std::span(mad).subspan(64, 3), ElementsAre(0x80, 0x01, 0));
   EXPECT_THAT(std::span(mad).subspan(128, 4), ElementsAre(0, 1, 19, 0));
+}
+
+// One empty switch of 8 ports.
+class Distributor : public testing::Test {
+ protected:
+  Distributor() { distributor.SetRoute(0, std::vector<PortNum>{1}); }
+  void Want(bool set) { distributor.Set(kFirstMlid, {0, 1}, set); }
+  MftDistributor::Request Send() { return distributor.Next().value(); }
+  bool HasMore() { return distributor.Next().has_value(); }
+  void Accept(const MftDistributor::Request& request) { distributor.OnResponse(0, request.mad); }
+  void Refuse(MftDistributor::Request request) {
+    request.mad[5] = 0x1C;  // The status.
+    distributor.OnResponse(0, request.mad);
+  }
+
+  const SwitchLimits limits{.port_count = 8, .mlid_capacity = 40};
+  MftDistributor distributor{{&limits, 1}, {.switches_start_empty = true}};
+};
+
+TEST_F(Distributor, IgnoresABitThatTheSwitchCannotHold) {
+  distributor.Set(MlidAt(40), {0, 8}, true);
+  distributor.Set(MlidAt(39), {0, 9}, true);
+  EXPECT_FALSE(HasMore());
+  distributor.Set(MlidAt(39), {0, 8}, true);
+  EXPECT_TRUE(HasMore());
+}
+
+TEST_F(Distributor, ReachesASwitchUpTo63HopsAway) {
+  Want(true);
+  distributor.SetRoute(0, std::vector<PortNum>(64, 1));
+  EXPECT_FALSE(HasMore());
+  distributor.SetRoute(0, std::vector<PortNum>(63, 1));
+  EXPECT_TRUE(HasMore());
+}
+
+TEST_F(Distributor, DoesNotTakeALateResponseForThatOfTheRetry) {
+  Want(true);
+  const auto late = Send();
+  distributor.OnTimeout(late);
+  const auto retry = Send();
+  Want(false);
+  Accept(late);
+  EXPECT_FALSE(HasMore());
+  Accept(retry);
+  EXPECT_TRUE(HasMore());
+}
+
+TEST_F(Distributor, KnowsThatALateSetTookEffectThoughItsTwinIsRefused) {
+  Want(true);
+  const auto late = Send();
+  distributor.OnTimeout(late);
+  Want(false);
+  Accept(Send());
+  Want(true);
+  const auto twin = Send();
+  Accept(late);
+  Want(false);
+  Refuse(twin);
+  EXPECT_TRUE(HasMore());
+}
+
+TEST_F(Distributor, TrustsATableAfterARefusalUnlessTheSwitchWasReset) {
+  for (const bool reset : {false, true}) {
+    Want(true);
+    const auto request = Send();
+    if (reset) distributor.Reset(0);
+    Want(false);
+    Refuse(request);
+    EXPECT_EQ(HasMore(), reset);
+  }
 }
 
 // One switch of 8 ports. Bytes 16 and 17 of a MAD name the attribute, and SwitchInfo is at 64.
@@ -192,6 +276,21 @@ TEST_F(Top, IsMendedAfterALateSetOvertakesANewerOne) {
   EXPECT_THAT(Drain(), ElementsAre("get", "set c01f"));
 }
 
+TEST_F(Top, IsLeftAloneAfterALateResponseThatChangedNothing) {
+  Answer(distributor.Next().value().mad);
+  MftDistributor::Request late = distributor.Next().value();
+  distributor.OnTimeout(late);
+  const MftDistributor::Request get = distributor.Next().value();
+  Answer(late.mad);
+  EXPECT_THAT(Drain(), IsEmpty()) << "the Get is still in flight";
+  Answer(get.mad);
+  distributor.Cover(MlidAt(0));
+  Drain();
+  late.mad[5] = 0x1C;  // Refused.
+  distributor.OnResponse(0, late.mad);
+  EXPECT_THAT(Drain(), IsEmpty());
+}
+
 TEST(ChannelOrder, RefusesTheTurnThatClosesARingAndUndoesItsBatch) {
   const Topology ring = Ring(3);
   std::vector<PortId> links;
@@ -216,6 +315,34 @@ TEST(SpanningTrees, GrowFromASwitchWithHosts) {
     first_choices.insert(each.uplinks[1]);
   }
   EXPECT_THAT(first_choices, testing::SizeIs(2));
+}
+
+TEST(SpanningTrees, AreRefusedOnlyIfTheRoutesToHostsHaveACreditLoop) {
+  // The last LID is a host's.
+  const Topology ring = AssignLids(Ring(3)).Edited([](auto, std::span<Port> ports) {
+    for (Port& port : ports) {
+      if (port.lid != kNoLid) port.lid = static_cast<Lid>(7 - Raw(port.lid));
+    }
+  });
+  const auto port_towards = [&](NodeId at, NodeId neighbour) {
+    PortNum number = 1;
+    while (ring.Neighbour(ring.PortOf(at, number)) != neighbour) ++number;
+    return number;
+  };
+  const auto clockwise_to = [&](bool hosts) {
+    UnicastTables tables(3, ring.top_lid());
+    for (Lid lid{1}; lid <= ring.top_lid(); lid = lid + 1) {
+      const NodeId owner = ring.port(ring.PortAt(lid)).node;
+      if (ring.IsSwitch(owner) == hosts) continue;
+      const NodeId home = hosts ? ring.Neighbour(ring.PortAt(lid)) : owner;
+      for (NodeId at = 0; at < 3; ++at) {
+        if (at != home) tables.Set(at, lid, port_towards(at, (at + 1) % 3));
+      }
+    }
+    return tables;
+  };
+  EXPECT_THAT(PlanSpanningTrees(ring, clockwise_to(/*hosts=*/false)), testing::SizeIs(16));
+  EXPECT_THROW(PlanSpanningTrees(ring, clockwise_to(/*hosts=*/true)), InputError);
 }
 
 }  // namespace

@@ -55,6 +55,17 @@ TEST(Header16B, MatchesHfi1WithAGrhABecnAndNoLid) {
             "24f0ffff00ffffff00000001");
 }
 
+TEST(Header16B, HasAGrhFromTheFirstMulticastLidToTheLastButOne) {
+  const auto has_grh = [](uint32_t dlid) {
+    HeaderBuilder builder({.format = HeaderFormat::k16B, .dlid = dlid, .global = GlobalRoute{}});
+    return builder.Build({}).bth_offset > 16;
+  };
+  EXPECT_FALSE(has_grh(0xEFFFFF));
+  EXPECT_TRUE(has_grh(0xF00000));
+  EXPECT_TRUE(has_grh(0xFFFFFE));
+  EXPECT_FALSE(has_grh(0xFFFFFF));
+}
+
 TEST(QueuePair, RefusesWhatItCannotSend) {
   EXPECT_THROW(QueuePair({.dlid = 0x10000}, {}), std::invalid_argument);
   EXPECT_THROW(QueuePair({}, {.mtu = 1500}), std::invalid_argument);
@@ -173,6 +184,40 @@ struct Idle : Scheduler {
   bool Congested() override { return false; }
   void YieldCpu() override {}
 };
+
+// A device with room for so many packets, and a record of what was scheduled.
+class BusyDevice : public testing::Test, Device, Idle {
+ protected:
+  bool Send(const OutgoingPacket&) override { return room_-- > 0; }
+  void LoopBack(const Path&, const WorkRequest&) override {}
+  void Schedule(QueuePair& qp) override { scheduled_.push_back(&qp); }
+  void PostTwoAndRun(QueuePair& qp) {
+    for (int count = 0; count < 2; ++count) engine_.Post(qp, {});
+    engine_.Run(qp, Context::kWorkerThread);
+  }
+
+  int room_ = 0;
+  std::vector<QueuePair*> scheduled_;
+  CoarseClock clock_;
+  SendEngine engine_{*this, clock_, *this};
+  QueuePair first_{{}, {.timeout = 31}};
+  QueuePair second_{{}, {.timeout = 31}};
+};
+
+TEST_F(BusyDevice, ServesEquallyStarvedQueuePairsInTurn) {
+  PostTwoAndRun(first_);
+  PostTwoAndRun(second_);
+  engine_.DeviceReady();
+  EXPECT_THAT(scheduled_, testing::ElementsAre(&first_, &second_, &first_));
+}
+
+TEST_F(BusyDevice, ServesOneThatSentNothingBeforeOneThatSentSome) {
+  room_ = 1;
+  PostTwoAndRun(first_);
+  PostTwoAndRun(second_);
+  engine_.DeviceReady();
+  EXPECT_THAT(scheduled_, testing::ElementsAre(&first_, &second_, &second_));
+}
 
 using Fields = std::map<std::string, std::string>;
 

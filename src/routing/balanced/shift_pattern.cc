@@ -70,26 +70,22 @@ bool LayRow(const Flows& flows, NodeId at, std::span<const UplinkPlan::Uplink> p
   return gaps;
 }
 
-// Routes come down the way that the destination's own uplinks lead up. Returns
-// whether that leaves any gap.
-bool LayWaysDown(const Flows& flows, const Run& run, const UplinkPlan& plan,
+// Routes come down the way that the destination's own uplinks lead up. Where that
+// cable is missing, LayRow() has reported a gap.
+void LayWaysDown(const Flows& flows, const Run& run, const UplinkPlan& plan,
                  std::span<const Assignment> assigned, SlotRoutes& routes) {
   const UpDownPaths& paths = flows.paths();
   const Topology& topology = flows.tree().topology();
-  bool gaps = false;
   for (uint32_t slot = run.first; slot < run.end(); ++slot) {
     for (NodeId at = run.at;;) {
       const auto [parent, port] = plan.of(at)[assigned[flows.tree().level(at)].uplinks[slot]];
       if (parent == kNone || Climbs(paths.reach(parent)[run.at])) break;
       const PortNum back =
           port == kNoRoute ? kNoRoute : topology.port(topology.PortsOf(at)[port].peer).number;
-      const bool leads = paths.Leads(parent, back, run.at);
-      routes[parent][slot] = leads ? back : kNoRoute;
-      gaps |= !leads;
+      routes[parent][slot] = paths.Leads(parent, back, run.at) ? back : kNoRoute;
       at = parent;
     }
   }
-  return gaps;
 }
 
 }  // namespace
@@ -108,7 +104,7 @@ ShiftPattern LayShiftPattern(const Flows& flows) {
     if (LayRow(flows, at, plan.of(at), assigned[tree.level(at)], routes[at])) gaps = true;
   });
   ForEachIndex(flows.order().runs.size(), [&](size_t run) {
-    if (LayWaysDown(flows, flows.order().runs[run], plan, assigned, routes)) gaps = true;
+    LayWaysDown(flows, flows.order().runs[run], plan, assigned, routes);
   });
   for (const PortId link : flows.bounds().slow_links()) {
     const PortNum slow = tree.topology().port(link).number;

@@ -102,15 +102,14 @@ uint64_t SlotsOfLargestBlock(const Tree& tree, const HostOrder& order, int level
 
 }  // namespace
 
-UplinkPlan::UplinkPlan(const Tree& tree, const HostOrder& order)
-    : leaf_level_(tree.leaf_level()), uplinks_(tree.size()) {
+UplinkPlan::UplinkPlan(const Tree& tree, const HostOrder& order) : uplinks_(tree.size()) {
   // Of every `cycle` slots, `passing` come through any one switch of the level.
   uint64_t cycle = 1;
   uint64_t passing = 1;
   for (int level = 0; level < tree.level_count(); ++level) {
     AddLevel(tree, level, (SlotsOfLargestBlock(tree, order, level) * passing + cycle - 1) / cycle);
     const std::vector<Share>& shares = shares_.back();
-    if (level < leaf_level_ || cycle > order.slots.size()) continue;
+    if (cycle > order.slots.size()) continue;
     const uint64_t common = std::gcd(passing, shares.size());
     cycle *= shares.size() / common;
     passing = passing / common * shares.front().share;
@@ -162,7 +161,7 @@ std::vector<std::vector<uint16_t>> UplinkPlan::Assign(size_t slots, unsigned rot
     for (int level = 0; level < static_cast<int>(shares_.size()); ++level) {
       const uint32_t count = shares_[level].size();
       const Share uplink = shares_[level][assigned[level][slot] = place % count];
-      if (level >= leaf_level_) place = place / count * uplink.share + uplink.turn;
+      place = place / count * uplink.share + uplink.turn;
     }
   }
   return assigned;

@@ -38,7 +38,6 @@ class UplinkPlan {
 
   void AddLevel(const Tree& tree, int level, uint64_t demand);
 
-  int leaf_level_;
   std::vector<std::vector<Uplink>> uplinks_;
   std::vector<std::vector<Share>> shares_;  // By level.
   uint32_t cycle_ = 1;

@@ -68,8 +68,12 @@ TEST(Survey, AgreesWithWalkingEveryFlow) {
     const Flows& flows = fabric.flows;
     ExpectASurveyToAgreeWithWalking(flows, RandomRoutes(flows, random, 10),
                                     RandomBits(flows, random, 2 * flows.slots()));
-    ExpectASurveyToAgreeWithWalking(flows, LayShiftPattern(flows).routes,
-                                    RandomBits(flows, random, 3));
+    SlotRoutes pattern = LayShiftPattern(flows).routes;
+    ExpectASurveyToAgreeWithWalking(flows, pattern, RandomBits(flows, random, 3));
+    for (uint32_t slot = 0; slot < flows.slots(); ++slot) {
+      pattern[random.Below(fabric.tree.size())][slot] = kNoRoute;
+    }
+    ExpectASurveyToAgreeWithWalking(flows, pattern, RandomBits(flows, random, 0));
   });
 }
 
@@ -165,6 +169,19 @@ TEST_F(LinkLoadsTest, CreditALinkWithWhatItLacksOfItsShareInEvenSteps) {
     loads.AddRoutes(link, 24 - routes);
     EXPECT_EQ(loads.cost(link), 0);
   }
+}
+
+TEST_F(LinkLoadsTest, TakeATollAndMoreFreeFlowsFromABias) {
+  const std::vector<uint32_t> routes(fabric.topology.switch_port_count());
+  Bias bias{.tolls = routes, .free_crowding = 1};
+  bias.tolls[5] = 7;
+  LinkLoads loads(fabric.flows, table, routes, bias);
+  loads.Enter(link);
+  loads.Enter(link);
+  EXPECT_EQ(loads.cost(link), 7);
+  EXPECT_EQ(loads.cost(table.LinkOf(6)), 0);
+  loads.Enter(link);
+  EXPECT_GT(loads.cost(link), 7);
 }
 
 TEST(LinkLoads, NeverLetCreditHideCrowding) {

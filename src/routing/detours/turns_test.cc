@@ -239,5 +239,36 @@ TEST(RouteGrower, KeepsTheDetoursThatArriveAndMendsOthersWhileAnyTurnIsSafe) {
   });
 }
 
+TEST(RouteGrower, FillsALoneGapLikeTheLastOnlyIfEveryRouteThenArrives) {
+  size_t filled = 0, refused = 0;
+  ForEachSmallTree([&](const Ranked& fabric, Random& random) {
+    UnicastTables tables = Tables(fabric, &random);
+    Turns turns(fabric.tree);
+    turns.RequestEach(SomeTurns(fabric.tree, random, 10));
+    const std::vector<NodeId> pivots = Pivots(fabric.paths);
+    RouteGrower grower(fabric.paths, fabric.addresses, pivots, RouteGrower::Aim::kAny, turns,
+                       tables);
+    for (unsigned lid = 1; lid < fabric.addresses.size(); ++lid) {
+      if (!Stranded(fabric, lid).empty()) grower.Mend(lid);
+    }
+    for (unsigned lid = 1; lid < fabric.addresses.size(); ++lid) {
+      const std::vector<NodeId> stranded = Stranded(fabric, lid);
+      const auto arrives = [&](NodeId at) {
+        return ArrivesByPermittedTurns(fabric, tables, turns, at, lid);
+      };
+      if (stranded.empty() || !std::ranges::all_of(stranded, arrives)) continue;
+      const NodeId at = stranded[random.Below(stranded.size())];
+      EXPECT_FALSE(grower.FillLikeTheLast(lid, at));
+      const PortNum was = std::exchange(tables.row(at)[lid], kNoRoute);
+      const bool done = grower.FillLikeTheLast(lid, at);
+      EXPECT_EQ(std::ranges::all_of(stranded, arrives), done);
+      ++(done ? filled : refused);
+      tables.row(at)[lid] = was;
+    }
+  });
+  EXPECT_GT(filled, refused);
+  EXPECT_GT(refused, 0);
+}
+
 }  // namespace
 }  // namespace ibverify::routing

@@ -59,9 +59,9 @@ TEST(Addresses, GiveTheSwitchAndPortThatDeliverEachLid) {
     const Topology& topology = fabric.topology;
     std::vector<std::vector<uint16_t>> lids_at(topology.switch_count());
     ASSERT_EQ(fabric.addresses.size(), Raw(topology.top_lid()) + 1);
-    for (uint16_t lid = 1; lid < fabric.addresses.size(); ++lid) {
+    for (unsigned lid = 1; lid < fabric.addresses.size(); ++lid) {
       const Address address = fabric.addresses[lid];
-      const PortId owner = topology.PortAt(Lid{lid});
+      const PortId owner = topology.PortAt(static_cast<Lid>(lid));
       ASSERT_EQ(address.at == kNone, owner == kNone);
       if (owner == kNone) continue;
       const PortId exit = topology.PortOf(address.at, address.port);

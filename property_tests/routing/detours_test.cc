@@ -182,7 +182,15 @@ std::vector<NodeId> SwitchesWithAGap(const Topology& topology, const UnicastTabl
   return {found.begin(), found.end()};
 }
 
-// The search fails only on large trees, so these are tori, which named roots pass off as trees.
+TEST(SwitchRoutes, AllArriveWhereManyHostsNeedDetours) {
+  const Topology whole = AssignLids(Pgft({{8, 8, 16}, {1, 8, 8}}));
+  const Topology wrecked = FailCables(whole, SwitchCables(whole).size() / 5, 2);
+  const Routing routing = Route(wrecked);
+  EXPECT_FALSE(routing.hung_from_a_leaf);
+  EXPECT_EQ(SwitchesWithAGap(wrecked, routing.tables), std::vector<NodeId>());
+}
+
+// The search seldom fails on a small tree, so these are tori, which named roots pass off as trees.
 TEST(SwitchRoutes, AreNamedWhereTheyAreMissing) {
   for (const std::vector<unsigned>& sizes : {std::vector{4U, 4U}, std::vector{4U, 4U, 2U}}) {
     const Topology torus = AssignLids(Torus(sizes));

@@ -151,17 +151,20 @@ Routing RouteOnePlane(const Topology& topology, const RouteOptions& options) {
                  .levels = static_cast<unsigned>(tree.level_count() - tree.leaf_level()),
                  .unused_cables = CablesWithinALevel(tree)};
   Detours detours(paths, addresses, result.tables);
-  if (!detours.JoinHosts() && options.roots.empty()) {
+  const bool may_hang = options.roots.empty();
+  const std::vector<NodeId> pivots = detours.BestPivots();
+  const bool hosts_joined = detours.JoinHosts();
+  if (hosts_joined || !may_hang) result.unreached_switches = detours.JoinSwitches(previous);
+  if (may_hang && (!hosts_joined || !result.unreached_switches.empty())) {
     // Under a single root, every two switches have an up/down path. With a leaf
     // as that root, the tree hangs upside down and all its top switches stay in use.
     RouteOptions hanging = options;
-    hanging.roots = detours.BestPivots();
+    hanging.roots = pivots;
     Routing hung = RouteOnePlane(topology, hanging);
     hung.levels = result.levels;
     hung.hung_from_a_leaf = true;
     return hung;
   }
-  result.unreached_switches = detours.JoinSwitches(previous);
   if (options.adaptive) {
     result.groups = MakeGroups(paths, addresses, result.tables, detours.turns());
   }

@@ -115,9 +115,14 @@ std::vector<Detours::Attempt> Detours::Attempts(const Previous* previous) const 
     }
     if (host_detours_.empty()) break;
   }
+  // Where detours between hosts leave no room for others, they all go through the pivot.
+  for (const NodeId pivot : pivots) {
+    if (!host_detours_.empty())
+      attempts.push_back({Plan::kThroughPivot, pivot, HostDetours::kWithTheRest});
+  }
   // The turns that are chosen first can rule out all that a later route could take.
   constexpr unsigned kRandomOrders = 64;
-  for (unsigned seed = 0; seed < kRandomOrders; ++seed) {
+  for (unsigned seed = 1; seed <= kRandomOrders; ++seed) {
     attempts.push_back({Plan::kHostsFirst, pivots[0], HostDetours::kWithTheRest, seed});
   }
   return attempts;
@@ -142,12 +147,17 @@ std::vector<NodeId> Detours::JoinSwitches(const Previous* previous) {
   };
   std::optional<std::pair<size_t, Gaps>> best;
   size_t last = 0;
+  std::map<std::pair<Plan, HostDetours>, int64_t> first_step;
   // Routes between two switches are worth less of a search than those that hosts need.
   const auto budget = [&] {
     const bool hosts_served = best->second.between_hosts + best->second.with_hosts == 0;
     return hosts_served ? Turns::kSearchSteps / 50 : Turns::kSearchSteps;
   };
   for (size_t index = 0; index < attempts.size() && (!best || steps < budget()); ++index) {
+    // The attempts that keep detours between hosts short must leave steps for the others.
+    const auto& [plan, pivot, hosts, seed] = attempts[index];
+    const int64_t began = first_step.try_emplace({plan, hosts}, steps).first->second;
+    if (hosts != HostDetours::kWithTheRest && steps - began > Turns::kSearchSteps / 50) continue;
     std::optional<Gaps> gaps = attempt(last = index);
     if (!gaps) continue;
     if (gaps->count() == Gaps().count()) return {};
@@ -198,7 +208,7 @@ std::optional<Detours::Gaps> Detours::Try(const Attempt& attempt, const Previous
                    [](uint16_t count, Reach reach) { return count + !Climbs(reach); });
   }
   std::ranges::stable_sort(pivots_, std::greater<>(), [&](NodeId at) { return in_use_above[at]; });
-  if (attempt.hosts == HostDetours::kWithTheRest) pivots_ = Random(attempt.seed).Shuffled(pivots_);
+  if (attempt.seed != 0) pivots_ = Random(attempt.seed).Shuffled(pivots_);
   const std::vector<NodeId> unsound = taken.UnsoundAt(turns_);
   if (attempt.hosts == HostDetours::kEarlier &&
       std::ranges::any_of(

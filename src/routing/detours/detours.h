@@ -38,7 +38,7 @@ class Detours {
     Plan plan;
     NodeId pivot;
     HostDetours hosts;
-    unsigned seed = 0;  // For kWithTheRest, which takes the pivots in a random order.
+    unsigned seed = 0;  // Unless 0, the pivots are taken in a random order.
   };
   struct Gaps {
     size_t between_hosts = 0;

@@ -63,7 +63,8 @@ std::vector<std::string> Reroute(Fabric& fabric, const Arguments& arguments, Con
                                              Count(routing.levels, "level"), engine)};
   if (routing.hung_from_a_leaf) {
     notes.emplace_back(
-        "the tree is so damaged that it was ranked from one leaf, to join all hosts safely");
+        "the tree is so damaged that it was ranked from one leaf, to join all hosts and switches "
+        "safely");
   }
   if (!routing.unreached_switches.empty()) {
     notes.push_back(UnreachedNote(fabric.topology, routing.unreached_switches));

@@ -12,7 +12,10 @@ namespace {
 // pattern. This counts exactly, and moves the flows that meet the worst congestion.
 uint32_t Polish(const Flows& flows, SlotRoutes& routes) {
   constexpr int kMostRounds = 6;
+  // Each costs a long search, and the congestion falls only if all of them find a better path.
+  constexpr uint64_t kMostFlowsToMove = 1000;
   SweepOutcome best = SweepFlows(flows, SurveyEveryFlow(flows, routes), kNoLimit, routes);
+  if (best.worst_flows > kMostFlowsToMove) return best.congestion;
   for (int round = 0; round < kMostRounds && best.congestion > CongestionGoal(flows); ++round) {
     SlotRoutes trial = routes;
     const SweepOutcome outcome = SweepFlows(

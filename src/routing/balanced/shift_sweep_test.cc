@@ -119,6 +119,11 @@ TEST(LinkTable, KnowsWhichSwitchesHaveOneWayDownAndWhereItLeads) {
   });
 }
 
+TEST(LinkTable, HasTwinsOnlyWhereALeafHasSeveralCablesIntoOnePlane) {
+  EXPECT_FALSE(LinkTable(Ranked(kThreeLevels).flows).has_twins());
+  EXPECT_TRUE(LinkTable(Ranked(PgftShape{{4, 3}, {1, 2}, {1, 2}}).flows).has_twins());
+}
+
 // Its first leaf has 4 hosts, whose 48 routes leave by ports 5 and 6.
 class LinkLoadsTest : public testing::Test {
  protected:
@@ -271,6 +276,22 @@ TEST(PathSearch, FindsTheCheapestPathThatKeepsToTheEntries) {
       }
     }
   });
+}
+
+TEST(PathSearch, KeepsTheUsualPortOnALargeTreeWhileItHasNoSurplus) {
+  const Ranked fabric(PgftShape{{2, 3}, {1, 2}});
+  const LinkTable table(fabric.many_flows);
+  const SlotRoutes gaps(fabric.tree.size(), fabric.flows.slots(), kNoRoute);
+  const auto first_port = [&](int32_t surplus) {
+    LinkLoads loads(fabric.many_flows, table,
+                    std::vector<uint32_t>(fabric.topology.switch_port_count()));
+    loads.AddRoutes(table.LinkOf(0, 3), surplus);
+    loads.AddRoutes(table.LinkOf(0, 4), -10);
+    PathSearch search(fabric.many_flows, table, loads, gaps);
+    return table.NumberOf(*search.Find(0, 5, /*usual=*/3, /*tolerable=*/1).begin());
+  };
+  EXPECT_EQ(first_port(0), 3);
+  EXPECT_EQ(first_port(1), 4);
 }
 
 TEST(SweepFlows, FillsGapsUntilEveryFlowArrivesAndChangesNoEntryInUse) {

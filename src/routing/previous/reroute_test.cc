@@ -123,6 +123,22 @@ TEST_P(Rerouting, RelievesALinkThatHasBecomeSlowerThanTheOthers) {
   }
 }
 
+TEST_P(Rerouting, MovesFewEntriesWhenALinkOfADamagedTreeSlowsDown) {
+  size_t changed = 0, on_slow_links = 0;
+  for (uint64_t seed = 0; seed < 8; ++seed) {
+    const Ranked then = Failed(three_levels, seed % 2 * 8, seed);
+    const Ranked now(Damaged(then.topology, {.half_rate_cables = size_t{2}, .seed = seed}));
+    const SlotRoutes before = Fresh(then), after = Rerouted(then, before, now);
+    EXPECT_LE(WorstShift(now.flows, after), WorstShift(now.flows, Fresh(now)) + 1);
+    changed += ChangedEntries(now.flows, before, after);
+    const std::vector<uint32_t> routes = RoutesOnLinks(now.flows, before);
+    for (const PortId link : now.bounds.slow_links())
+      on_slow_links += routes[link] / then.tree.hosts(0).size();
+  }
+  // Fewer than half of those flows must move, and each changes an entry or two.
+  EXPECT_LE(changed, 0.8 * on_slow_links);
+}
+
 TEST_P(Rerouting, ChangesNothingWhenAllLinksSlowDownAlike) {
   const Ranked cut = Failed(two_levels, 2, 1);
   const Ranked slowed(Damaged(cut.topology, {.half_rate_cables = Damage::Percent{100}}));
@@ -170,7 +186,8 @@ TEST_P(Rerouting, AcceptsAsMuchCongestionAsTheEnginesFreshRoutesHave) {
 TEST_P(Rerouting, MovesFewOtherEntriesToStayLevelWithFreshRoutesAsManyCablesFail) {
   size_t forced = 0, unforced = 0, worse = 0;
   for (uint64_t seed = 0; seed < 12; ++seed) {
-    const Ranked then = Failed(three_levels, 8, seed), now = Failed(three_levels, 16, seed);
+    const Ranked then = Failed(three_levels, seed % 3 * 4, seed),
+                 now = Failed(three_levels, 16, seed);
     const SlotRoutes before = Fresh(then), after = Rerouted(then, before, now);
     const uint32_t fresh = WorstShift(now.flows, Fresh(now));
     const uint32_t congestion = WorstShift(now.flows, after);
@@ -179,8 +196,8 @@ TEST_P(Rerouting, MovesFewOtherEntriesToStayLevelWithFreshRoutesAsManyCablesFail
     forced += StrayEntries(now.flows, before);
     unforced += Unforced(now, before, after);
   }
-  EXPECT_LE(worse, 3);
-  EXPECT_LE(unforced, forced / 200);
+  EXPECT_LE(worse, 2);
+  EXPECT_LE(unforced, forced / 400);
 }
 
 TEST_P(Rerouting, EndsWithinOneOfFreshRoutesWhateverItStartsFrom) {

@@ -41,6 +41,11 @@ std::vector<std::string> Lines(const Result& result) {
   return lines;
 }
 
+std::vector<std::string> InterruptedOn(int threads, const Fabric& fabric, const Loss& loss) {
+  return tbb::task_arena(threads).execute(
+      [&] { return Lines(JudgeLoss(fabric, loss)[kInterrupted]); });
+}
+
 TEST(NamedLoss, ThatDoesNoHarmSaysSo) {
   const std::vector<Result> results = JudgeLoss(Routed(Tree(2, 3, 2)), {});
   EXPECT_THAT(Lines(results[kConnected]), ElementsAre("no host would be cut off from the rest"));
@@ -168,7 +173,7 @@ TEST(NamedLoss, InterruptsARouteWithinALeafThatLeavesIt) {
   Fabric fabric = Routed(Tree(3, 1, 2));
   fabric.unicast->Set(0, Lid{1}, 4);
   fabric.unicast->Set(0, Lid{2}, 5);
-  EXPECT_THAT(Lines(JudgeLoss(fabric, {.switches = {1, 2}})[kInterrupted]),
+  EXPECT_THAT(InterruptedOn(/*threads=*/1, fabric, {.switches = {1, 2}}),
               ElementsAre(HasSubstr("4 of 6 pairs"), "2 routes through L2_0", "senders: H[1-2]",
                           "receivers: H0", "2 routes through L2_1", "senders: H[0,2]",
                           "receivers: H1", EndsWith("H[0-2]")));
@@ -177,11 +182,7 @@ TEST(NamedLoss, InterruptsARouteWithinALeafThatLeavesIt) {
 TEST(NamedLoss, SaysTheSameOnAnyNumberOfThreads) {
   const Fabric fabric = Routed(AssignLids(Pgft({{10, 30}, {1, 1}}), 5));
   const Loss loss{.cables = SwitchCables(fabric.topology)};
-  const auto lines_on = [&](int threads) {
-    return tbb::task_arena(threads).execute(
-        [&] { return Lines(JudgeLoss(fabric, loss)[kInterrupted]); });
-  };
-  EXPECT_EQ(lines_on(1), lines_on(4));
+  EXPECT_EQ(InterruptedOn(1, fabric, loss), InterruptedOn(4, fabric, loss));
 }
 
 TEST(SingleLosses, NameThoseThatDoHarmWorstFirst) {

@@ -227,6 +227,25 @@ TEST(ManagementLoops, AreShownInFullUnlessDataRoutesMakeThem) {
   EXPECT_EQ(known.witnesses[0].text, "1 loop that route.credit-loop-free shows already");
 }
 
+TEST(ManagementLoops, AmongAggregationNodesCountWhetherOrNotSomeTableDropsSl0) {
+  // The aggregation nodes have LIDs 1 to 3, which go one way round the ring.
+  Wiring wiring;
+  for (int n = 0; n < 3; ++n) wiring.AddSwitch("S" + std::to_string(n));
+  for (int n = 0; n < 3; ++n) wiring.Connect(n, wiring.AddCa("Aggregation Node"));
+  for (int n = 0; n < 3; ++n) wiring.Connect(n, (n + 1) % 3);
+  for (int n = 0; n < 2; ++n) wiring.Connect(0, wiring.AddHost());
+  Fabric fabric = Routed(AssignLids(wiring.Build()));
+  for (NodeId at = 0; at < 3; ++at) {
+    fabric.unicast->Set(at, Lid{1} + (at + 2) % 3, PortTowards(fabric.topology, at, (at + 1) % 3));
+  }
+  for (const uint64_t unused_map : {0x0, 0xF}) {
+    fabric.sl2vl.emplace(fabric.topology).Set(2, fabric.topology.PortOf(0, 2), VlMap{unused_map});
+    Results results = Judge(fabric);
+    EXPECT_EQ(results["route.credit-loop-free"].status, Status::kPass);
+    EXPECT_EQ(results["route.management-credit-loop-free"].violations, 1);
+  }
+}
+
 TEST(ManagementLoops, NeedTheSlsOfTheirRoutesOnlyIfOneVlHasACycle) {
   const auto without_their_sls = [](Fabric fabric) {
     PathSls& sls = fabric.path_sls.emplace(fabric.topology);

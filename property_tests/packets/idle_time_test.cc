@@ -141,6 +141,7 @@ TEST(ResumedRead, IsLossRecoveryUnlessItWaitedForATimeout) {
   EXPECT_EQ(resumed(false, 9999us), "loss_recovery=9999us");
   EXPECT_EQ(resumed(false, 10ms), "stalls=1 timeouts=1 timeout=10000us");
   EXPECT_EQ(Found(TimedCapture().Read(0, 768).After(50us).Read(0, 768)), "");
+  EXPECT_EQ(Found(Sends(1).Request(2).After(50us).Read(1, 256)), "") << "merely late";
 }
 
 // What explains 2 ms of silence that end with `psn` being sent again.

@@ -62,6 +62,15 @@ TEST(Nccl, ARowOfNoBytesIsNoSampleAndNotTheSmallestSize) {
   EXPECT_EQ(FindSamples(results.bandwidth)->rows.size(), 4);
 }
 
+TEST(Nccl, IsNotHeldToTheCeilingOfALatencyTest) {
+  const std::string latency =
+      "#bytes #iterations t_min[usec] t_max[usec] t_typical[usec]\n2 1000 1.01 9.00 1.20\n" +
+      std::string(87, '-') + "\n";
+  EXPECT_EQ(JudgePerf({{"a.log", kRun}, {"b.txt", latency}}, {.max_usec = {.overall = 2}})
+                .latency.summary,
+            "1 row met --max-usec");
+}
+
 TEST(Nccl, GoesThroughTheGate) {
   const auto runs = [](double bandwidth) {
     Files files;

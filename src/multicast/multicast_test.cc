@@ -291,6 +291,14 @@ TEST_F(Top, IsLeftAloneAfterALateResponseThatChangedNothing) {
   EXPECT_THAT(Drain(), IsEmpty());
 }
 
+TEST_F(Top, IsNeverSetFromALateReading) {
+  const MftDistributor::Request late = distributor.Next().value();
+  distributor.OnTimeout(late);
+  ASSERT_TRUE(distributor.Next().has_value());
+  Answer(late.mad);
+  EXPECT_THAT(Drain(), ElementsAre("get", "set bfff"));
+}
+
 TEST(ChannelOrder, RefusesTheTurnThatClosesARingAndUndoesItsBatch) {
   const Topology ring = Ring(3);
   std::vector<PortId> links;

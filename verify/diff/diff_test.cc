@@ -159,6 +159,9 @@ TEST_F(TwoStates, ASlowerLinkIsAChangeButNoExcuseForOtherRoutes) {
               ElementsAre(testing::HasSubstr("runs at 1xSDR, and ran")));
   after.fabric.unicast->Set(0, Lid{1}, 9);
   EXPECT_EQ(Violations("route.deterministic"), 1);
+  EXPECT_THAT(Judge("topology.unchanged").witnesses.at(0).key, testing::HasSubstr("is slower"));
+  std::swap(before, after);
+  EXPECT_THAT(Judge("topology.unchanged").witnesses.at(0).key, testing::HasSubstr("is faster"));
 }
 
 TEST_F(TwoStates, OtherCablingSkipsDeterminism) {
@@ -166,6 +169,23 @@ TEST_F(TwoStates, OtherCablingSkipsDeterminism) {
   EXPECT_EQ(Judge("route.deterministic").status, Status::kSkipped);
   EXPECT_EQ(Judge("topology.unchanged").status, Status::kWarn);
   EXPECT_EQ(Judge("topology.unchanged").violations, 2U);
+  EXPECT_THAT(Changes(), IsEmpty());
+}
+
+TEST_F(TwoStates, OnOtherCablingOnlyTheChangedRoutesAreCounted) {
+  const PortId uplink = Tree().PortOf(0, 3);
+  after.fabric.topology = Tree().Unplugged({&uplink, 1});
+  after.fabric.unicast->Set(0, Lid{1}, 9);
+  after.fabric.path_sls->Add(Tree().hosts()[0], Lid{2}, 1U << 15);
+  EXPECT_EQ(Judge("route.deterministic").reason,
+            "the cabling differs; 1 of the 32 entries that both states have changed");
+}
+
+TEST_F(TwoStates, APortThatGainsOrLosesItsLidDidNotMove) {
+  after.fabric.topology =
+      Tree().Edited([](auto, std::span<Port> ports) { ports[Tree().hosts()[0]].lid = kNoLid; });
+  EXPECT_THAT(Changes(), IsEmpty());
+  std::swap(before, after);
   EXPECT_THAT(Changes(), IsEmpty());
 }
 

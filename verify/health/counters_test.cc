@@ -80,6 +80,7 @@ TEST(Counter, OfTwoToolsRisesByTheLargerFigureAndSticksInEither) {
   EXPECT_THAT(result.witnesses.at(0).text,
               HasSubstr(": SymbolErrorCounter, LinkDownedCounter can count no higher"));
   EXPECT_EQ(result.witnesses[0].size, 2);
+  EXPECT_EQ(result.summary, "no error counter rose on 2 ports");
 }
 
 TEST(Counter, InFilesOfUnknownOrderIsFlaggedThoughAnotherToolsAreOrdered) {
@@ -88,6 +89,12 @@ TEST(Counter, InFilesOfUnknownOrderIsFlaggedThoughAnotherToolsAreOrdered) {
   const Witness witness = Errors(health).witnesses.at(0);
   EXPECT_EQ(witness.size, 3);
   EXPECT_THAT(witness.steps, ElementsAre(HasSubstr("if it was cleared instead")));
+}
+
+TEST(Counter, ThatIsEqualInFilesOfUnknownOrderLeavesNoDoubt) {
+  Health health = InOrder({Symbols(1), Symbols(1), Symbols(2)});
+  health.readings[1].argument = health.readings[0].argument;
+  EXPECT_THAT(Errors(health).witnesses.at(0).steps, testing::IsEmpty());
 }
 
 TEST(ErrorLimit, AllowsARiseUpToItAndIsNamedBeyond) {

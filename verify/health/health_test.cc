@@ -362,7 +362,12 @@ TEST(SingleMaster, MayChangeBetweenSurveys) {
   EXPECT_EQ(Masters({SmRecordText(1, 3), SmRecordText(2, 3)}).status, Status::kPass);
 }
 
-TEST(SingleMaster, ASilentSmWarns) { EXPECT_EQ(Masters({SweepText(1, 0)}).status, Status::kWarn); }
+TEST(SingleMaster, ASilentSmWarns) {
+  const Result result = Masters({SweepText(1, 0)});
+  EXPECT_EQ(result.status, Status::kWarn);
+  EXPECT_THAT(result.summary, HasSubstr("(lid 1, priority 5) is master, of 2 SMs"));
+  EXPECT_THAT(result.witnesses.at(0).text, HasSubstr("(lid 4) has its IsSM bit set"));
+}
 
 TEST(Responsive, NamesEachSilence) {
   const Result result = Judge("topology.responsive", {SweepText(1, 0)});

@@ -155,7 +155,10 @@ TEST(Gate, NothingComparableFails) {
   for (const Result& result : {Gate(kSteady, unlike), Gate(kSteady, {}), Gate({}, kSteady)}) {
     EXPECT_EQ(result.status, Status::kFail);
     EXPECT_THAT(result.summary, HasSubstr("nothing comparable"));
+    EXPECT_EQ(result.violations, 1);
+    EXPECT_THAT(result.advice, HasSubstr("write a new baseline"));
   }
+  EXPECT_EQ(Gate({}, {}).status, Status::kSkipped);
 }
 
 TEST(Gate, ARowMayBeNewButNotMissing) {

@@ -291,6 +291,26 @@ TEST(Floor, IsReachedByAFigureThatEqualsIt) {
   EXPECT_EQ(WithFloor(sweep, {"80"}).summary, "3 rows met --min-gbps");
 }
 
+TEST(Floor, IsNotMetByAFewReceivesThatAServerTimed) {
+  const auto status = [](const char* test, const char* depth, int iterations, int bytes) {
+    const std::string row =
+        fmt::format("{} {} 0.00 100.00 {:.6f}", bytes, iterations, 100e3 / 8 / bytes);
+    const std::string heading = fmt::format(
+        "{0}{1} BW Test\nDevice : a\n{2}\n{0}local address: LID 1\n", kPerftestRule, test, depth);
+    return WithFloor(heading + Tabled("#bytes #iterations BW peak[Gb/sec] BW average[Gb/sec] "
+                                      "MsgRate[Mpps]",
+                                      row),
+                     {"1"})
+        .status;
+  };
+  EXPECT_EQ(status("Send", "RX depth : 512", 999, 65536), Status::kFail);
+  EXPECT_EQ(status("Send", "RX depth : 512", 1000, 65536), Status::kPass);
+  // These take over 10 ms.
+  EXPECT_EQ(status("Send", "RX depth : 512", 999, 131072), Status::kPass);
+  EXPECT_EQ(status("Send", "TX depth : 128", 999, 65536), Status::kPass);
+  EXPECT_EQ(status("RDMA_Write", "", 999, 65536), Status::kPass);
+}
+
 TEST(Floor, IsGivenOnceForEachSize) {
   EXPECT_THROW(WithFloor(kRun, {"1", "2"}), InputError);
   EXPECT_THROW(WithFloor(kRun, {"8:1", "8:2"}), InputError);

@@ -296,6 +296,12 @@ TEST_F(Baseline, HoldsTheSizeOfAFinding) {
   Accept({errors(1)});
   EXPECT_THAT(Against({errors(1)}), Exits(0, "waived"));
   EXPECT_THAT(Against({errors(60'000)}), Exits(1, "in size from 1 to 60,000"));
+  const Witness half{.key = "port", .size = 3};
+  Accept({Failing({half, half})});
+  EXPECT_THAT(Against({errors(6)}), Exits(0, "waived"));
+  EXPECT_THAT(Against({errors(7)}), Exits(1, "in size from 6 to 7"));
+  Accept({errors(0)});
+  EXPECT_THAT(Against({errors(7)}), Exits(0, "waived"));
 }
 
 TEST_F(Baseline, WaivesAFindingWhosePartsAreAllWaived) {
@@ -324,6 +330,9 @@ TEST_F(Baseline, FailsAWorseMetric) {
   EXPECT_THAT(Against({Measuring(4, Better::kLower)}), Exits(0, "PASS"));
   EXPECT_THAT(Against({Measuring(6, Better::kLower)}), Exits(1, "max_hops rose from 4 to 6"));
   EXPECT_THAT(Against({Measuring(3, Better::kHigher)}), Exits(1, "max_hops fell from 4 to 3"));
+  EXPECT_THAT(Against({Measuring(4, Better::kHigher)}), Exits(0, "PASS"));
+  EXPECT_THAT(Against({Measuring(6, Better::kNeither)}), Exits(0, "PASS"));
+  EXPECT_THAT(Against({Measuring(NAN, Better::kLower)}), Exits(1, "no longer measured"));
   EXPECT_THAT(Against({Passing()}), Exits(1, "no longer measured"));
 }
 
@@ -334,6 +343,30 @@ TEST_F(Baseline, FailsWhatIsNoLongerChecked) {
   EXPECT_THAT(Against({Passing("topology.consistent")}), Exits(1, "used to be checked"));
   EXPECT_THAT(Against({Passing("topology.consistent")}, {{"--only", "topology.*"}}),
               Exits(0, "leaves out 1 requirement"));
+}
+
+TEST_F(Baseline, HoldsForItsOwnRigAlone) {
+  const std::vector known{Failing({Fault("a")})};
+  Accept(known, {{"--rig", "lab"}});
+  EXPECT_THAT(Against(known, {{"--rig", "lab"}}), Exits(0, "waived"));
+  EXPECT_THAT(Against(known, {{"--rig", "sim"}}), Exits(1, "1 new finding"));
+  EXPECT_THAT(Judge(known, {{"--rig", "sim"}, {"--write-baseline", path_}}),
+              Exits(2, "did not check: route.reachable [lab]"));
+}
+
+TEST(BaselineFile, ThatIsAmbiguousOrOfAnotherFormatIsRefused) {
+  const std::string requirement = "[[requirement]]\nid = \"a.b\"\n";
+  const std::string waiver = "[[waiver]]\nrequirement = \"a.b\"\nfinding = \"a\"\nreason = \"r\"\n";
+  for (const auto& [text, cause] :
+       Options{{"format = 0\n", "reads formats 1 to 2"},
+               {"format = 3\n", "reads formats 1 to 2"},
+               {"format = 2\n" + requirement + requirement, "b.toml:4: this requirement is listed"},
+               {"format = 2\n" + waiver + waiver, "b.toml:6: this finding is waived twice"},
+               {"format = 2\n" + requirement + "metrics.hops = nan\n", "`hops` is not a number"},
+               {"format = 2\n" + requirement + "samples = [[]]\n", "has no label"}}) {
+    EXPECT_THAT(Judge({Passing()}, {{"--baseline", ScratchFile("b.toml", text + "[end]\n")}}),
+                Exits(2, cause));
+  }
 }
 
 TEST_F(Baseline, WaiversExpire) {

@@ -31,6 +31,7 @@ class HeldCabling : public Site {
 TEST_F(HeldCabling, PassesTheSameFabric) {
   EXPECT_THAT(After(""), Exits(0, "pass  topology.unchanged"));
   const std::string json = Ibverify("check now.topo --baseline known.toml --json -").out;
+  EXPECT_THAT(json, HasSubstr("\"the baseline's 16 cables are there, and none is slower\""));
   EXPECT_GT(json.find("topology.unchanged"), json.find("topology.responsive"));
   EXPECT_LT(json.find("topology.unchanged"), json.find("packet.icrc"));
 }
@@ -72,6 +73,31 @@ TEST_F(HeldCabling, IsHeldByItsCountsInAMergedReport) {
   Ibverify("check now.topo --json run.json");
   EXPECT_THAT(Ibverify("report run.json --baseline merged.toml"),
               Exits(1, "link_gbps fell from 640 to 40"));
+}
+
+TEST_F(HeldCabling, PutsHostsDownToTheLeafThatWentWithThem) {
+  const CommandRun run = After(" --remove L1_0 --remove H0 --remove H1");
+  EXPECT_THAT(run, Exits(1, "L1_0 (0x0002c90000200000) is gone, with 4 cables"));
+  EXPECT_THAT(run, Exits(1, "1 new finding"));
+  EXPECT_THAT(run.out, HasSubstr("L1_0 port 3 - L2_0 port 1"));
+}
+
+TEST_F(HeldCabling, IsHeldApartForEachFabricOfAMergedReport) {
+  Ibverify("check whole.topo --json east.json");
+  Ibverify("check whole.topo --json west.json");
+  Ibverify("report east.json west.json --write-baseline merged.toml");
+  const std::string judge = "report east.json west.json --baseline merged.toml";
+  EXPECT_THAT(Ibverify(judge), Exits(0, "PASS"));
+  After(" --remove H0");
+  Ibverify("check now.topo --json west.json");
+  EXPECT_THAT(Ibverify(judge), Exits(1, "ca_ports fell from 8 to 7"));
+}
+
+TEST_F(HeldCabling, YieldsToTheComparisonThatDiffMakes) {
+  Ibverify("diff whole.topo whole.topo --write-baseline same.toml");
+  EXPECT_THAT(Slurp("same.toml"), Not(HasSubstr("cables")));
+  EXPECT_THAT(Ibverify("diff whole.topo whole.topo --baseline same.toml"),
+              Exits(0, "the same 16 cables"));
 }
 
 TEST_F(HeldCabling, ADamagedCableLineIsRefused) {

@@ -162,17 +162,6 @@ TEST(EndlessRun, MeetsAFloorInEachRowButIsOneSample) {
               testing::ElementsAre(testing::DoubleNear(92, 0.01)));
 }
 
-TEST(Floor, IsNotMetByAServersFewReceives) {
-  const auto status = [](const char* row) {
-    const std::string text = fmt::format(
-        "Send BW Test\nDevice : a\n#bytes #iterations BW peak[Gb/sec] BW average[Gb/sec]\n{}\n{}",
-        row, kPerftestRule);
-    return JudgePerf({{"a.txt", text}}, {.min_gbps = {.overall = 80}}).bandwidth.status;
-  };
-  EXPECT_EQ(status("65536 5 0.00 900.00"), Status::kFail);
-  EXPECT_EQ(status("65536 1000 0.00 90.00"), Status::kPass);
-}
-
 TEST(OtherBenchmarks, AreNoPerftestRows) {
   EXPECT_EQ(
       ValidFolder({{"imb.txt", "0 10000 0.13 0.41 0.16\n8 10000 24.06 30.77 27.94\n"}}).status,

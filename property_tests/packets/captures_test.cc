@@ -145,6 +145,27 @@ TEST(Length, OfUdpIsCheckedThoughTheCaptureEndsRightAfterIt) {
               HasSubstr("the UDP length is 29, but the IP header leaves 28"));
 }
 
+TEST(Length, FailsOnAPayloadThatItsPaddingDoesNotAlign) {
+  WireFrame frame = FrameOf({.fields = {.payload_size = 9}}, Wire::kRoceIpv4);
+  frame.bytes.pop_back();
+  --frame.bytes[frame.network + 3];  // The IP length.
+  --frame.bytes[frame.bth - 3];      // The UDP length.
+  EXPECT_THAT(VerdictOn(CaptureOf({&frame, 1}, 1)).Failures(),
+              HasSubstr("has 11 bytes of payload and padding, which is no multiple of 4"));
+}
+
+TEST(Icrc, IsCheckedFromTheSmallestPacketToTheLargestOnEveryWire) {
+  for (const Wire wire : {Wire::kRoceIpv4, Wire::kRoceIpv6, Wire::kRoceV1, Wire::kInfiniBand,
+                          Wire::kInfiniBandGlobal}) {
+    std::vector<Sent> packets;
+    for (uint32_t size = 0; size <= 4096; size += 4) {
+      packets.push_back({.fields = {.psn = size / 4, .payload_size = size}});
+    }
+    EXPECT_EQ(VerdictOn(CaptureOf(packets, wire)).icrc.summary,
+              "1,025 packets with the right ICRC");
+  }
+}
+
 TEST(Icrc, OfInfiniBandIgnoresTheVlButNotTheLinkVersion) {
   const auto status = [](uint8_t first_byte) {
     std::vector<WireFrame> frames = FramesOf(Write(), Wire::kInfiniBand);

@@ -13,6 +13,7 @@ Flows::Flows(const UpDownPaths& paths, const HostOrder& order, const LoadBounds&
   for (const Run& run : order.runs) {
     if (!tree_.hosts(run.at).empty()) sources_.push_back(run);
   }
+  strips_ = Strips(0, slots(), kStrip);
   many_ = count() > many_above;
   for (const Node& node : topology.nodes().first(tree_.size())) {
     first_port_.push_back(node.first_port);

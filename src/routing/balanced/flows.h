@@ -8,6 +8,7 @@
 #include "src/routing/balanced/load_bounds.h"
 #include "src/routing/tree/host_order.h"
 #include "src/routing/tree/ranking.h"
+#include "src/routing/tree/strips.h"
 #include "src/routing/tree/up_down_paths.h"
 
 namespace ibverify::routing {
@@ -37,6 +38,7 @@ using Path = BasicPath<PortId>;
 // The flows among the hosts of an order.
 class Flows {
  public:
+  static constexpr uint32_t kStrip = 64;
   static constexpr size_t kMany = 2'000'000;
 
   // Only slots whose host has more than `lid_offset` LIDs are destinations.
@@ -49,6 +51,8 @@ class Flows {
   const LoadBounds& bounds() const { return bounds_; }
   unsigned lid_offset() const { return lid_offset_; }
   uint32_t slots() const { return destinations_.size(); }
+  // The slots, 64 at a time: a strip of a row is one cache line, and one word of bits.
+  std::span<const Strip> strips() const { return strips_; }
   // The runs of the switches that have hosts.
   std::span<const Run> sources() const { return sources_; }
   size_t count() const { return sources_.size() * slots(); }
@@ -83,6 +87,7 @@ class Flows {
   unsigned lid_offset_;
   bool many_;
   std::vector<Run> sources_;
+  std::vector<Strip> strips_;
   std::vector<NodeId> destinations_;
   std::vector<PortId> first_port_;
 };

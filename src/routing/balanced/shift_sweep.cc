@@ -68,9 +68,9 @@ class alignas(64) Sweep {
   // Sweeps the shifts from `first` to below `end`, in its own direction. Flows that
   // start in shift `placed_from` or later have their paths already.
   void Cover(uint32_t first, uint32_t end, uint32_t placed_from = UINT32_MAX) {
-    for (uint32_t done = 0; done < end - first; done += kWindow) {
-      const uint32_t count = std::min(kWindow, end - first - done);
-      const uint32_t lowest = backwards_ ? end - done - count : first + done;
+    std::vector<Strip> windows = Strips(first, end, kWindow);
+    if (backwards_) std::ranges::reverse(windows);
+    for (const auto [lowest, count] : windows) {
       ListFlows(lowest, count);
       if (job_.survey.broken_count > flows_.slots() * size_t{16}) FetchNewEntries(lowest);
       for (uint32_t step = 0; step < count; ++step) {

@@ -12,7 +12,8 @@ namespace ibverify::routing {
 namespace {
 
 // Tasks share no word of a bit set, and a strip of the routes stays in the cache.
-constexpr uint32_t kStrip = SlotBits::kWordBits;
+constexpr uint32_t kStrip = Flows::kStrip;
+static_assert(kStrip == SlotBits::kWordBits);
 
 // Host pairs: those on the pattern in the high half, and all in the low half.
 using Pairs = uint64_t;
@@ -61,21 +62,21 @@ class Surveyor {
         fates_(size_t{tree_.size()} * kStrip),
         joining_(fates_.size()) {}
 
-  void SurveyStrip(uint32_t first, std::span<const CabledAlike> groups) {
+  void SurveyStrip(Strip strip, std::span<const CabledAlike> groups) {
+    strip_ = strip;
     // The rows are too far apart for the processor to fetch them ahead by itself.
-    const uint32_t last = std::min(first + kStrip, flows_.slots()) - 1;
     for (NodeId at = 0; at < tree_.size(); ++at) {
-      __builtin_prefetch(&routes_[at][last]);
-      if (survey_.used) __builtin_prefetch(&(*survey_.used)[at][last], /*rw=*/1);
+      __builtin_prefetch(&Entries(at).back());
+      if (survey_.used) __builtin_prefetch(&Used(at).back(), /*rw=*/1);
     }
     uint64_t addressed = 0;
-    for (uint32_t slot = first; slot <= last; ++slot) {
-      addressed |= uint64_t{flows_.destination(slot) != kNone} << (slot - first);
+    for (uint32_t i = 0; i < strip.size; ++i) {
+      addressed |= uint64_t{flows_.destination(strip.first + i) != kNone} << i;
     }
     for (const CabledAlike& group : groups) {
       for (std::span<const Run> left = group.sources; !left.empty();) {
-        const size_t count = MergeAlike(left, first, last + 1 - first);
-        SurveyFirstHops(left.first(count), group.far, first, addressed);
+        const size_t count = MergeAlike(left);
+        SurveyFirstHops(left.first(count), group.far, addressed);
         left = left.subspan(count);
       }
     }
@@ -87,7 +88,7 @@ class Surveyor {
       joining_[met->next_cell] += pairs;
       if (!survey_.used) continue;
       const NodeId at = met->cell / kStrip;
-      (*survey_.used)[at][first + met->cell % kStrip] = met->link - flows_.Link(at, 0);
+      Used(at)[met->cell % kStrip] = met->link - flows_.Link(at, 0);
     }
     met_.clear();
   }
@@ -104,17 +105,21 @@ class Surveyor {
  private:
   enum Fate : uint8_t { kUnknown, kArrives, kDisplaced, kBroken };
 
-  uint64_t Moved(NodeId at, uint32_t first) const {
-    return off_pattern_ == nullptr ? 0 : off_pattern_->Word(at, first);
+  // Each is of the strip in hand.
+  std::span<const PortNum> Entries(NodeId at) const { return strip_.Of(routes_[at]); }
+  std::span<PortNum> Used(NodeId at) const { return strip_.Of((*survey_.used)[at]); }
+  uint64_t Moved(NodeId at) const {
+    return off_pattern_ == nullptr ? 0 : off_pattern_->Word(at, strip_.first);
   }
 
   // The leaves of a pod mostly send a slot to the same switch, or have a gap for it, so their
   // flows need following only once. Merges the entries of the first such sources, and counts them.
-  size_t MergeAlike(std::span<const Run> sources, uint32_t first, uint32_t slots) {
+  size_t MergeAlike(std::span<const Run> sources) {
+    const uint32_t slots = strip_.size;
     merged_.fill(kNoRoute);
     for (size_t count = 0; count < sources.size(); ++count) {
-      const PortNum* __restrict const row = &routes_[sources[count].at][first];
-      if (Moved(sources[count].at, first) != Moved(sources[0].at, first)) return count;
+      const PortNum* __restrict const row = Entries(sources[count].at).data();
+      if (Moved(sources[count].at) != Moved(sources[0].at)) return count;
       if (std::memcmp(row, merged_.data(), slots) == 0) continue;
       uint8_t clash = 0;
       for (uint32_t i = 0; i < slots; ++i) {
@@ -127,11 +132,12 @@ class Surveyor {
   }
 
   // Counts the merged entries for each source, and then takes back those that it lacks.
-  void SurveyFirstHops(std::span<const Run> sources, std::span<const NodeId> far, uint32_t first,
+  void SurveyFirstHops(std::span<const Run> sources, std::span<const NodeId> far,
                        uint64_t addressed) {
+    const uint32_t first = strip_.first;
     Pairs hosts = 0;
     for (const Run& source : sources) hosts += tree_.hosts(source.at).size();
-    const uint64_t moved = Moved(sources[0].at, first);
+    const uint64_t moved = Moved(sources[0].at);
     uint64_t set = 0, broken = 0, displaced = 0;
     PortNum lowest = kNoRoute, highest = 0;
     for (uint64_t left = addressed; left != 0; left &= left - 1) {
@@ -157,7 +163,7 @@ class Surveyor {
       for (unsigned port = lowest; port <= highest; ++port) {
         carried[port] += by_port_[port] * own_hosts;
       }
-      const uint64_t gaps = Gaps(source.at, first) & addressed;
+      const uint64_t gaps = Gaps(source.at) & addressed;
       for (uint64_t left = gaps & set; left != 0; left &= left - 1) {
         const uint32_t i = std::countr_zero(left);
         carried[merged_[i]] -= for_each_host_[i] * own_hosts;
@@ -168,14 +174,14 @@ class Surveyor {
         const uint32_t i = std::countr_zero(left);
         own_broken |= uint64_t{flows_.Exists(source.at, first + i)} << i;
       }
-      Record(source.at, first, own_broken, displaced & ~gaps);
+      Record(source.at, own_broken, displaced & ~gaps);
     }
     for (unsigned port = lowest; port <= highest; ++port) by_port_[port] = 0;
   }
 
-  uint64_t Gaps(NodeId at, uint32_t first) const {
-    const PortNum* const row = &routes_[at][first];
-    const PortNum* const end = row + std::min(kStrip, flows_.slots() - first);
+  uint64_t Gaps(NodeId at) const {
+    const PortNum* const row = Entries(at).data();
+    const PortNum* const end = std::to_address(Entries(at).end());
     uint64_t gaps = 0;
     for (const PortNum* gap = row;
          (gap = static_cast<const PortNum*>(std::memchr(gap, kNoRoute, end - gap))) != nullptr;
@@ -185,16 +191,16 @@ class Surveyor {
     return gaps;
   }
 
-  void Record(NodeId at, uint32_t first, uint64_t broken, uint64_t displaced) {
+  void Record(NodeId at, uint64_t broken, uint64_t displaced) {
     if ((broken | displaced) != 0) {
-      survey_.broken.Word(at, first) = broken;
-      survey_.broken_or_displaced.Word(at, first) = broken | displaced;
+      survey_.broken.Word(at, strip_.first) = broken;
+      survey_.broken_or_displaced.Word(at, strip_.first) = broken | displaced;
       broken_count_ += std::popcount(broken);
       displaced_count_ += std::popcount(displaced);
     }
     if (!survey_.used) return;
-    PortNum* const used = &(*survey_.used)[at][first];
-    std::copy_n(&routes_[at][first], std::min(kStrip, flows_.slots() - first), used);
+    const std::span<PortNum> used = Used(at);
+    std::ranges::copy(Entries(at), used.begin());
     for (; broken != 0; broken &= broken - 1) used[std::countr_zero(broken)] = kNoRoute;
   }
 
@@ -224,6 +230,7 @@ class Surveyor {
   size_t broken_count_ = 0;
   size_t displaced_count_ = 0;
 
+  Strip strip_;
   // A cell is a switch that some flow comes to, and a slot of the strip.
   std::vector<Fate> fates_;
   std::vector<Pairs> joining_;
@@ -253,8 +260,8 @@ Survey TakeSurvey(const Flows& flows, const SlotRoutes& routes, const SurveyOpti
   const std::vector<CabledAlike> groups = GroupByCabling(flows);
   tbb::enumerable_thread_specific<Surveyor> surveyors(std::cref(flows), std::cref(routes),
                                                       options.off_pattern, std::ref(survey));
-  ForEachIndex((flows.slots() + kStrip - 1) / kStrip,
-               [&](uint32_t strip) { surveyors.local().SurveyStrip(strip * kStrip, groups); });
+  ForEachIndex(flows.strips().size(),
+               [&](size_t i) { surveyors.local().SurveyStrip(flows.strips()[i], groups); });
   for (const Surveyor& surveyor : surveyors) surveyor.AddTotals();
   return survey;
 }

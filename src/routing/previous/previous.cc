@@ -5,6 +5,7 @@
 
 #include "src/fabric/distances/switch_distances.h"
 #include "src/routing/tree/parallel.h"
+#include "src/routing/tree/strips.h"
 #include "src/routing/tree/vectorised.h"
 
 namespace ibverify::routing {
@@ -32,15 +33,15 @@ std::vector<Lid> EarlierLids(const Fabric& earlier, const Topology& topology) {
   return lids;
 }
 
-// Counts in bytes, a block at a time, which lets the compiler use its widest vectors.
-IB_WIDE_VECTORS uint32_t CountDifferences(std::span<const PortNum> row, const PortNum* other) {
-  constexpr size_t kBlock = 224;
+// Counts in bytes, a strip at a time, which lets the compiler use its widest vectors.
+constexpr uint32_t kCountedInAByte = 224;
+IB_WIDE_VECTORS uint32_t CountDifferences(std::span<const Strip> strips, const PortNum* row,
+                                          const PortNum* other) {
   uint32_t count = 0;
-  for (size_t first = 0; first < row.size(); first += kBlock) {
-    const size_t end = std::min(first + kBlock, row.size());
-    uint8_t in_block = 0;
-    for (size_t i = first; i < end; ++i) in_block += row[i] != other[i];
-    count += in_block;
+  for (const Strip strip : strips) {
+    uint8_t in_strip = 0;
+    for (size_t i = strip.first; i < strip.end(); ++i) in_strip += row[i] != other[i];
+    count += in_strip;
   }
   return count;
 }
@@ -102,12 +103,13 @@ uint64_t Previous::Differences(const UnicastTables& tables) const {
   const LidColumns columns(lids_);
   bool same_lids = true;
   for (size_t lid = 0; lid < lids_.size(); ++lid) same_lids &= Raw(lids_[lid]) == lid;
+  const std::vector<Strip> strips = Strips(1, lids_.size(), kCountedInAByte);
   std::atomic<uint64_t> count = 0;
   ForEachIndex(tables_.size(), [&](NodeId at) {
     std::vector<PortNum> moved(same_lids ? 0 : lids_.size());
     if (!same_lids) columns.Read(tables_[at], moved);
-    count += CountDifferences(tables.row(at).subspan(1),
-                              (same_lids ? tables_[at].data() : moved.data()) + 1);
+    count += CountDifferences(strips, tables.row(at).data(),
+                              same_lids ? tables_[at].data() : moved.data());
   });
   return count;
 }

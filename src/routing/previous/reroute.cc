@@ -123,16 +123,14 @@ class Rerouter {
 
   // Returns whether it changed any entry of the pattern.
   bool KeepRow(NodeId at, Kept& kept) const {
-    constexpr uint32_t kBlock = 64;
     const std::span<PortNum> row = kept.routes[at];
     std::vector<PortNum> earlier(row.size());
     columns_.Read(previous_.table(at), earlier);
     const bool is_source = !tree_.hosts(at).empty();
     bool differs = false;
-    for (uint32_t first = 0; first < row.size(); first += kBlock) {
-      const uint32_t end = std::min<size_t>(first + kBlock, row.size());
-      if (std::memcmp(&row[first], &earlier[first], end - first) == 0) continue;
-      for (uint32_t slot = first; slot < end; ++slot) {
+    for (const Strip strip : flows_.strips()) {
+      if (std::memcmp(&row[strip.first], &earlier[strip.first], strip.size) == 0) continue;
+      for (uint32_t slot = strip.first; slot < strip.end(); ++slot) {
         const PortNum port = earlier[slot];
         if (port == row[slot] || port == kNoRoute || !flows_.Exists(at, slot)) continue;
         if (flows_.paths().Leads(at, port, flows_.destination(slot))) {
@@ -160,10 +158,9 @@ class Rerouter {
                        return known | static_cast<uint8_t>(port == number);
                      });
     }
-    constexpr uint32_t kStrip = SlotBits::kWordBits;
-    ForEachIndex((flows_.slots() + kStrip - 1) / kStrip, [&](uint32_t strip) {
-      for (uint32_t slot = strip * kStrip; slot < std::min((strip + 1) * kStrip, flows_.slots());
-           ++slot) {
+    ForEachIndex(flows_.strips().size(), [&](size_t index) {
+      const Strip strip = flows_.strips()[index];
+      for (uint32_t slot = strip.first; slot < strip.end(); ++slot) {
         if (concerned[slot] != 0) UseNewLinksTo(slot, is_new, fresh, kept);
       }
     });

@@ -19,15 +19,18 @@ class ByteRows {
   ByteRows(ByteRows&&) = default;
   ByteRows& operator=(ByteRows&&) = default;
 
-  std::span<uint8_t> operator[](size_t row) { return {cells_.get() + row * columns_, columns_}; }
-  std::span<const uint8_t> operator[](size_t row) const {
-    return {cells_.get() + row * columns_, columns_};
-  }
+  std::span<uint8_t> operator[](size_t row) { return Row(row); }
+  std::span<const uint8_t> operator[](size_t row) const { return Row(row); }
 
  private:
   struct Free {
     void operator()(uint8_t* cells) const { std::free(cells); }
   };
+
+  // As a subspan, so that the library's assertions check the row in builds that have them.
+  std::span<uint8_t> Row(size_t row) const {
+    return std::span(cells_.get(), rows_ * columns_).subspan(row * columns_, columns_);
+  }
 
   size_t rows_;
   size_t columns_;

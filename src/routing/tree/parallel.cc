@@ -1,6 +1,7 @@
 #include "src/routing/tree/parallel.h"
 
 #include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/parallel_invoke.h>
 
 namespace ibverify::routing {
 
@@ -9,7 +10,7 @@ void ForEachIndex(size_t count, const std::function<void(size_t)>& work) {
 }
 
 void RunBoth(const std::function<void()>& one, const std::function<void()>& other) {
-  ForEachIndex(2, [&](size_t job) { job == 0 ? one() : other(); });
+  tbb::parallel_invoke(one, other);
 }
 
 }  // namespace ibverify::routing

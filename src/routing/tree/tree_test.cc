@@ -10,6 +10,7 @@
 #include "src/fabric/generate/wiring.h"
 #include "src/routing/testing.h"
 #include "src/routing/tree/lid_columns.h"
+#include "src/routing/tree/strips.h"
 
 namespace ibverify::routing {
 namespace {
@@ -17,6 +18,12 @@ namespace {
 template <class T>
 std::vector<T> Listed(std::span<const T> items) {
   return {items.begin(), items.end()};
+}
+
+TEST(Strips, CoverEachColumnOnce) {
+  EXPECT_EQ(Strips(1, 9, 4), (std::vector<Strip>{{1, 4}, {5, 4}}));
+  EXPECT_EQ(Strips(1, 6, 4), (std::vector<Strip>{{1, 4}, {5, 1}}));
+  EXPECT_TRUE(Strips(3, 3, 4).empty());
 }
 
 TEST(SwitchGraph, GroupsTheCablesToEachNeighbour) {

@@ -49,10 +49,12 @@ const bool kRegistered = RegisterRig(
                  {.name = "--baseline",
                   .value = "FILE",
                   .help = "driver: the faults to waive, in place of those known in Linux"},
-                 {.name = "--seed", .value = "N", .help = "driver: the seed of its cases; 1"},
+                 {.name = "--seed",
+                  .value = "N",
+                  .help = "driver: the seed of its cases (default 1)"},
                  {.name = "--cases",
                   .value = "N",
-                  .help = "driver: cases for each property; 10000"}},
+                  .help = "driver: cases for each property (default 10000)"}},
      .make = [](const Arguments& arguments) -> std::unique_ptr<Rig> {
        return std::make_unique<DriverRig>(arguments);
      }});

@@ -68,6 +68,7 @@ class Comparison {
       const PortId end = cable.found.front();
       covered_[Raw(KindOf(actual_, actual_.port(end).node, actual_.Neighbour(end)))] = true;
       CompareRate(cable);
+      ComparePlanes(cable);
     }
     FindMisplaced();
     FindMissing();
@@ -116,6 +117,18 @@ class Comparison {
                     planned.gbps != 0 ? fmt::format("{:g} Gb/s", planned.gbps) : Name(full),
                     Where(cable))));
     fault.size = std::max<int64_t>(1, std::llround(wanted - gbps));
+  }
+
+  // A plan that gives a width finds the same fault by its lanes.
+  void ComparePlanes(const Cable& cable) {
+    const PlannedCable& planned = *cable.planned;
+    if (cable.found.size() >= cable.planes || planned.rate.lanes != 0 || planned.gbps != 0) return;
+    const PortId end = cable.found.front();
+    Witness& fault = faults.emplace_back(
+        WitnessAt(actual_, "planes", {end, actual_.port(end).peer},
+                  fmt::format("{} is up on only {} of its {} planes{}", CableName(actual_, end),
+                              cable.found.size(), cable.planes, Where(cable))));
+    fault.size = cable.planes - cable.found.size();
   }
 
   // The end of a planned cable that has some other cable in it, which no finding has named yet.

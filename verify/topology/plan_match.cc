@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <set>
 
 #include "src/fabric/counterparts.h"
 #include "src/fabric/input_error.h"
@@ -76,6 +77,13 @@ PortId OnePort(const Ports& ports, const Topology& actual) {
              : kNone;
 }
 
+size_t PlanesOf(const Ports& ports, const Topology& actual) {
+  std::set<uint8_t> planes;
+  for (const PortId id : ports) planes.insert(actual.port(id).plane);
+  planes.erase(0);
+  return planes.size();
+}
+
 }  // namespace
 
 PlanMatch::PlanMatch(const Subject& subject)
@@ -106,6 +114,12 @@ PlanMatch::PlanMatch(const Subject& subject)
       cable.found.push_back(std::min(end, peer));
       if (actual.port(end).plane == 0 || plan.topology) break;
     }
+    if (plan.topology || cable.found.empty()) continue;
+    // An older adapter has one plane, even on a switch that has more.
+    const PortId end = cable.found.front();
+    const bool xdr_adapter =
+        !actual.IsSwitch(actual.Neighbour(end)) && actual.RateOf(end).speed == Speed::kXdr;
+    if (fewer.size() > 1 || xdr_adapter) cable.planes = PlanesOf(more, actual);
   }
   for (const Cable& cable : cables) {
     for (const PortId end : cable.found)

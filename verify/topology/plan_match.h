@@ -17,8 +17,9 @@ struct PlanMatch {
     // The fabric's ports that the two ends mean; kNone where there is none, or no one port.
     PortId a = kNone;
     PortId b = kNone;
-    std::vector<PortId>
-        found;  // One end of the fabric's cable, on each plane; empty if it has none.
+    // One end of the fabric's cable, on each plane; empty if it has none.
+    std::vector<PortId> found;
+    size_t planes = 0;  // Those that the ends name, where one row stands for them all.
   };
 
   // Throws InputError if the plan gives a port two cables. O(cables), while few nodes share a name.

@@ -437,6 +437,25 @@ TEST(Plan, ListsACableOnceForAllItsPlanesWhichAreItsLanes) {
                                 "leaf-0/U1 port 1"));
 }
 
+TEST(Plan, WithoutAWidthStillWantsACableOnAllItsPlanes) {
+  Cables planned{{{"gpu1 mlx5_0"}, {Leaf(0), 1}}, {{Leaf(0), 2}, {Switch("spine"), 1}}};
+  planned.push_back({{Leaf(0), 3}, {Switch("spine"), 2}});
+  const auto without_link = [&](size_t index, std::string_view rate = "") {
+    Cables links = OnTwoPlanes(planned);
+    links.erase(links.begin() + index);
+    return FindingsOf(links, Sheet(planned, rate));
+  };
+  EXPECT_EQ(AsPlanned(OnTwoPlanes(planned), Sheet(planned, "")).status, Status::kPass);
+  for (const char* rate : {"", "NDR"}) {
+    EXPECT_THAT(without_link(3, rate), ElementsAre(EndsWith("is up on only 1 of its 2 planes")));
+  }
+  EXPECT_THAT(without_link(3, "400G"), ElementsAre(HasSubstr("runs at 2xNDR")));
+  // Only an XDR adapter must have more planes than it shows.
+  EXPECT_THAT(without_link(1), testing::IsEmpty());
+  planned[0].rate.speed = Speed::kXdr;
+  EXPECT_THAT(without_link(1), ElementsAre(EndsWith("is up on only 1 of its 2 planes")));
+}
+
 TEST(Plan, APartThatItKnowsByGuidDoesNotStandInForAnotherOfItsName) {
   const Cables planned{{{kUnnamed + "#1"}, {Leaf(0), 1}}, {{kUnnamed + "#2"}, {Leaf(0), 2}}};
   EXPECT_EQ(AsPlanned({{{kUnnamed + "#3"}, {Leaf(0), 1}}, planned[1]}, Dump(planned)).status,

@@ -76,10 +76,11 @@ std::vector<CutOffPart> Connectivity::CutOffBy(const LostPorts& lost) const {
   std::vector<CutOffPart> cut_off;
   for (const PortId host : graph_.topology().hosts()) {
     const NodeId at = graph_.SwitchOf(host);
-    if (at == kNone || lost.HasSwitch(at)) continue;
+    // Hosts that are cabled back to back have no switch.
+    if (!graph_.topology().CarriesData(host) || lost.HasSwitch(at)) continue;
     if (lost.Has(host)) {
       cut_off.push_back({.hosts = {host}});
-    } else {
+    } else if (at != kNone) {
       pieces[piece_of[at]].hosts.push_back(host);
     }
   }

@@ -56,6 +56,16 @@ TEST(NamedLoss, ThatDoesNoHarmSaysSo) {
   EXPECT_THAT(results[kBandwidth].tables, IsEmpty());
 }
 
+TEST(NamedLoss, OfTheCableBetweenTwoHostsCutsBothOff) {
+  Wiring wiring;
+  const Wiring::Handle first = wiring.AddHost();
+  wiring.Connect(first, wiring.AddHost());
+  const Fabric fabric{.topology = AssignLids(wiring.Build())};
+  const Result result = JudgeLoss(fabric, {.cables = {fabric.topology.hosts()[0]}})[kConnected];
+  EXPECT_EQ(result.status, Status::kFail);
+  EXPECT_EQ(result.violations, 2);
+}
+
 TEST(NamedLoss, OfALeafsOnlyUplinkIsPutDownToThatLeaf) {
   const Fabric fabric = Routed(Tree(2, 3, 1));
   const std::vector<Result> results = JudgeLoss(fabric, {.cables = {fabric.topology.PortOf(1, 3)}});

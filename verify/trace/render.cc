@@ -72,11 +72,15 @@ std::string RenderForks(const Topology& topology, std::vector<Fork> forks) {
     std::ranges::stable_sort(forks, {}, &Fork::depth);
   }
   std::string text = "branches:\n";
-  for (const Fork& fork : forks) {
+  for (Fork& fork : forks) {
+    const bool entry_is_empty = fork.ports.Has(kNoRoute);
+    fork.ports.Remove(kNoRoute);
+    fork.failing.Remove(kNoRoute);
     std::string line =
         fmt::format("  {:2}  {} {} -> {}", fork.depth + 1, topology.NodeName(fork.at),
                     PortList(fork.ports), NextNodes(topology, fork));
     if (!fork.failing.empty()) line += fmt::format("  (can fail by {})", PortList(fork.failing));
+    if (entry_is_empty) line += "  (its static entry is empty)";
     text += Printable(line) + "\n";
   }
   if (all == forks.size()) return text;

@@ -279,7 +279,7 @@ TEST_F(Tracing, MarksThePortsAfterWhichABranchFails) {
   fabric().unicast->Set(3, Lid{3}, kNoRoute);
   EXPECT_THAT(Text({"H0", "H2"}),
               EndsWith("   2  L1_0 ports 3-5 -> L2_0, L2_1, L2_2  (can fail by port 4)\n"
-                       "   3  L2_1 ports 2,255 -> L1_1  (can fail by port 255)\n"
+                       "   3  L2_1 port 2 -> L1_1  (its static entry is empty)\n"
                        "FAIL  on the branch shown, L2_1 has no entry for lid 3 (H2 port 1)\n"));
   EXPECT_THAT(Json({"H0", "H2"}), AllOf(HasSubstr(R"("remark":"anadaptiveport")"),
                                         HasSubstr(R"("ports":[3,4,5],"failing":[4])")));
@@ -292,7 +292,7 @@ TEST_F(Tracing, ShowsFortySwitchesWithAChoiceAndAllOfThoseThatFail) {
     fabric().unicast->Set(spines + 1, Lid{3}, kNoRoute);
     return Text({"H0", "H2"});
   };
-  EXPECT_THAT(text(39), HasSubstr("(can fail by port 255)\nFAIL"));
+  EXPECT_THAT(text(39), HasSubstr("(its static entry is empty)\nFAIL"));
   EXPECT_THAT(text(41), AllOf(HasSubstr("L2_40 ports"), HasSubstr("\n  and 2 more switches\n")));
 }
 

@@ -58,10 +58,17 @@ ib_test(
 
 ib_test(
     name = "scenarios_test",
-    srcs = ["scenarios_test.cc"],
+    srcs = [
+        "connections_test.cc",
+        "scenarios_test.cc",
+        "script.cc",
+        "script.h",
+    ],
     deps = [
         ":traffic",
         ":verdict",
+        "//src/draw",
+        "//third_party:rapidcheck",
     ],
 )
 

@@ -95,6 +95,7 @@ TEST(SeveralCaptures, AreAddedUpAndNamedInTheirFindings) {
   const Result icrc = ResultsOf(PacketArea(), EvidenceOf(PacketArea(), files))["packet.icrc"];
   EXPECT_EQ(icrc.summary, "1 of 8 packets with a wrong ICRC");
   EXPECT_THAT(icrc.witnesses.at(0).text, testing::StartsWith("b.pcap: frame 1, "));
+  EXPECT_EQ(icrc.witnesses[0].key, "b.pcap: icrc 192.0.2.1 to 192.0.2.2 QP 0x10 frame 1");
 }
 
 TEST(Flows, AreNamedByLidWithoutAGrh) {
@@ -122,6 +123,29 @@ TEST(Length, FailsOnAnIpFragment) {
   EXPECT_EQ(MetricOf(verdict.icrc, "unchecked_length"), 1);
 }
 
+TEST(Length, TakesNoLidForAFragmentFlag) {
+  std::vector<WireFrame> frames = FramesOf(Write(), Wire::kInfiniBand);
+  for (WireFrame& frame : frames) frame.bytes[frame.network + 6] = 0x20;
+  EXPECT_EQ(VerdictOn(CaptureOf(frames, LinkTypeOf(Wire::kInfiniBand))).length.status,
+            Status::kPass);
+}
+
+TEST(Length, AllowsForAVcrcOnInfiniBandAlone) {
+  // The acknowledgement, with its frame made longer or shorter.
+  const auto resized = [](Wire wire, int more) {
+    WireFrame frame = FramesOf(Write(), wire)[3];
+    frame.bytes.resize(frame.bytes.size() + more);
+    if (wire != Wire::kRoceIpv4) {
+      for (const size_t erf_length : {11, 15}) frame.bytes[erf_length] += more;
+    }
+    return VerdictOn(CaptureOf({&frame, 1}, LinkTypeOf(wire))).Failures();
+  };
+  EXPECT_EQ(resized(Wire::kInfiniBand, -2), "");
+  EXPECT_THAT(resized(Wire::kInfiniBand, 2), HasSubstr("gives 28 bytes, but the frame holds 32"));
+  EXPECT_THAT(resized(Wire::kOpa9B, 2), HasSubstr("gives 28 bytes, but the frame holds 30"));
+  EXPECT_THAT(resized(Wire::kRoceIpv4, -2), HasSubstr("gives 48 bytes, but the frame holds 46"));
+}
+
 TEST(Length, OfAnInfiniBandFrameLeavesOutItsVcrc) {
   std::vector<WireFrame> frames = FramesOf(Write(), Wire::kInfiniBand);
   ++frames[3].bytes[frames[3].network + 5];
@@ -139,10 +163,15 @@ TEST(Length, FailsOnAPacketWithNoRoomForItsIcrc) {
 TEST(Length, OfUdpIsCheckedThoughTheCaptureEndsRightAfterIt) {
   std::vector<WireFrame> frames = FramesOf(Write(), Wire::kRoceIpv4);
   ++frames[3].bytes[frames[3].bth - 3];
-  std::string file = CaptureOf(frames, 1, frames[3].bth);
-  capture::AppendPcapRecord(file, {}, frames[0].bytes);
-  EXPECT_THAT(VerdictOn(file).Failures(),
-              HasSubstr("the UDP length is 29, but the IP header leaves 28"));
+  const auto failures = [&](size_t snap_length) {
+    std::string file = CaptureOf(frames, 1, snap_length);
+    capture::AppendPcapRecord(file, {}, frames[0].bytes);
+    return VerdictOn(file).Failures();
+  };
+  EXPECT_THAT(
+      failures(frames[3].bth),
+      HasSubstr("frame 4, no whole BTH: the UDP length is 29, but the IP header leaves 28"));
+  EXPECT_EQ(failures(frames[3].bth - 3), "");
 }
 
 TEST(Length, FailsOnAPayloadThatItsPaddingDoesNotAlign) {
@@ -200,7 +229,32 @@ TEST(Icrc, LeftUnjudgedOnOmniPathTakesNoOtherFindingWithIt) {
   packets[3].fields.payload_size = 4;
   std::vector<WireFrame> frames = FramesOf(packets, Wire::kOpa9B);
   for (WireFrame& frame : frames) frame.bytes.back() ^= 1;
-  EXPECT_EQ(VerdictOn(CaptureOf(frames, LinkTypeOf(Wire::kOpa9B))).length.violations, 1);
+  const Verdict verdict = VerdictOn(CaptureOf(frames, LinkTypeOf(Wire::kOpa9B)));
+  EXPECT_EQ(verdict.length.violations, 1);
+  EXPECT_EQ(MetricOf(verdict.icrc, "unchecked_omni_path"), 4);
+}
+
+TEST(Icrc, ConfirmedFor9BSaysNothingOf16BOrOfPacketsLeavingADriver) {
+  WireFrame leaving = FrameOf({.destination_qp = 0x20}, Wire::kOpa9B);
+  leaving.bytes.back() ^= 1;
+  // Behind hfi1's snoop header, whose direction 0 is out of the host.
+  leaving.bytes.insert(leaving.bytes.begin() + 16, 16, 0);
+  leaving.bytes[8] = FrameOf({}, Wire::kOpa16B).bytes[8];  // The ERF type.
+  for (const size_t erf_length : {11, 15}) leaving.bytes[erf_length] += 16;
+  const Result icrc =
+      VerdictOn(CaptureOf(FramesOf(Write(), Wire::kOpa9B) + FramesOf(Write(), Wire::kOpa16B) +
+                              std::vector{leaving},
+                          LinkTypeOf(Wire::kOpa9B)))
+          .icrc;
+  EXPECT_EQ(
+      icrc.summary,
+      "4 packets with the right ICRC; not checked: 5 Omni-Path packets with an unpublished ICRC");
+}
+
+TEST(Icrc, OfACnpIsChecked) {
+  WireFrame cnp = Foreign(0x81, 16, std::vector<uint8_t>(16));
+  cnp.bytes.back() ^= 1;
+  EXPECT_THAT(VerdictOn(CaptureOf({&cnp, 1}, 1)).Failures(), HasSubstr("CNP (PSN 0) has the ICRC"));
 }
 
 TEST(Length, FailsOnAPaddedMiddle) {

@@ -79,6 +79,11 @@ TEST(HealthReport, HasATableOfFlowsAndOneOfIdleTime) {
                           "a sender with nothing to send: 0.00093"));
   EXPECT_THAT(Rows(health, "flow health"),
               ElementsAre(kFlow + ": 0.01 0.0006144 40 40 0 1 1 2 0 0 0 1 0.006 0.003 0.00093"));
+  EXPECT_THAT(health.tables.back().columns,
+              ElementsAre("flow", "seconds", "goodput Gb/s", "mean ACK usec", "longest ACK usec",
+                          "fatal NAKs", "stalls", "timeouts", "RNR NAKs", "sequence NAKs", "pauses",
+                          "CNPs", "ECN marks", "retransmit timeouts, s", "RNR waits, s",
+                          "a sender with nothing to send, s"));
 }
 
 TEST(HealthReport, OfASoundFlowHasOnlyItsGoodput) {
@@ -105,6 +110,40 @@ TEST(HealthReport, GivesTimesAndRatesInFittingUnits) {
   EXPECT_THAT(summary(999'499us), has("4.098 kb/s", "999 ms"));
   EXPECT_THAT(summary(999'500us), has("4.098 kb/s", "1 s"));
   EXPECT_THAT(summary(4096s), has("0.001 kb/s", "4096 s"));
+}
+
+TEST(HealthReport, ChangesUnitsWhereAFigureReachesOne) {
+  TimedCapture gigabit;
+  for (uint32_t psn = 0; psn < 124; ++psn) gigabit.Request(psn).After(2us);
+  EXPECT_THAT(HealthOf(gigabit.Wait(8us).Request(124)).summary, testing::EndsWith("at 1 Gb/s"));
+
+  TimedCapture slow;
+  slow.Request(0).After(999us).Answer(0).Request(1).After(1000us).Answer(1);
+  slow.Request(2).After(1000us).Answer(2).Cnp();
+  EXPECT_THAT(HealthOf(slow).witnesses.at(0).steps.back(),
+              testing::EndsWith("ACK latency 1 ms on average, 1 ms at most"));
+}
+
+TEST(HealthReport, GivesNoAckLatencyWithoutAnAnswer) {
+  EXPECT_THAT(HealthOf(TimedCapture().Request(0).Cnp()).witnesses.at(0).steps,
+              ElementsAre("goodput 2.048 Gb/s over 1 us"));
+}
+
+TEST(HealthReport, PointsAtTheLongestWaitForAnAnswer) {
+  TimedCapture capture;
+  capture.Request(0).After(100ms).Answer(0).Request(1).After(300ms).Answer(1);
+  const Witness witness = HealthOf(capture).witnesses.at(0);
+  EXPECT_THAT(witness.text, HasSubstr("2 stalls"));
+  EXPECT_THAT(witness.frames, testing::Contains(4));
+}
+
+TEST(HealthReport, CountsANakThatTwoFlowsHeedUnderTheFirst) {
+  const Result health =
+      HealthOf(TimedCapture().Request(0).Answer(0, kRnr).After(2ms).Request(0).Beside(
+          TimedCapture(0x20).Request(0).After(3ms).Request(0)));
+  EXPECT_THAT(health.witnesses.at(0).text,
+              HasSubstr("QP 0x20: RNR NAKs, counted under another flow with the same PSNs;"));
+  EXPECT_THAT(health.witnesses.at(1).text, StartsWith(kFlow + ": 1 RNR NAK (frame 3);"));
 }
 
 TEST(HealthReport, NamesTheFirstFatalNak) {
@@ -168,6 +207,19 @@ TEST(HealthReport, OfSeveralCapturesAddsThemUpAndNamesEach) {
   EXPECT_THAT(health.witnesses.at(1).key, StartsWith("b.pcap: " + kFlow));
   EXPECT_EQ(Rows(health, "timeline: cut.pcap").size(), 21);
   EXPECT_EQ(health.tables.size(), 3 + 2);
+}
+
+TEST(HealthReport, OfSeveralCapturesPutsTheGravestFlowFirst) {
+  const Result health = HealthOf(
+      Files{{"a.pcap", Troubled().Pcap()}, {"b.pcap", TimedCapture().Answer(0, 0x62).Pcap()}});
+  EXPECT_THAT(health.witnesses.at(0).text, StartsWith("b.pcap: "));
+}
+
+TEST(Timeline, PlacesFramesThatAreOutOfOrderByTheirTimeOrAtItsStart) {
+  TimedCapture capture;
+  capture.Request(0).After(2us).Request(1).After(-4us).Request(2).After(4us).Request(3);
+  EXPECT_THAT(Rows(HealthOf(capture.After(-1us).Request(4)), "timeline: test.pcap"),
+              ElementsAre("0.000000: 4.096", "0.000001: 2.048", "0.000002: 4.096"));
 }
 
 TEST(Timeline, IsGivenForSixtyFourCaptures) {

@@ -206,6 +206,14 @@ TEST(Congestion, OnInfiniBandIsFecnAndBecn) {
   EXPECT_EQ(MetricOf(health, "cnps"), 1);
 }
 
+TEST(Congestion, NoticeMayRideOnARequest) {
+  std::vector<WireFrame> frames = FramesOf(Converse({.messages = {{}}}), Wire::kInfiniBand);
+  frames.resize(1);
+  frames[0].bytes[frames[0].bth + 4] = 0x40;
+  EXPECT_EQ(MetricOf(VerdictOn(CaptureOf(frames, LinkTypeOf(Wire::kInfiniBand))).health, "cnps"),
+            1);
+}
+
 TEST(Pauses, HoldBackOnlyTheirOwnPriority) {
   const auto status = [](unsigned priority, uint16_t quanta) {
     constexpr uint8_t kDscp26 = 26 << 2;

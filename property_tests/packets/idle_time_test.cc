@@ -51,6 +51,9 @@ TEST(Silence, CountsFromAHundredMicroseconds) {
   EXPECT_EQ(Found(Sends(1).After(100us).Answer(0)), "answer_wait=100us");
   EXPECT_EQ(Found(Sends(1).Request(1, kSendFirst).After(100us).Request(2, kSendLast)),
             "inside_message=100us");
+  EXPECT_EQ(Found(Sends(1).Answer(0, kLost).After(10us).Request(0)),
+            "sequence_naks=1 loss_recovery=11us")
+      << "a recovery counts however short it is";
 }
 
 TEST(Silence, IsAStallFromAHundredMilliseconds) {
@@ -80,6 +83,19 @@ TEST(Silence, BeforeAnswersThatMayBeAnotherFlowsIsTheSenders) {
       Sends(1).After(200ms).Answer(0).Beside(TimedCapture(0x20).Wait(1s).Request(0));
   EXPECT_EQ(Found(capture), "nothing_to_send=200000us");
   EXPECT_EQ(MetricOf(VerdictOn(capture.Pcap()).health, "ack_latency_usec", -1), -1);
+}
+
+TEST(Silence, BeforeAnswersIsTheSendersIfAnyOfItsConnectionsIsInDoubt) {
+  constexpr uint32_t kNext = 1 << 20;
+  TimedCapture capture = Sends(1).After(200us).Answer(0).Request(kNext).After(300us).Answer(kNext);
+  EXPECT_EQ(Found(capture), "answer_wait=500us");
+  EXPECT_EQ(Found(capture.Beside(TimedCapture(0x20).Wait(1s).Request(kNext))),
+            "nothing_to_send=500us");
+}
+
+TEST(Silence, BeforeANewReadIsNoTimeout) {
+  EXPECT_EQ(Found(TimedCapture().Read(0, 512).After(20ms).Read(2, 512, 4096)),
+            "nothing_to_send=20000us");
 }
 
 TEST(Silence, OfServicesThatNeverResendIsNoTimeout) {
@@ -171,6 +187,8 @@ TEST(Nak, ExplainsGoingBackToItsPsnOrFurther) {
 
 TEST(Nak, ForAPacketThatWasLostAgainExplainsTheNext) {
   EXPECT_EQ(CauseOfResend(Sends(3).Answer(1, kLost), 2), "loss_recovery");
+  EXPECT_EQ(CauseOfResend(Sends(3).Answer(1, kLost).Request(1).Request(2), 2), "timeout");
+  EXPECT_EQ(CauseOfResend(Sends(1).Request(3).Answer(1, kLost), 2), "") << "merely late";
 }
 
 TEST(Nak, ExplainsOneResendAndNoneOnceItsPacketIsAcknowledged) {
@@ -198,6 +216,42 @@ TEST(Nak, AmongSeveralIsThatOfAKnownResponderThenAFreeOneThenTheNearest) {
   // It is nearer, but the other flow has gone back for it.
   TimedCapture taken = Sends(4).Wait(9us).Answer(2, kRnr);
   EXPECT_EQ(CauseOfResend(taken.Beside(other(0x20).Answer(1, kLost).Request(1)), 0), "rnr_wait");
+}
+
+TEST(Nak, OfAFlowsOwnResponderComesBeforeANearerOne) {
+  TimedCapture paired = Sends(4).Answer(0).Answer(2, kRnr);
+  EXPECT_EQ(CauseOfResend(paired.Beside(TimedCapture(0x20).Wait(9us).Answer(1, kLost)), 1),
+            "rnr_wait");
+}
+
+TEST(Nak, IsNearestByPsnsThatWrap) {
+  for (uint32_t first_psn = transport::kPsnMask - 3; first_psn <= transport::kPsnMask;
+       ++first_psn) {
+    const auto nak = [&](uint32_t qp, uint32_t psn, uint8_t syndrome) {
+      return Sends(4, TimedCapture(qp, first_psn)).Answer(psn, syndrome);
+    };
+    EXPECT_EQ(CauseOfResend(nak(0x10, 1, kRnr).Beside(nak(0x20, 3, kLost)), 0), "rnr_wait");
+    EXPECT_EQ(CauseOfResend(nak(0x10, 2, kRnr).Beside(nak(0x20, 1, kLost)), 0), "loss_recovery");
+  }
+}
+
+TEST(Nak, FromAnotherHostExplainsNothing) {
+  EXPECT_EQ(CauseOfResend(Sends(2).Answer(1, kRnr).From(3), 1), "timeout");
+}
+
+TEST(Nak, IsSoughtAmongTheSixteenNearestThatAreOpen) {
+  const auto behind = [](uint32_t older_naks) {
+    TimedCapture capture = Unpaired(Sends(2, TimedCapture().Wait(5us)).Answer(1, kRnr));
+    for (uint32_t i = 0; i < older_naks; ++i)
+      capture.Beside(TimedCapture(0x100 + 2 * i).Answer(0, kLost));
+    return CauseOfResend(capture, 0);
+  };
+  EXPECT_EQ(behind(15), "rnr_wait");
+  EXPECT_EQ(behind(16), "timeout");
+
+  TimedCapture superseded = Unpaired(Sends(20));
+  for (uint32_t psn = 0; psn < 19; ++psn) superseded.Answer(psn, kLost);
+  EXPECT_EQ(CauseOfResend(superseded.Answer(19, kRnr), 0), "rnr_wait");
 }
 
 TimedCapture PausedFor(Time time, TimedCapture capture) {
@@ -243,6 +297,13 @@ TEST(Pause, OfAHundredMillisecondsIsAStallWhateverEndsIt) {
             "stalls=1 pauses=50 pause=100000us");
 }
 
+TEST(Pause, KeepsItsPriorityFarIntoACapture) {
+  TimedCapture capture;
+  capture.Request(0).WithTrafficClass(/*DSCP*/ 26 << 2).Pause(0);
+  for (uint32_t psn = 1; psn < 2000; ++psn) capture.Request(psn);
+  EXPECT_EQ(Found(PausedFor(50us, capture).Request(2000)), "pauses=2 pause=50us");
+}
+
 TEST(Pause, AfterAFlowsLastPacketIsItsOwnOnlyIfSoonOrIfWorkIsOutstanding) {
   EXPECT_EQ(StatusOf(Sends(1).Answer(0).After(99'999us).Pause(3)), Status::kWarn);
   EXPECT_EQ(StatusOf(Sends(1).Answer(0).After(100ms).Pause(3)), Status::kPass);
@@ -269,6 +330,12 @@ TEST(AckLatency, IsTakenOfTheOldestAndTheNewestMessage) {
   TimedCapture two_packets;
   two_packets.Request(0, kSendFirst).Request(1, kSendLast).Request(2);
   EXPECT_EQ(Latency(two_packets.Answer(0).After(10us).Answer(1)), "12 12");
+}
+
+TEST(AckLatency, IsTakenInsideAMessageWhereAPacketAsksForAnAck) {
+  TimedCapture capture;
+  capture.Request(0, kSendFirst).AskingForAck().Request(1, kSendMiddle).After(10us).Answer(0);
+  EXPECT_EQ(Latency(capture), "11 11");
 }
 
 TEST(AckLatency, IsNeverNegative) {

@@ -161,10 +161,12 @@ TEST(LargeCapture, KeepsItsOrderAndItsDamageAcrossThreads) {
       FramesOf(Converse({.mtu = 4096, .messages = {{Kind::kWrite, 4096 * 5000}}, .window = 5000}),
                Wire::kRoceIpv4);
   frames[4321].bytes[100] ^= 1;
+  ++frames[10].bytes[frames[10].bth - 3];  // The UDP length.
   const std::string file = CaptureOf(frames, 1);
   const Verdict verdict = VerdictOn(file);
   EXPECT_EQ(verdict.sequence.status, Status::kPass);
-  EXPECT_EQ(MetricOf(verdict.icrc, "checked"), frames.size());
+  EXPECT_EQ(MetricOf(verdict.icrc, "checked"), frames.size() - 1);
+  EXPECT_THAT(verdict.length.witnesses.at(0).frames, testing::ElementsAre(11));
   EXPECT_THAT(verdict.icrc.witnesses.at(0).frames, testing::ElementsAre(4322));
   EXPECT_THAT([&] { VerdictOn(file.substr(0, file.size() - 1)); },
               ThrowsMessage<InputError>(HasSubstr("frame 5001: truncated")));
@@ -228,6 +230,40 @@ TEST(RotatedFiles, AreOneCaptureInTheOrderOfTheirFrames) {
     EXPECT_THAT(results["flow.healthy"].witnesses.at(0).text,
                 HasSubstr("1 stall (frame 1 of " + path + "/roce.pcap0)"));
   }
+}
+
+TEST(RotatedFiles, GiveTheFramesOfTheFirstFileThatHasAny) {
+  const TimedCapture capture = TimedCapture().Request(0).Request(1).Cnp().Cnp().Cnp();
+  const std::string folder = ScratchFolder();
+  ScratchFile("a.pcap0", capture.Pcap(0, 0), folder);
+  ScratchFile("a.pcap1", capture.Pcap(0, 2), folder);
+  ScratchFile("a.pcap2", capture.Pcap(2, 4), folder);
+  ScratchFile("a.pcap3", capture.Pcap(4, 5), folder);
+  const Result health = ResultsFor({folder})["flow.healthy"];
+  EXPECT_THAT(health.witnesses.at(0).frames, testing::ElementsAre(1, 2));
+  EXPECT_THAT(health.tables.at(0).name, testing::EndsWith("a.pcap1"));
+}
+
+TEST(RotatedFiles, LeaveOutTheOtherCapturesOfTheirArchive) {
+  const std::string folder = ScratchFolder();
+  ScratchFile("other.pcap", LongWait().Pcap(), folder);
+  ScratchFile("a.pcap0", LongWait().Pcap(0, 2), folder);
+  ScratchFile("a.pcap1", LongWait().Pcap(2, 7), folder);
+  const std::string archive = ScratchFolder() + "/all.tar";
+  Tool({"tar", "-C", folder, "-cf", archive, "other.pcap", "a.pcap1", "a.pcap0"});
+  std::map<std::string, Result> results = ResultsFor({archive});
+  EXPECT_EQ(MetricOf(results["packet.length"], "packets"), 14);
+  EXPECT_EQ(MetricOf(results["flow.healthy"], "timeouts"), 2);
+}
+
+TEST(RotatedFiles, AreOfOneLinkType) {
+  const std::string folder = ScratchFolder();
+  ScratchFile("a.pcap0", CaptureOf(Write(), 1), folder);
+  std::string raw_ip = capture::PcapHeader(101);
+  const WireFrame frame = Write().front();
+  capture::AppendPcapRecord(raw_ip, 9us, std::span(frame.bytes).subspan(frame.network));
+  ScratchFile("a.pcap1", raw_ip, folder);
+  EXPECT_EQ(MetricOf(ResultsFor({folder})["flow.healthy"], "flows"), 2);
 }
 
 TEST(RotatedFiles, AreNotThoseOfTwoTaps) {
@@ -312,6 +348,31 @@ TEST(UselessCapture, OfOtherTrafficMayLieInAFolder) {
   ScratchFile("good.pcap", CaptureOf(Write(), 1), folder);
   ScratchFile("dns.pcap", CaptureOf(std::vector{WireFrame{std::vector<uint8_t>(60)}}, 1), folder);
   EXPECT_EQ(ResultsFor({folder})["packet.icrc"].status, Status::kPass);
+}
+
+TEST(UselessCapture, ThatIsEmptyIsExcusedOnlyByTheNameOfARotatedFile) {
+  const std::string folder = ScratchFolder();
+  ScratchFile("host1.pcap", CaptureOf(Write(), 1), folder);
+  ScratchFile("host2.pcap", capture::PcapHeader(1), folder);
+  EXPECT_THAT([&] { ResultsFor({folder}); },
+              ThrowsMessage<InputError>(HasSubstr("host2.pcap: the capture is empty")));
+}
+
+TEST(UselessCapture, OfOtherTrafficIsSkippedBesideEvidenceOfAnotherKind) {
+  const Format notes{.name = "notes",
+                     .starts = [](std::string_view text) { return text.starts_with("notes"); },
+                     .read = [](LineReader&, Documents&) {},
+                     .binary = true};
+  const std::vector<Area> areas{PacketArea(), {.formats = {notes}}};
+  const std::string folder = ScratchFolder();
+  ScratchFile("lab.txt", "notes\n", folder);
+  ScratchFile("dns.pcap", CaptureOf(std::vector{WireFrame{std::vector<uint8_t>(60)}}, 1), folder);
+  const std::vector<std::string> paths{folder};
+  const Result sequence =
+      ResultsOf(areas, Assemble(areas, ReadDocuments(paths, FormatsOf(areas))))["packet.sequence"];
+  EXPECT_EQ(sequence.status, Status::kSkipped);
+  EXPECT_EQ(sequence.reason, "no RDMA packets among 1 frame of Ethernet");
+  EXPECT_TRUE(sequence.tables.empty());
 }
 
 }  // namespace

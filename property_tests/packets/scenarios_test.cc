@@ -1,143 +1,17 @@
 // Each rule of docs/captures.md at its edge, in a few packets.
-#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
+#include <rapidcheck/gtest.h>
 
-#include "property_tests/packets/frames.h"
-#include "property_tests/packets/verdict.h"
-#include "src/formats/capture/pcap_writer.h"
+#include <set>
 
-namespace ibverify::model {
+#include "property_tests/packets/script.h"
+#include "src/draw/draw.h"
+
+namespace ibverify::model::script {
 namespace {
 
-using std::chrono::microseconds;
 using testing::HasSubstr;
-using transport::Operation;
-using enum Operation;
-
-constexpr uint32_t kMtu = 256;
-constexpr uint32_t kFar = 1 << 18;
-constexpr uint32_t kWrap = 1 << 24;
-
-struct Step {
-  Sent sent;
-  microseconds wait{1};
-  std::optional<uint8_t> opcode;  // In place of the one that it was built with.
-  bool cut = false;               // Right after its BTH.
-};
-
-// Packets in the order of the capture.
-struct Script : std::vector<Step> {
-  Script operator+(const Script& more) const {
-    Script both = *this;
-    both.insert(both.end(), more.begin(), more.end());
-    return both;
-  }
-  template <class Edit>
-  Script With(Edit edit) const {
-    Script edited = *this;
-    for (Step& step : edited) edit(step);
-    return edited;
-  }
-};
-
-Script Packet(Operation operation, uint32_t psn, uint32_t size, transport::Extensions more = {}) {
-  const bool answers = operation >= kReadResponseFirst && operation <= kAtomicAcknowledge;
-  return {{{.sent = {.is_answer = answers,
-                     .destination_qp = 0x10U + answers,
-                     .fields = {.operation = operation, .psn = psn, .payload_size = size},
-                     .extensions = more}}}};
-}
-Script Each(Operation operation, uint32_t first, uint32_t end, uint32_t size, uint32_t step = 1) {
-  Script script;
-  for (uint32_t psn = first; psn < end; psn += step) {
-    script.push_back(Packet(operation, psn, size).front());
-  }
-  return script;
-}
-
-Script Send(uint32_t psn, uint32_t size = 8) { return Packet(kSendOnly, psn, size); }
-Script Sends(uint32_t first, uint32_t end) { return Each(kSendOnly, first, end, 8); }
-Script SendFirst(uint32_t psn, uint32_t size = kMtu) { return Packet(kSendFirst, psn, size); }
-Script SendMiddle(uint32_t psn, uint32_t size = kMtu) { return Packet(kSendMiddle, psn, size); }
-Script SendLast(uint32_t psn, uint32_t size = 8) { return Packet(kSendLast, psn, size); }
-Script Write(uint32_t psn, uint32_t length = 8, uint32_t size = 8) {
-  return Packet(kWriteOnly, psn, size, {.dma_length = length});
-}
-Script WriteFirst(uint32_t psn, uint32_t length) {
-  return Packet(kWriteFirst, psn, kMtu, {.dma_length = length});
-}
-Script WriteMiddle(uint32_t psn) { return Packet(kWriteMiddle, psn, kMtu); }
-Script WriteLast(uint32_t psn, uint32_t size) { return Packet(kWriteLast, psn, size); }
-Script Read(uint32_t psn, uint32_t length, uint64_t offset = 0) {
-  return Packet(kReadRequest, psn, 0, {.remote_address = 0x1000 + offset, .dma_length = length});
-}
-Script Atomic(uint32_t psn) { return Packet(kFetchAdd, psn, 0); }
-
-Script First(uint32_t psn, uint32_t size = kMtu) { return Packet(kReadResponseFirst, psn, size); }
-Script Middle(uint32_t psn) { return Packet(kReadResponseMiddle, psn, kMtu); }
-Script Middles(uint32_t first, uint32_t end) { return Each(kReadResponseMiddle, first, end, kMtu); }
-Script Last(uint32_t psn, uint32_t size = 8) { return Packet(kReadResponseLast, psn, size); }
-Script Only(uint32_t psn, uint32_t size = 8) { return Packet(kReadResponseOnly, psn, size); }
-Script AtomicAck(uint32_t psn) { return Packet(kAtomicAcknowledge, psn, 0); }
-Script Ack(uint32_t psn, uint8_t syndrome = 0x1F) {
-  return Packet(kAcknowledge, psn, 0, {.syndrome = syndrome});
-}
-Script Nak(uint32_t psn) { return Ack(psn, 0x60); }
-
-// A send under PSNs 98 and 99, which shows the MTU.
-Script ShowMtu() { return SendFirst(98) + SendLast(99); }
-
-Script After(microseconds wait, const Script& packet) {
-  return packet.With([&](Step& step) { step.wait = wait; });
-}
-Script Paused(const Script& packet) { return After(microseconds(1'000'001), packet); }
-Script NotQuitePaused(const Script& packet) { return After(microseconds(1'000'000), packet); }
-Script Cut(const Script& script) {
-  return script.With([](Step& step) { step.cut = true; });
-}
-Script As(uint8_t opcode, const Script& script) {
-  return script.With([&](Step& step) { step.opcode = opcode; });
-}
-Script OnOtherQp(const Script& script) {
-  return script.With([](Step& step) { step.sent.destination_qp += 0x10; });
-}
-
-Verdict Play(const Script& script) {
-  std::string file = capture::PcapHeader(LinkTypeOf(Wire::kRoceIpv4));
-  microseconds time{};
-  for (const Step& step : script) {
-    WireFrame frame = FrameOf(step.sent, Wire::kRoceIpv4);
-    frame.bytes[frame.bth] = step.opcode.value_or(frame.bytes[frame.bth]);
-    Reseal(frame, Wire::kRoceIpv4);
-    capture::AppendPcapRecord(file, time += step.wait, frame.bytes,
-                              step.cut ? frame.bth + 12 : SIZE_MAX);
-  }
-  return VerdictOn(file);
-}
-
-// Each finding as KIND@FRAME, then the counts of what was repeated, refused or left unchecked.
-std::string Outcome(const Script& script) {
-  const Verdict verdict = Play(script);
-  std::vector<std::string> words;
-  for (const Result* result : {&verdict.length, &verdict.sequence}) {
-    for (const Witness& found : result->witnesses) {
-      words.push_back(fmt::format("{}@{}", found.key.substr(0, found.key.find(' ')),
-                                  fmt::join(found.frames, ",")));
-    }
-  }
-  for (const Result* result : {&verdict.length, &verdict.sequence}) {
-    for (const Metric& metric : result->metrics) {
-      const size_t name = metric.name.find('_') + 1;
-      const bool shown = name != 0 || metric.name == "retransmits" || metric.name == "naks";
-      if (!shown || metric.value == 0) continue;
-      const bool of_length = result == &verdict.length && metric.name.ends_with("cut");
-      words.push_back(fmt::format("{}{}={}", of_length ? "length-" : "", metric.name.substr(name),
-                                  metric.value));
-    }
-  }
-  return fmt::format("{}", fmt::join(words, " "));
-}
 
 TEST(Sizes, FitTheirOpcodes) {
   EXPECT_EQ(Outcome(Send(100, 0) + Send(101, 4096)), "");
@@ -179,6 +53,25 @@ TEST(Sizes, OfAWriteWaitForItsFirstPacket) {
   EXPECT_EQ(Outcome(WriteLast(96, 8) + WriteFirst(97, 264) + WriteLast(98, 8) + WriteLast(100, 8) +
                     WriteFirst(99, 264)),
             "messages=1");
+  EXPECT_EQ(Outcome(WriteLast(102, 8) + WriteFirst(100, 512)), "messages=1");
+  EXPECT_EQ(Outcome(WriteLast(110, 8) + SendLast(102) + WriteFirst(100, 1024)),
+            "psn-taken@3 messages=1");
+}
+
+TEST(Sizes, LeftUncheckedStaySoWhenAnotherWriteIsResent) {
+  const Script first = WriteFirst(100, 200 * kMtu);
+  const Script sent =
+      first + Each(kWriteMiddle, 101, 299, kMtu) + WriteLast(299, kMtu) + Sends(300, 360);
+  EXPECT_EQ(Outcome(sent + first), "retransmits=1 late=1");
+  EXPECT_EQ(Outcome(WriteLast(99, 8) + sent + first), "messages=1 retransmits=1 late=1");
+}
+
+TEST(Sizes, ThatAreWrongAreNotHeldAgainstOtherPackets) {
+  EXPECT_EQ(Outcome(ShowMtu() + Read(100, (1U << 31) + 1) + Send(101)), "oversize-message@3");
+  EXPECT_EQ(Outcome(WriteFirst(100, 600) + WriteLast(101, 260)), "over-mtu@2 messages=1");
+  EXPECT_EQ(Outcome(Last(100, 4100) + Middle(101)),
+            "over-mtu@1 resumed-unasked@2 messages=1 answers=2");
+  EXPECT_EQ(Outcome(Read(100, 8) + Only(100, 4100)), "over-mtu@2");
 }
 
 TEST(Mtu, IsOutvotedByTwoPacketsInARow) {
@@ -194,6 +87,9 @@ TEST(Flush, AndAtomicWriteAreAnsweredLikeEmptyReads) {
   EXPECT_EQ(Outcome(As(0x1C, Write(100, 0, 4)) + Only(100, 0)), "");
   EXPECT_EQ(Outcome(As(0x1D, Write(100)) + Only(100, 0)), "");
   EXPECT_EQ(Outcome(As(0x1D, Write(100, 4, 4))), "wrong-payload@1");
+  Script huge = As(0x1C, Write(100, 0, 4));
+  huge[0].bytes[12 + 4 + 12] = 0xFF;
+  EXPECT_EQ(Outcome(huge), "") << "a flush is no message, so it may cover over 2 GiB";
 }
 
 TEST(Opcodes, ThatAreReservedFailAndThoseOfVendorsGoUnchecked) {
@@ -211,6 +107,21 @@ TEST(Order, HoldsWhicheverNeighbourComesFirst) {
   EXPECT_EQ(Outcome(ShowMtu() + Read(100, 512) + SendLast(102)), "opcode-order@4");
   EXPECT_EQ(Outcome(ShowMtu() + SendLast(102) + Read(100, 512)), "opcode-order@4");
   EXPECT_EQ(Outcome(Read(100, 512) + SendLast(102)), "");
+}
+
+TEST(Psns, OfAReadOrAWriteAreNoOtherRequests) {
+  EXPECT_EQ(Outcome(ShowMtu() + Read(100, 1024) + WriteMiddle(102)), "psn-taken@4");
+  const Script write = WriteFirst(100, 1024);
+  EXPECT_EQ(Outcome(write + SendMiddle(102)), "psn-taken@2");
+  EXPECT_EQ(Outcome(write + Write(103)), "psn-taken@2");
+  EXPECT_EQ(Outcome(write + Write(104)), "gap@2");
+  EXPECT_THAT(Play(write + Send(103)).Failures(),
+              HasSubstr("(PSN 103) takes a PSN that belongs to the Write First at PSN 100"));
+}
+
+TEST(Psns, ThatWereTakenAreBlamedOnce) {
+  EXPECT_EQ(Outcome(ShowMtu() + Read(100, 1024) + Sends(101, 104)), "psn-taken@4");
+  EXPECT_EQ(Outcome(ShowMtu() + Sends(101, 104) + Read(100, 1024)), "psn-taken@6");
 }
 
 TEST(Order, OfAnswersNamesTheOtherPacket) {
@@ -252,40 +163,45 @@ TEST(Retransmits, AreStillCountedBeyondTheHistory) {
             "retransmits=2 late=3 answers=402");
 }
 
-TEST(Jumps, AreStepsOverTheWidestWindow) {
-  EXPECT_EQ(Outcome(Send(100) + Send(101 + kFar)), "gap@2");
-  EXPECT_EQ(Outcome(Send(100) + Send(102 + kFar)), "jump@2");
-  EXPECT_EQ(Outcome(Send(100 + kFar) + Send(100)), "");
-  EXPECT_EQ(Outcome(Send(101 + kFar) + Send(100)), "jump@2");
-  EXPECT_EQ(Outcome(Send(kWrap - 1) + Send(0)), "");
+TEST(Retransmits, BeyondTheHistoryAreStillHeldAgainstTheirMessage) {
+  const Script read = Read(100, 8) + Sends(101, 500);
+  EXPECT_EQ(Outcome(read + Send(100)), "psn-taken@401 retransmits=1 late=1");
+  EXPECT_EQ(Outcome(read + Read(100, 12) + Only(100, 12)), "retransmits=1");
 }
 
-TEST(Jumps, AllowForThePsnsOfReads) {
-  EXPECT_EQ(Outcome(Read(100, 1 << 30) + Send(100 + (1 << 22))), "");
-  // Sixteen reads of ten PSNs may be outstanding.
-  EXPECT_EQ(Outcome(Read(260 + kFar, 2560) + Send(100)), "");
-  EXPECT_EQ(Outcome(Read(261 + kFar, 2560) + Send(100)), "jump@2");
-  EXPECT_EQ(Outcome(Cut(Read(100, 8)) + Send(5'000'000)), "length-cut=1 cut=1");
+// Up to twenty, close together, from just below where PSNs wrap.
+std::vector<uint32_t> AnyPositions() {
+  std::vector<uint32_t> positions(Draw(1, 20));
+  const uint32_t spread = Draw(1, 12);
+  for (uint32_t& position : positions) position = kWrap - 5 + Draw(0, spread);
+  return positions;
 }
 
-TEST(Jumps, OfAnswersStartAfresh) {
-  EXPECT_EQ(Outcome(Send(100) + Ack(100) + Ack(5'000'000)), "jump@3 answers=1");
-  EXPECT_EQ(Outcome(First(100) + First(101 + kFar, 512)), "answers=2");
-  EXPECT_EQ(Outcome(First(100) + First(100 + kFar, 512)), "changed-mtu@2 response-gap@2 answers=2");
-}
+RC_GTEST_PROP(MissingPsns, AreThoseAboveTheFirstThatNoPacketBrings, ()) {
+  const std::vector<uint32_t> positions = AnyPositions();
+  const std::set<uint32_t> seen(positions.begin(), positions.end());
+  std::vector<uint32_t> missing;
+  std::set<uint64_t> revealing_frames;
+  for (uint32_t position = positions[0]; position < *seen.rbegin(); ++position) {
+    if (seen.contains(position)) continue;
+    missing.push_back(position % kWrap);
+    const auto above = std::ranges::find_if(positions, [&](uint32_t at) { return at > position; });
+    revealing_frames.insert(above - positions.begin() + 1);
+  }
 
-TEST(Pauses, OfOverASecondLetAPsnBeUsedAgain) {
-  EXPECT_EQ(Outcome(Send(100) + Paused(Write(100))), "retransmits=1 late=1");
-  EXPECT_EQ(Outcome(Send(100) + NotQuitePaused(Write(100))), "changed-retransmit@2 retransmits=1");
-  EXPECT_EQ(Outcome(SendFirst(100) + Paused(Send(101))), "opcode-order@2");
-  EXPECT_EQ(Outcome(Send(100) + Paused(Write(100)) + Send(102)), "gap@3 retransmits=1 late=1");
-  EXPECT_EQ(Outcome(Sends(100, 102) + Paused(Send(100)) + Send(105)), "retransmits=1 late=1");
-  EXPECT_EQ(Outcome(Sends(100, 102) + Paused(Read(101, 2560)) + Send(111)), "retransmits=1 late=1");
-
-  EXPECT_EQ(Outcome(First(100) + Paused(AtomicAck(100))), "retransmits=1 late=1 answers=2");
-  EXPECT_EQ(Outcome(First(100) + NotQuitePaused(AtomicAck(100))),
-            "changed-retransmit@2 retransmits=1 answers=2");
-  EXPECT_EQ(Outcome(First(100) + Paused(AtomicAck(101))), "opcode-order@2 answers=2");
+  for (const Operation operation : {kSendOnly, kReadResponseMiddle}) {
+    Script script;
+    for (const uint32_t position : positions)
+      script = script + Packet(operation, position % kWrap, kMtu);
+    const Result sequence = Play(script).sequence;
+    RC_ASSERT(MetricOf(sequence, "retransmits") == positions.size() - seen.size());
+    RC_ASSERT(sequence.status == (missing.empty() ? Status::kPass : Status::kWarn));
+    if (missing.empty()) continue;
+    const Witness& gap = sequence.witnesses.at(0);
+    RC_ASSERT(gap.text.substr(0, gap.text.find(';')).ends_with(" " + std::to_string(missing[0])));
+    if (operation == kSendOnly)
+      RC_ASSERT(gap.frames == std::vector(revealing_frames.begin(), revealing_frames.end()));
+  }
 }
 
 TEST(Gaps, AreFilledInAnyOrder) {
@@ -297,6 +213,7 @@ TEST(Gaps, AreFilledInAnyOrder) {
   EXPECT_EQ(Outcome(gap + Read(101, 768)), "");
   EXPECT_EQ(Outcome(gap + Read(101, 512)), "gap@2");
   EXPECT_EQ(Outcome(gap + Cut(Read(101, 8))), "length-cut=1 cut=1");
+  EXPECT_EQ(Outcome(gap + Cut(Read(99, 8))), "gap@2 length-cut=1 cut=1");
 }
 
 TEST(Gaps, AfterAReadDependOnTheMtu) {
@@ -305,6 +222,10 @@ TEST(Gaps, AfterAReadDependOnTheMtu) {
   EXPECT_THAT(Play(Read(100, 1024) + Send(103)).Complaints(), HasSubstr("never shows PSN 102"));
   EXPECT_EQ(Outcome(ShowMtu() + Read(100, 1024) + Send(103)), "psn-taken@4");
   EXPECT_EQ(Outcome(ShowMtu() + Read(100, 1024) + Send(105)), "gap@4");
+  const Script larger = SendFirst(98, 512) + SendLast(99) + Read(100, 1024);
+  EXPECT_EQ(Outcome(larger + Send(102)), "");
+  EXPECT_EQ(Outcome(larger + Send(104)), "gap@4");
+  EXPECT_EQ(Outcome(ShowMtu() + Read(100, 1024) + Send(104) + Ack(104)), "");
 }
 
 TEST(Gaps, AreJudgedByWhatWasAcknowledged) {
@@ -317,6 +238,8 @@ TEST(Gaps, AreJudgedByWhatWasAcknowledged) {
   EXPECT_EQ(Outcome(gap + Ack(101, /*RNR NAK*/ 0x20)), "naks=1 gaps=1");
   EXPECT_EQ(Outcome(gap + Nak(102)), "acknowledged-gap@2 naks=1");
   EXPECT_EQ(Outcome(gap + Cut(Ack(101))), "cut=1 gaps=1");
+  EXPECT_EQ(Outcome(gap + Cut(Only(101))), "acknowledged-gap@2 messages=1 cut=1");
+  EXPECT_EQ(Outcome(Send(100) + Ack(100) + Ack(102) + Send(102)), "acknowledged-gap@4");
 }
 
 TEST(Gaps, ThatARetransmissionStepsOverAgainAreNotAwaitingRecovery) {
@@ -342,6 +265,17 @@ TEST(Gaps, PastAThousandAreGivenUpOnOnceNoPacketCouldFillThem) {
   EXPECT_EQ(gaps_and_then(1024, 3 + kFar), "gap@3 gaps=1024");
 }
 
+TEST(Gaps, AreGivenUpOnOnceTheCaptureHasTooManyOpen) {
+  constexpr uint32_t kMostOpen = kFar / 2;
+  const Script mended = OnOtherQp(Send(9'000'000) + Send(9'000'004) + Send(9'000'002) +
+                                  Send(9'000'001) + Send(9'000'003));
+  const Result sequence =
+      Play(mended + Send(0) + Ack(0) + Each(kSendOnly, 2, 2 * kMostOpen + 3, 0, /*step=*/2))
+          .sequence;
+  EXPECT_EQ(sequence.violations, 1);
+  EXPECT_EQ(MetricOf(sequence, "unchecked_gaps"), kMostOpen);
+}
+
 TEST(Gaps, AmongAnswersShowOnlyInsideAMessage) {
   EXPECT_EQ(Outcome(AtomicAck(100) + AtomicAck(102)), "answers=2");
   EXPECT_THAT(Play(First(100) + AtomicAck(103)).Complaints(), HasSubstr("with PSN 101"));
@@ -361,6 +295,9 @@ TEST(Reads, MayBeAskedForAgainInPart) {
   EXPECT_EQ(Outcome(read + Read(104, 0, 1024) + Send(105)), "");
   EXPECT_EQ(Outcome(ShowMtu() + Read(100, 0) + Read(100, 0)), "retransmits=1");
   EXPECT_EQ(Outcome(WriteFirst(100, 0x1400) + Read(116, 256)), "psn-taken@2");
+  EXPECT_EQ(Outcome(read + Read(101, 512, 512)), "psn-taken@4");
+  EXPECT_EQ(Outcome(read + Read(103, 256, 768)), "");
+  EXPECT_EQ(Outcome(ShowMtu() + Read(102, 512, 512) + Read(100, 1024)), "");
 }
 
 // With a larger MTU the second would be a read of its own, and the send would follow on.
@@ -368,6 +305,8 @@ TEST(Reads, ThatMayBeResumedOrNewAreBoth) {
   EXPECT_EQ(Outcome(Read(100, 1024) + Read(101, 512, 512) + Send(102)), "");
   EXPECT_EQ(Outcome(Read(100, 1024) + Read(101, 512, 512) + Write(101)),
             "changed-retransmit@3 retransmits=1");
+  EXPECT_EQ(Outcome(Read(100, 1024) + Read(103, 256, 768)), "");
+  EXPECT_EQ(Outcome(Read(100, 1024) + Read(103, 256, 4096)), "gap@2");
 }
 
 TEST(Answers, HaveTheLengthThatWasAskedFor) {
@@ -377,6 +316,25 @@ TEST(Answers, HaveTheLengthThatWasAskedFor) {
   EXPECT_EQ(Outcome(start + Last(101, kMtu)), "read-length@3");
   EXPECT_EQ(Outcome(Read(100, 512) + First(100) + Middle(101)), "read-overrun@3");
   EXPECT_EQ(Outcome(start + Read(101, 256, 256) + Only(101, kMtu) + Last(102, 1)), "");
+  EXPECT_EQ(Outcome(start + Read(102, 0, 512) + Last(101, kMtu)), "read-length@4");
+  EXPECT_THAT(Play(start + Middle(101) + Last(102, 2)).Failures(),
+              HasSubstr("ends a read at 514 bytes, but the request was for 513"));
+}
+
+TEST(Answers, AreHeldAgainstTheirOwnReadInWhateverOrderTheReadsCame) {
+  constexpr uint32_t kReads = 12;
+  for (const uint32_t stride : {1, 5, 11}) {
+    Script reads;
+    for (uint32_t turn = 0; turn < kReads; ++turn) {
+      const uint32_t read = turn * stride % kReads;
+      reads = reads + Read(2 * read, kMtu + 1 + read, 4096 * read);
+    }
+    for (uint32_t read = 0; read < kReads; ++read) {
+      const Script start = reads + First(2 * read);
+      EXPECT_EQ(Outcome(start + Last(2 * read + 1, 1 + read)), "") << read;
+      EXPECT_EQ(Outcome(start + Last(2 * read + 1, 2 + read)), "read-length@14") << read;
+    }
+  }
 }
 
 TEST(Answers, AreCheckedForAsManyReadsAsMayBeOutstanding) {
@@ -411,45 +369,7 @@ TEST(Answers, MayBeCapturedAheadOfTheirRequests) {
             "answer-to-nothing@4");
   EXPECT_EQ(Outcome(Read(100, 1024) + Ack(103)), "");
   EXPECT_EQ(Outcome(Read(100, 1024) + Ack(104)), "answer-to-nothing@2");
-}
-
-TEST(Pairing, GoesByPsnsNearTheRequests) {
-  EXPECT_EQ(Outcome(Send(1000) + Ack(744)), "");
-  EXPECT_EQ(Outcome(Send(1000) + Ack(743)), "answers=1");
-  EXPECT_EQ(Outcome(Send(1000) + Ack(1256)), "answer-to-nothing@2");
-  EXPECT_EQ(Outcome(Send(1000) + Ack(1257)), "answers=1");
-  EXPECT_EQ(Outcome(Read(1000, 1 << 25) + Ack(1000 + (1 << 16))), "");
-  EXPECT_EQ(Outcome(Read(1000, 1 << 25) + Ack(1001 + (1 << 16))), "answers=1");
-  EXPECT_EQ(Outcome(Read(kWrap - 1, 1024) + Ack(1)), "");
-}
-
-TEST(Pairing, FindsNothingWhereTwoConnectionsStartClose) {
-  const Script wrong = Atomic(1000) + Only(1000);
-  EXPECT_EQ(Outcome(OnOtherQp(Send(2000)) + wrong), "wrong-answer@3");
-  EXPECT_EQ(Outcome(OnOtherQp(Send(1100)) + wrong), "messages=1 answers=1");
-  EXPECT_EQ(Outcome(wrong + OnOtherQp(Send(1100))), "messages=1 answers=1");
-  EXPECT_EQ(Outcome(wrong + OnOtherQp(Ack(1100))), "messages=1 answers=2");
-}
-
-TEST(Pairing, HoldsWhenAnAnswerBearsThePsnOfAnotherConnection) {
-  EXPECT_EQ(Outcome(Send(1000) + Ack(1000) + OnOtherQp(Send(5000)) + Ack(5000)),
-            "answer-to-nothing@4");
-}
-
-TEST(Pairing, ThatIsInDoubtLendsNoMtu) {
-  const Script inside = Read(1000, 1024) + First(1000) + Send(1002);
-  EXPECT_EQ(Outcome(inside), "psn-taken@3");
-  EXPECT_EQ(Outcome(inside + OnOtherQp(Send(1100))), "answers=1");
-  EXPECT_EQ(Outcome(ShowMtu() + Read(100, 1024) + First(100) + Send(102) + OnOtherQp(Send(200))),
-            "psn-taken@5 answers=1");
-}
-
-TEST(Pairing, AddsItsFindingsToThoseOfTheFlow) {
-  const Script gaps = Read(100, 1024) + First(100) + Each(kSendOnly, 106, 190, 8, 2) + Ack(188);
-  const Result sequence = Play(gaps).sequence;
-  ASSERT_EQ(sequence.witnesses.size(), 1);
-  EXPECT_EQ(sequence.violations, 42);
-  EXPECT_EQ(sequence.witnesses[0].frames.size(), 32);
+  EXPECT_EQ(Outcome(start + Send(101) + Ack(103) + Ack(101) + Ack(104)), "answer-to-nothing@4,6");
 }
 
 TEST(Summaries, SayWhatWasCheckedAndWhatWasNot) {
@@ -485,5 +405,21 @@ TEST(Summaries, ListTheBusiestFlowsAndAddUpTheRest) {
               testing::ElementsAre(2, 0, 0, 0, 0, 0));
 }
 
+TEST(Summaries, KeepEachOfManyFlowsApartAndListTenThousandFindings) {
+  Script script;
+  for (const Script& packet : {SendFirst(100), Send(101), Ack(101, /*remote access error*/ 0x62)}) {
+    for (uint32_t qp = 0; qp < 10'001; ++qp) {
+      script.push_back(packet.front());
+      script.back().sent.destination_qp += 2 * qp;
+    }
+  }
+  const Verdict verdict = Play(script);
+  EXPECT_EQ(MetricOf(verdict.sequence, "flows"), 20'002);
+  for (const Result* result : {&verdict.sequence, &verdict.health}) {
+    EXPECT_EQ(result->violations, 10'001);
+    EXPECT_EQ(result->witnesses.size(), 10'000);
+  }
+}
+
 }  // namespace
-}  // namespace ibverify::model
+}  // namespace ibverify::model::script

@@ -68,6 +68,20 @@ TimedCapture& TimedCapture::WithTrafficClass(uint8_t bits) {
   return *this;
 }
 
+TimedCapture& TimedCapture::AskingForAck() {
+  WireFrame& frame = frames_.back().second;
+  frame.bytes[frame.bth + 8] |= 0x80;
+  Reseal(frame, Wire::kRoceIpv4);
+  return *this;
+}
+
+TimedCapture& TimedCapture::From(uint8_t host) {
+  WireFrame& frame = frames_.back().second;
+  frame.bytes[frame.network + 15] = host;
+  Reseal(frame, Wire::kRoceIpv4);
+  return *this;
+}
+
 TimedCapture& TimedCapture::Beside(const TimedCapture& other) {
   frames_.insert(frames_.end(), other.frames_.begin(), other.frames_.end());
   std::ranges::stable_sort(frames_, {}, &std::pair<Time, WireFrame>::first);

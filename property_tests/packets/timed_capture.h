@@ -35,6 +35,10 @@ class TimedCapture {
   TimedCapture& WithOpcode(uint8_t code);
   // Sets the DSCP and ECN bits of the last frame.
   TimedCapture& WithTrafficClass(uint8_t bits);
+  // Sets the last frame's AckReq bit.
+  TimedCapture& AskingForAck();
+  // Gives the last frame another source, 192.0.2.`host`.
+  TimedCapture& From(uint8_t host);
   // Adds the frames of a connection that ran at the same time.
   TimedCapture& Beside(const TimedCapture& other);
 

@@ -220,7 +220,8 @@ void RequestStream::AddClaim(const Segment& packet, Position position, bool foll
   const auto place = claims_.empty() || claims_.back().first < position
                          ? claims_.end()
                          : std::ranges::lower_bound(claims_, position, {}, &Claim::first);
-  if (place != claims_.end() && place->first == position) {
+  const bool resent = place != claims_.end() && place->first == position;
+  if (resent) {
     *place = claim;
   } else {
     claims_.insert(place, claim);
@@ -232,7 +233,7 @@ void RequestStream::AddClaim(const Segment& packet, Position position, bool foll
   for (Position next = position + 1; next <= end; ++next) {
     const History::Entry* entry = history_.At(next);
     if (entry == nullptr || entry->opcode().verb == Verb::kRead) continue;
-    if (CheckClaim({packet.frame, PsnOf(next), entry->code}, entry->payload, next) &&
+    if (CheckClaim({packet.frame, PsnOf(next), entry->code}, entry->payload, next) && !resent &&
         entry->opcode().verb == Verb::kWrite && entry->opcode().part == Part::kLast) {
       flow_.blind[kUndeclaredLength] -= flow_.blind[kUndeclaredLength] > 0;
     }

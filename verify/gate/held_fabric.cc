@@ -23,16 +23,18 @@ class Comparison {
 
   std::vector<Witness> Findings() {
     std::vector<const Cable*> lost;
+    std::set<const Cable*> kept;  // A set, as an edited baseline may list a cable twice.
     for (const Cable& cable : held_.cables) {
       const auto twin = std::ranges::lower_bound(now_.cables, EndsOf(cable), {}, EndsOf);
       if (twin == now_.cables.end() || EndsOf(*twin) != EndsOf(cable)) {
         lost.push_back(&cable);
-      } else if (NarrowerOrSlower(twin->rate, cable.rate)) {
-        AddSlower(cable, twin->rate);
+        continue;
       }
+      kept.insert(&*twin);
+      if (NarrowerOrSlower(twin->rate, cable.rate)) AddSlower(cable, twin->rate);
     }
     AddLost(lost);
-    added_ = now_.cables.size() + lost.size() - held_.cables.size();
+    added_ = now_.cables.size() - kept.size();
     return std::move(witnesses_);
   }
 

@@ -97,6 +97,14 @@ TEST(Only, SelectsAndRefusesAGlobThatMatchesNothing) {
               Exits(2, "ruote.*"));
 }
 
+TEST(Only, SuggestsAnIdOfThisRunAndGivesEachReasonOnce) {
+  EXPECT_THAT(Judge({Passing("test.Verbs")}, {{"--only", "test.Verb"}}),
+              Exits(2, "mean test.Verbs?"));
+  EXPECT_THAT(Judge({Passing("a.b")}, {{"--only", "route.minimal"}}).out,
+              Not(HasSubstr("mean route.minimal")));
+  EXPECT_THAT(Judge({Unchecked("a.b"), Unchecked("a.c")}), Exits(2, "(a.b: no tables)"));
+}
+
 TEST(Terminal, SaysWhatWasReadAndWhatTheVerdictCovers) {
   Evidence evidence;
   evidence.fabric = Fabric{.topology = Ring(3)};
@@ -133,6 +141,12 @@ TEST(Terminal, SuggestsATraceOnlyWhereItCouldRun) {
   outcome.evidence_paths = {"my dumps"};
   EXPECT_THAT(Concluded(outcome).out,
               HasSubstr("see: ibverify trace 'my dumps' --from 'node 0'\n"));
+}
+
+TEST(Terminal, NamesALimitOfTheVerdictOnce) {
+  std::vector results{Passing("a.b"), Passing("c.d")};
+  for (Result& result : results) result.scope = {"one plane only"};
+  EXPECT_THAT(Judge(results).out, EndsWith("hold; one plane only\n"));
 }
 
 TEST(ShellWord, ReadsBackAsItself) {
@@ -369,6 +383,39 @@ TEST(BaselineFile, ThatIsAmbiguousOrOfAnotherFormatIsRefused) {
   }
 }
 
+TEST(BaselineFile, WithAValueThatIsMalformedIsRefused) {
+  const auto with = [](const std::string& line) {
+    const std::string text = "format = 2\n[[requirement]]\nid = \"a.b\"\n" + line + "\n[end]\n";
+    return Judge({Passing()}, {{"--baseline", ScratchFile("b.toml", text)}});
+  };
+  for (const std::string cable : {"/1 0x2/1 4xEDR", "0x1 1 0x2/1 4xEDR", "0x1/1 0x2/x 4xEDR",
+                                  "0x1/1 4xEDR", "0x1/1 0x2/1 xEDR", "0x1/1 0x2/1 4 EDR"}) {
+    EXPECT_THAT(with("cables = ['" + cable + "']"), Exits(2, "b.toml:4: a cable is")) << cable;
+  }
+  EXPECT_THAT(with("nodes = ['leaf']\ncables = []"), Exits(2, "b.toml:4: a node is a GUID"));
+  EXPECT_THAT(with("passed = 'yes'"), Exits(2, "b.toml:4: `passed` has the wrong type"));
+  EXPECT_THAT(with("metrics = 4"), Exits(2, "b.toml:4: `metrics` has the wrong type"));
+  const std::string waiver = "[[waiver]]\nrequirement = 'a.b'\nfinding = 'a'\n";
+  EXPECT_THAT(with(waiver), Exits(2, "b.toml:4: `reason` is missing"));
+  EXPECT_THAT(with(waiver + "reason = 'r'\nexpires = 5"), Exits(2, "b.toml:8: `expires` must be"));
+}
+
+TEST(BaselineFile, WithAKeyOfNoMeaningIsRefusedWhereverItIs) {
+  for (const std::string text :
+       {"odd = 1\n[end]\n", "[end]\nodd = 1\n", "[[requirement]]\nid = 'a.b'\nodd = 1\n[end]\n"}) {
+    EXPECT_THAT(Judge({Passing()}, {{"--baseline", ScratchFile("b.toml", "format = 2\n" + text)}}),
+                Exits(2, "`odd` has no meaning"));
+  }
+}
+
+TEST_F(Baseline, KeepsTheUnitOfSamplesThatOnlyLeavesOut) {
+  Accept({Passing(), Sampled(100)});
+  Accept({Passing()}, {{"--only", "route.*"}});
+  EXPECT_THAT(Slurp(path_), HasSubstr(R"(columns = ["set-up", "Gb/s"])"));
+  EXPECT_THAT(Against({Passing(), Named("perf.bandwidth", Judged({}))}),
+              Exits(1, "no valid run measured it"));
+}
+
 TEST_F(Baseline, WaiversExpire) {
   Accept({Failing({Fault("a")})}, {{"--waiver-expires", "2999-01-01"}});
   EXPECT_THAT(Against({Failing({Fault("a")})}), Exits(0, "waived"));
@@ -418,6 +465,70 @@ TEST_F(Baseline, SendsSamplesThroughTheThroughputGate) {
   EXPECT_THAT(Against({Passing("perf.valid"), Sampled(80)}), Exits(1, "FAIL  perf.bandwidth"));
   EXPECT_THAT(Against({Passing("perf.valid"), Unchecked("perf.bandwidth")}),
               Exits(1, "FAIL  perf.bandwidth"));
+}
+
+TEST_F(Baseline, HoldsNoMetricThatIsNoisyUnknownOrWithoutADirection) {
+  Result sampled = Sampled(100);
+  sampled.metrics = {{"best_gbps", 100, Better::kHigher}};
+  Result no_rows = Sampled(100);
+  no_rows.id = "perf.latency";
+  no_rows.tables[0].rows.clear();
+  Accept({Measuring(NAN, Better::kLower), Named("a.b", Measuring(4, Better::kNeither)), sampled,
+          no_rows});
+  EXPECT_THAT(Slurp(path_), AllOf(Not(HasSubstr("metrics")), Not(HasSubstr("perf.latency"))));
+}
+
+TEST_F(Baseline, CannotAcceptAFailureThatListsNothing) {
+  EXPECT_THAT(Judge({Named("a.b", {.status = Status::kFail})}, {{"--write-baseline", path_}}),
+              Exits(2, "cannot accept a.b"));
+}
+
+TEST_F(Baseline, AddsUpTheSizesOfAFindingsPartsIfAllHaveOne) {
+  const auto whole = [](uint64_t size) {
+    return Failing({{.key = "ab", .size = size, .part_keys = {"a", "b"}}});
+  };
+  Accept({Failing({{.key = "a", .size = 2}, {.key = "b", .size = 3}})});
+  EXPECT_THAT(Against({whole(5)}), Exits(0, "waived"));
+  EXPECT_THAT(Against({whole(6)}), Exits(1, "in size from 5 to 6"));
+  Accept({Failing({{.key = "a"}, {.key = "b", .size = 3}})});
+  EXPECT_THAT(Against({whole(6)}), Exits(0, "waived"));
+}
+
+TEST_F(Baseline, SaysOnlyWhatGotWorse) {
+  Accept({Passing()});
+  EXPECT_THAT(Against({Failing({Fault("a")}, Status::kWarn)}).out,
+              AllOf(Not(HasSubstr("used to pass")), Not(HasSubstr("leaves out")),
+                    Not(HasSubstr("no finding needs"))));
+  Accept({Failing({Fault("a")}, Status::kWarn)});
+  EXPECT_THAT(Slurp(path_), AllOf(Not(HasSubstr("unlisted")), Not(HasSubstr("size = "))));
+  EXPECT_THAT(Against({Named("route.reachable", {.status = Status::kWarn})}), Exits(0, "WARN"));
+}
+
+TEST_F(Baseline, WaivesAFindingOfARequirementThatItDoesNotList) {
+  ScratchFile("baseline.toml", R"(format = 2
+[[waiver]]
+requirement = "route.reachable"
+finding = "a"
+reason = "known"
+expires = "2999-01-01"
+[end]
+)",
+              folder_);
+  const Options strict{{"--strict", ""}};
+  EXPECT_THAT(Against({Failing({Fault("a")})}, strict), Exits(0, "waived"));
+  EXPECT_THAT(Against({Failing({Fault("a", 2)})}), Exits(1, "from 1 to 2 violations"));
+  Result more = Failing({Fault("a")}, Status::kWarn);
+  more.violations = 2;
+  EXPECT_THAT(Against({more}), Exits(0, "WARN"));
+  EXPECT_THAT(Against({more}, strict), Exits(1, "because of --strict"));
+}
+
+TEST_F(Baseline, OptionsThatMakeNoSenseAreRefused) {
+  for (const std::string name : {"--waiver-reason", "--waiver-expires", "--drop"}) {
+    EXPECT_THAT(Judge({Passing()}, {{name, "a"}}), Exits(2, name + " goes with --write-baseline"));
+  }
+  EXPECT_THAT(Judge({Passing()}, {{"--write-baseline", path_}, {"--waiver-reason", " "}}),
+              Exits(2, "--waiver-reason is empty"));
 }
 
 // Stored files must open in every later release: never edit this text.
@@ -512,6 +623,21 @@ TEST_F(Merging, LetsTheOnlyFileOfARequirementBeRenamed) {
   ASSERT_THAT(RunIbverify({"report", monday, "--write-baseline", baseline}), Exits(0, "wrote"));
   const std::string tuesday = Store("tuesday.json", {Failing({Fault("a")})});
   EXPECT_THAT(RunIbverify({"report", tuesday, "--baseline", baseline}), Exits(0, "waived"));
+}
+
+TEST_F(Merging, RenewsWithoutAFileOnlyIfItIsDropped) {
+  const std::string baseline = ScratchFile("baseline.toml", "");
+  const auto renew = [&] { return RunIbverify({"report", folder_, "--write-baseline", baseline}); };
+  Store("east.json", {Passing()});
+  ASSERT_THAT(renew(), Exits(0, "wrote"));
+  for (const char* name : {"north.json", "west.json"}) Store(name, {Passing()});
+  ASSERT_THAT(renew(), Exits(0, "wrote"));
+  Store("west.json", {Unchecked(), Passing("a.b")});
+  EXPECT_THAT(renew(), Exits(2, "did not check: route.reachable from west.json"));
+  Store("west.json", {Passing()});
+  std::filesystem::remove(folder_ + "/east.json");
+  EXPECT_THAT(RunIbverify({"report", folder_, "--write-baseline", baseline, "--drop", "route.*"}),
+              Exits(0, "dropped from the baseline: route.reachable from east.json\n"));
 }
 
 TEST_F(Merging, RenewsTheSamplesOfEachFile) {

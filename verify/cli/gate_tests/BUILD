@@ -17,6 +17,7 @@ ib_test(
         ":all_files",
         ":exits",
         ":unprivileged",
+        "//src/fabric/generate",
         "//src/process",
         "//third_party:absl",
         "//verify/gate:baseline",

@@ -3,6 +3,8 @@
 
 #include <absl/strings/str_replace.h>
 
+#include "src/fabric/generate/failures.h"
+#include "src/fabric/generate/shapes.h"
 #include "verify/cli/gate_tests/site.h"
 
 namespace ibverify {
@@ -100,9 +102,59 @@ TEST_F(HeldCabling, YieldsToTheComparisonThatDiffMakes) {
               Exits(0, "the same 16 cables"));
 }
 
+TEST_F(HeldCabling, IsListedOnceAndLeftOutByOnly) {
+  const std::string text = Slurp("known.toml");
+  EXPECT_EQ(text.find("cables = ["), text.rfind("cables = ["));
+  After(" --remove H0");
+  EXPECT_THAT(Ibverify("check now.topo --baseline known.toml --only topology.consistent"),
+              Exits(0, "PASS"));
+}
+
 TEST_F(HeldCabling, ADamagedCableLineIsRefused) {
   Write("known.toml", absl::StrReplaceAll(Slurp("known.toml"), {{" 4xQDR\"", " 4xQD\""}}));
   EXPECT_THAT(After(""), Exits(2, "a cable is two ports and a rate"));
+}
+
+TEST_F(HeldCabling, ACableMayBeListedFromEitherEndOrTwice) {
+  const std::string text = Slurp("known.toml");
+  const std::string cable = "\"0x0002c90000200000/3 0x0002c90000200004/1 4xQDR\",";
+  const std::string reversed = "\"0x0002c90000200004/1 0x0002c90000200000/3 4xQDR\",";
+  ASSERT_THAT(text, HasSubstr(cable));
+  for (const std::string& edited : {reversed, cable + reversed}) {
+    Write("known.toml", absl::StrReplaceAll(text, {{cable, edited}}));
+    const CommandRun run = After("");
+    EXPECT_THAT(run, Exits(0, "cables are there"));
+    EXPECT_THAT(run.out, Not(HasSubstr("new cable")));
+  }
+}
+
+TEST(HeldFabric, KeysAFindingByGuidsAndPlacesItAtThePortsThatAreLeft) {
+  const Topology tree = Pgft({{2, 2}, {1, 2}});
+  const auto finding = [&](const Topology& now) {
+    return CompareWithHeld(Hold(tree), now).witnesses.at(0);
+  };
+  const PortId uplink = tree.PortOf(0, 3);
+  const std::string ends = "0x0002c90000200000/3 0x0002c90000200002/1";
+  const Witness cut = finding(tree.Unplugged({&uplink, 1}));
+  EXPECT_EQ(cut.key, ends + " is gone");
+  EXPECT_EQ(cut.places.size(), 2);
+  const Witness slower = finding(tree.Edited([&](auto, std::span<Port> ports) {
+    ports[uplink].rate.lanes = ports[ports[uplink].peer].rate.lanes = 1;
+  }));
+  EXPECT_EQ(slower.key, ends + " is slower");
+  EXPECT_EQ(slower.size, 40 - 10);
+  const Witness spine = finding(WithoutNodes(tree, std::vector<NodeId>{3}));
+  EXPECT_EQ(spine.key, "0x0002c90000200003 is gone");
+  EXPECT_THAT(spine.steps,
+              testing::ElementsAre("L1_0 port 4 - L2_1 port 1", "L1_1 port 4 - L2_1 port 2"));
+  EXPECT_THAT(spine.places, testing::ElementsAre(testing::Field(&Place::port, 4),
+                                                 testing::Field(&Place::port, 4)));
+}
+
+TEST(HeldFabric, ByItsCountsLeavesOutThoseThatAreNotKnown) {
+  EXPECT_THAT(CountsOf({.switches = 1, .links = 2}).metrics,
+              testing::ElementsAre(testing::Field(&Metric::name, "switches"),
+                                   testing::Field(&Metric::name, "links")));
 }
 
 TEST(Waiver, HoldsThroughItsLastDay) {
@@ -148,7 +200,8 @@ TEST_F(Released, ABaselinesWaiversStillMatch) {
   const CommandRun run = Ibverify("check loop --baseline credit-loop.toml");
   EXPECT_THAT(run, Exits(0, "1 finding waived"));
   EXPECT_THAT(run.out, Not(HasSubstr("no finding needs")));
-  EXPECT_THAT(run.out, testing::ContainsRegex("topology.unchanged +the baseline does not hold"));
+  EXPECT_THAT(run.out,
+              testing::ContainsRegex("skip +topology.unchanged +the baseline does not hold"));
 }
 
 TEST_F(Released, ABaselineIsRenewedWithItsReasons) {

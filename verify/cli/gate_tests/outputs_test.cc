@@ -136,7 +136,7 @@ TEST_F(Writing, LeavesNothingWhenItIsKilled) {
   const std::string route =
       "mkfifo pipe; exec 3<>pipe; dd if=/dev/zero of=pipe bs=1 oflag=nonblock; set -m; "
       "ibverify route healthy -o tables --json r.json >pipe & "
-      "for i in {1..300}; do grep -q pipe_write /proc/$!/wchan && break; sleep 0.01; done; ";
+      "for i in {1..3000}; do grep -q pipe_write /proc/$!/wchan && break; sleep 0.01; done; ";
   const auto before = AllFiles();
   for (const int signal : {SIGINT, SIGKILL}) {
     const std::string kill = "kill -" + std::to_string(signal) + " $!; wait $!; echo $?; rm pipe";

@@ -180,5 +180,10 @@ TEST(Nccl, CountsACopyOfARunOnce) {
       4);
 }
 
+TEST(Nccl, SaysThatItsValuesWereNotChecked) {
+  EXPECT_EQ(Judge(With(".00 0", ".00 N/A")).valid.summary,
+            "1 run finished, with 2 rows; 1 run did not check the values (-c 0)");
+}
+
 }  // namespace
 }  // namespace ibverify

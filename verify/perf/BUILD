@@ -65,3 +65,12 @@ ib_test(
         "//verify/cli/options",
     ],
 )
+
+ib_test(
+    name = "simulation_test",
+    srcs = ["simulation_test.cc"],
+    deps = [
+        ":gate",
+        "//verify/evidence:testing",
+    ],
+)

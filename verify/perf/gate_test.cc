@@ -1,12 +1,9 @@
 #include "verify/perf/gate.h"
 
-#include <fmt/core.h>
 #include <gmock/gmock.h>
 
-#include <algorithm>
 #include <cmath>
 #include <map>
-#include <random>
 
 #include "property_tests/perf/judge.h"
 #include "src/fabric/input_error.h"
@@ -169,7 +166,13 @@ TEST(Gate, ARowMayBeNewButNotMissing) {
 }
 
 TEST(Gate, KeepsAFloorsFinding) {
-  EXPECT_EQ(Gate(kSteady, kSteady, Judged({{.text = "below the floor"}})).status, Status::kFail);
+  Result floor = Judged({{.text = "below the floor"}});
+  floor.summary = "1 row did not meet it";
+  const Result result = Gate(kSteady, kSteady, floor);
+  EXPECT_EQ(result.status, Status::kFail);
+  EXPECT_EQ(result.summary, "1 row did not meet it; 1 row unchanged");
+  EXPECT_EQ(Gate(kSteady, Samples({50, 50}), floor).violations, 2);
+  EXPECT_EQ(Gate(kSteady, kSteady).reason, "");
 }
 
 TEST(Gate, DrawsTheBaselineBesideTheRuns) {
@@ -182,83 +185,65 @@ TEST(Gate, DrawsTheBaselineBesideTheRuns) {
 }
 
 TEST(Gate, RefusesABaselineThatNoRunCouldHaveMade) {
-  EXPECT_THROW(Gate(Samples({1, 0}), kSteady), InputError);
+  for (const double sample : {0.0, -1.0, HUGE_VAL, std::nan("")}) {
+    EXPECT_THROW(Gate(Samples({1, sample}), kSteady), InputError) << sample;
+  }
+  Table twice = kSteady;
+  twice.rows.push_back({kSteady.rows[0].label, {}});
+  EXPECT_EQ(Gate(twice, kSteady).summary, "1 row unchanged");
+  twice.rows.back().values = {100};
+  EXPECT_THROW(Gate(twice, kSteady), InputError);
 }
 
-struct Conditions {
-  int percent_noise;
-  int sizes;
-};
-void PrintTo(const Conditions& conditions, std::ostream* out) {
-  *out << fmt::format("Noise{}Sizes{}", conditions.percent_noise, conditions.sizes);
-}
-
-// Runs with normal noise, gated as a user would: three first, then as many as the gate asks for.
-class Simulation : public testing::TestWithParam<Conditions> {
- protected:
-  static constexpr int kTrials = 1000;
-
-  // The loss is at one size alone, which is the hardest to find.
-  Table Sweep(size_t runs, double loss = 0) {
-    std::normal_distribution<double> noise(1, GetParam().percent_noise / 100.0);
-    Table table = Samples({});
-    table.rows.resize(GetParam().sizes);
-    for (size_t i = 0; i < table.rows.size(); ++i) {
-      table.rows[i] = {SampleLabel{"a", 2U << i}.Text(), std::vector<double>(runs)};
-      for (double& value : table.rows[i].values) value = noise(random_) * (i == 0 ? 1 - loss : 1);
+// With five rows, each may raise 0.1% of false alarms: a t of 7.173, so 1% + 5.86% stands out.
+TEST(Gate, SharesItsFalseAlarmsAmongTheRowsOfASweep) {
+  const auto sweep = [](double loss) {
+    Table table = ThreeRuns(-loss, 0.01);
+    for (const uint64_t bytes : {4, 8, 16, 32}) {
+      table.rows.push_back({SampleLabel{"a", bytes}.Text(), kSteady.rows[0].values});
     }
     return table;
-  }
-
-  Result Trial(size_t runs, double loss = 0) {
-    const Table before = Sweep(runs);
-    return Gate(before, Sweep(runs, loss));
-  }
-
-  static bool Regressed(const Result& result) { return MetricOf(result, "regressed") > 0; }
-
-  static double Percent(std::string_view what, int count) {
-    const double percent = 100.0 * count / kTrials;
-    fmt::print("{}: {:.1f}%\n", what, percent);
-    return percent;
-  }
-
- private:
-  std::mt19937_64 random_{1};
-};
-
-TEST_P(Simulation, FewRunsRarelyGiveAWrongAnswer) {
-  int alarms = 0, passes = 0;
-  for (int trial = 0; trial < kTrials; ++trial) {
-    alarms += Regressed(Trial(3));
-    passes += Trial(3, 0.1).status == Status::kPass;
-  }
-  EXPECT_LE(Percent("false alarms", alarms), 1);
-  EXPECT_LE(Percent("10% drops passed", passes), 1);
+  };
+  EXPECT_EQ(Gate(sweep(0), sweep(0.0685)).witnesses.at(0).key, "too noisy a @ 2 B");
+  const Result result = Gate(sweep(0), sweep(0.0687));
+  EXPECT_EQ(result.witnesses.at(0).key, "regressed a @ 2 B");
+  EXPECT_EQ(MetricOf(result, "compared"), 5);
 }
 
-TEST_P(Simulation, TheRunsAskedForCatchDropsAndRaiseFewAlarms) {
-  int alarms = 0, caught = 0, passes = 0;
-  std::vector<size_t> asked;
-  for (int trial = 0; trial < kTrials; ++trial) {
-    const double needed = MetricOf(Trial(3), "runs_needed");
-    const size_t runs = asked.emplace_back(std::isnan(needed) ? 3 : static_cast<size_t>(needed));
-    const Result unchanged = Trial(runs);
-    alarms += Regressed(unchanged);
-    passes += unchanged.status == Status::kPass;
-    caught += Regressed(Trial(runs, 0.1));
-  }
-  std::ranges::sort(asked);
-  fmt::print("median runs asked for: {}\n", asked[kTrials / 2]);
-  EXPECT_LE(Percent("false alarms", alarms), 1);
-  EXPECT_GE(Percent("10% drops caught", caught), 95);
-  EXPECT_GE(Percent("unchanged runs passed without asking for more", passes), 80);
+// An error of 4.08% could not catch a tenth, but a gain of 4.604 errors less 1% rules out any loss.
+TEST(Gate, PassesNoisyRunsThatAreClearlyBetter) {
+  EXPECT_EQ(Gate(ThreeRuns(0, 0.05), ThreeRuns(0.177, 0.05)).status, Status::kFail);
+  EXPECT_EQ(Gate(ThreeRuns(0, 0.05), ThreeRuns(0.179, 0.05)).status, Status::kPass);
 }
 
-INSTANTIATE_TEST_SUITE_P(Gate, Simulation,
-                         testing::Values(Conditions{1, 23}, Conditions{8, 23}, Conditions{1, 1},
-                                         Conditions{8, 1}),
-                         testing::PrintToStringParamName());
+// Welch's error is that of both sides, the root of 0.01^2 / 101 + 0.1^2 / 3, or 5.774%. With the t
+// of 2.625 for 102 degrees, 1% + 15.16% stands out.
+TEST(Gate, TakesTheNoiseOfTheFewerRunsWhereItIsTheLarger) {
+  std::vector<double> many{1};
+  for (int run = 0; run < 100; ++run) many.push_back(std::exp(run % 2 == 0 ? 0.01 : -0.01));
+  EXPECT_EQ(MetricOf(Gate(Samples(many), ThreeRuns(-0.161, 0.1)), "regressed"), 0);
+  EXPECT_EQ(MetricOf(Gate(Samples(many), ThreeRuns(-0.162, 0.1)), "regressed"), 1);
+  EXPECT_EQ(MetricOf(Gate(ThreeRuns(0.161, 0.1), Samples(many)), "regressed"), 0);
+  EXPECT_EQ(MetricOf(Gate(ThreeRuns(0.162, 0.1), Samples(many)), "regressed"), 1);
+}
+
+TEST(Gate, ReplacesTheCurveThatWasDrawnWithoutABaseline) {
+  Result result{.tables = {Samples({3}, kLatencyUnit)}};
+  AttachCurves(result, nullptr);
+  EXPECT_THAT(result.tables.at(1).columns, testing::ElementsAre("bytes", "usec now"));
+  ApplyThroughputGate(result, Samples({2}, kLatencyUnit));
+  ASSERT_EQ(result.tables.size(), 2);
+  EXPECT_THAT(result.tables[1].columns, testing::ElementsAre("bytes", "usec now", "usec baseline"));
+  EXPECT_THAT(result.witnesses.at(0).text,
+              HasSubstr("3 usec over 1 run against 2 over 1 (+50.0%)"));
+}
+
+TEST(SampleLabel, IsASetUpAndASizeAndNothingElse) {
+  EXPECT_EQ(SampleLabel::Parse("a@b @ 64 B").value_or(SampleLabel()).Text(), "a@b @ 64 B");
+  for (const char* text : {"64 B", "a @ B", "a @ 64", "a @ 64 B each"}) {
+    EXPECT_FALSE(SampleLabel::Parse(text).has_value()) << text;
+  }
+}
 
 }  // namespace
 }  // namespace ibverify

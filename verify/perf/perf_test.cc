@@ -5,6 +5,7 @@
 #include "property_tests/perf/judge.h"
 #include "property_tests/perf/perftest_text.h"
 #include "src/fabric/input_error.h"
+#include "src/formats/perftest/formats.h"
 #include "verify/cli/options/area_options.h"
 #include "verify/perf/samples.h"
 
@@ -332,6 +333,89 @@ TEST(Summaries, CountRunsAndRows) {
   EXPECT_EQ(JudgePerf({{"a.json", kJson}}).valid.summary, "1 of 1 run may not have finished");
   const Result latency = Valid(Tabled(kLatencyHeading, "2 5 1.0 9.0 1.10 1.3 0.0 2.0 9.0"));
   EXPECT_TRUE(std::isnan(MetricOf(latency, "best_gbps")));
+}
+
+TEST(Summaries, SayWhatIsMissingWithoutAnyRun) {
+  const std::string reason = "no perftest or nccl-tests output was given";
+  EXPECT_EQ(JudgePerf({}).valid.reason, reason);
+  EXPECT_EQ(JudgePerf({}).latency.reason, reason);
+  const PerfResults results = JudgePerf({}, {.max_usec = {.by_size = {{8, 1}}}});
+  EXPECT_EQ(results.valid.reason, reason);
+  EXPECT_EQ(results.latency.violations, 1);
+  EXPECT_EQ(results.latency.witnesses.at(0).text,
+            "--max-usec was given, but no valid run measured latency at 8 bytes");
+}
+
+TEST(Findings, AreKeyedByTheirKindTheirFilesNameAndTheirSize) {
+  const auto judge = [](const std::string& text) {
+    return JudgePerf({{"monday/a", text}}, {.min_gbps = {.overall = 200}});
+  };
+  const auto keyed = [](const std::string& pattern) {
+    return ElementsAre(testing::Field(&Witness::key, testing::MatchesRegex(pattern)));
+  };
+  EXPECT_THAT(judge(kRun).bandwidth.witnesses, keyed("limit RDMA Write BW.* in a at 65536"));
+  EXPECT_THAT(judge(kJson).valid.witnesses, keyed("unconfirmed RDMA Write BW.* in a"));
+  const PerfResults cut = judge(Unclosed(kRun));
+  const PerfResults unreal = judge(Replaced(kRun, "11920.93", "inf"));
+  for (const auto result : {&PerfResults::valid, &PerfResults::bandwidth}) {
+    EXPECT_THAT((cut.*result).witnesses, keyed("failed RDMA Write BW.* in a"));
+    EXPECT_THAT((unreal.*result).witnesses, keyed("unreal RDMA Write BW.* in a at 65536"));
+  }
+  EXPECT_TRUE(std::isnan(MetricOf(unreal.valid, "best_gbps")));
+  EXPECT_EQ(Valid(Unclosed(Replaced(kRun, "11920.93", "inf"))).violations, 1);
+}
+
+TEST(Failure, BeforeTheTitleCountsAgainstEitherLimit) {
+  const PerfResults results = JudgePerf(
+      {{"a.txt", kRun}, {"b.txt", "Failed to exchange data between server and clients\n"}},
+      {.min_gbps = {.overall = 1}, .max_usec = {.overall = 1}});
+  for (const Result& result : {results.bandwidth, results.latency}) {
+    EXPECT_THAT(result.witnesses.at(0).text, testing::EndsWith("between server and clients"));
+  }
+}
+
+TEST(Samples, OfOneSizeInOneRunAreAveragedToSevenDigits) {
+  EXPECT_EQ(Latency(Tabled("#bytes #iterations t_avg[usec] tps average",
+                           "2 9 1.00 500000.00\n 2 9 1.00 500000.00\n 2 9 2.00 250000.00")),
+            1.333333);
+}
+
+TEST(Ceiling, SaysThatAFigureIsAboveIt) {
+  const std::string run = Tabled(kLatencyHeading, "2 5 1.0 9.0 1.10 1.3 0.0 2.0 9.0");
+  EXPECT_THAT(WithLimits(run, "--max-usec", {"1"}).latency.witnesses.at(0).text,
+              HasSubstr("a.txt:3: 1.1 usec at 2 bytes is above 1"));
+}
+
+TEST(CompanionFile, ThatIsUnreadableIsNoLongerTakenForEvidence) {
+  const auto format_after = [](const SourceFile& source) {
+    Documents documents;
+    Evidence evidence;
+    evidence.sources = {source};
+    PerfArea().assemble(documents, evidence);
+    return evidence.sources.at(0).format;
+  };
+  const std::string companion(kPerftestCompanion);
+  EXPECT_EQ(format_after({.path = "job.err", .format = companion, .unreadable = true}), "");
+  EXPECT_EQ(format_after({.path = "job.err", .format = companion}), companion);
+  EXPECT_EQ(format_after({.path = "a.pcap", .format = "capture", .unreadable = true}), "capture");
+}
+
+TEST(Samples, OfBandwidthAndOfLatencyAreKeptApartAndDrawn) {
+  const PerfResults results = JudgePerf(
+      {{"a.txt", kRun}, {"b.txt", Tabled(kLatencyHeading, "2 5 1.0 9.0 1.10 1.3 0.0 2.0 9.0")}},
+      {.max_usec = {.overall = 2}});
+  for (const Result& result : {results.bandwidth, results.latency}) {
+    EXPECT_EQ(FindSamples(result)->rows.size(), 1);
+    EXPECT_THAT(result.tables.at(1).name, testing::StartsWith("curve: "));
+  }
+  EXPECT_THAT(WithLimits(kRun, "--max-usec", {"5"}).latency.witnesses.at(0).text,
+              testing::EndsWith("no valid run measured latency"));
+}
+
+TEST(Summaries, TakeNoBestFigureFromARowThatIsNotReal) {
+  const Result valid = Valid(Tabled(kBandwidthHeading, "65536 5000 -nan 119.21 0.001907"));
+  EXPECT_TRUE(std::isnan(MetricOf(valid, "best_gbps")));
+  EXPECT_THAT(JudgePerf({{"a.json", kJson}}).valid.advice, HasSubstr("NAME.exit"));
 }
 
 }  // namespace

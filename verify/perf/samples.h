@@ -1,6 +1,6 @@
 // The repeated measurements that perf.bandwidth and perf.latency carry.
 //
-// Each has a Table named "samples", even when it is skipped for want of a floor.
+// Each has a Table named "samples", even when it is skipped because no floor was given.
 // It has one row per set-up and message size, sorted by set-up and then by size.
 // A row's values are its repeated runs, so rows differ in length. Its columns
 // are {"set-up", UNIT}. A label is the set-up, " @ ", and the size in bytes:

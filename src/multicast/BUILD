@@ -70,10 +70,14 @@ ib_library(
 
 ib_test(
     name = "multicast_test",
-    srcs = ["multicast_test.cc"],
+    srcs = [
+        "multicast_test.cc",
+        "trees_test.cc",
+    ],
     deps = [
         ":multicast",
         "//src/fabric/generate",
+        "//src/multicast/replay",
         "//src/routing",
     ],
 )

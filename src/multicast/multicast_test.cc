@@ -6,9 +6,8 @@
 #include "src/fabric/generate/assign_lids.h"
 #include "src/fabric/generate/shapes.h"
 #include "src/fabric/input_error.h"
-#include "src/multicast/channel_order.h"
 #include "src/multicast/multicast_manager.h"
-#include "src/multicast/spanning_trees.h"
+#include "src/multicast/replay/group_replay.h"
 #include "src/routing/router.h"
 
 namespace ibverify {
@@ -16,6 +15,7 @@ namespace {
 
 using testing::ElementsAre;
 using testing::IsEmpty;
+using testing::SizeIs;
 
 Mgid Ordinary(uint64_t number) { return {0xFF12'401B'FFFF'0000, number}; }
 Mgid Solicited(uint64_t number) { return {0xFF12'601B'FFFF'0000, 0x1'FF00'0000 + number}; }
@@ -127,6 +127,40 @@ TEST_F(Manager, IgnoresAResponseForABlockThatTheSwitchDoesNotHave) {
   EXPECT_THAT(Drain(), IsEmpty());
 }
 
+TEST_F(Manager, SharesNoMlidWithAGroupThatOnlyLooksSolicited) {
+  Join(Solicited(1), Host(0));
+  const Mgid other{Solicited(2).high | 1, Solicited(2).low};
+  EXPECT_FALSE(manager.groups().Leave(other, Host(0)));
+  Join(other, Host(0));
+  EXPECT_EQ(manager.groups().MlidOf(other), Mlid{0xC001});
+}
+
+TEST_F(Manager, GivesAMemberNoBitWhileItIsUnplugged) {
+  for (const size_t host : {0, 1, 2}) Join(Ordinary(1), Host(host));
+  manager.Recable(tree.Unplugged(std::vector{tree.PortOf(0, 2)}), Route(tree).tables);
+  EXPECT_THAT(Bits(), ElementsAre(MftBit{0, 1}, MftBit{0, 3}));
+}
+
+TEST(GroupReplay, SendsWhatChangedAndRefusesWhatTheSaWould) {
+  const Topology tree = AssignLids(Pgft({{2, 2}, {1, 1}}));
+  GroupReplay replay(tree, Route(tree).tables);
+  const Mgid mgid{0xFF12'401B'8001'0000, 1};
+  EXPECT_THROW(replay.Join({mgid, tree.hosts()[0], kNonMember}), InputError);
+  EXPECT_THROW(replay.Leave(mgid, tree.hosts()[0]), InputError);
+  for (const size_t host : {0, 1, 2}) {
+    replay.Join({mgid, tree.hosts()[host]});
+    replay.Send();
+  }
+  replay.Leave(mgid, tree.hosts()[2]);
+  replay.Send();
+  EXPECT_THAT(replay.updates(), ElementsAre(SizeIs(1), SizeIs(3), SizeIs(3)));
+  const MulticastTables tables = replay.SwitchTables();
+  EXPECT_THAT(tables.Bits(kFirstMlid), ElementsAre(MftBit{0, 1}, MftBit{0, 2}));
+  EXPECT_EQ(replay.membership().groups.at(0).pkey, 0x8001);
+  EXPECT_EQ(replay.joins(), 3);
+  EXPECT_EQ(replay.leaves(), 1);
+}
+
 TEST(GroupRegistry, GivesEachGroupItsOwnMlidWithoutConsolidation) {
   GroupRegistry registry({.consolidate = false}, [](Mlid, const Member&, int) {});
   registry.Join({Solicited(1), 0});
@@ -210,6 +244,63 @@ TEST_F(Distributor, TrustsATableAfterARefusalUnlessTheSwitchWasReset) {
     Want(false);
     Refuse(request);
     EXPECT_EQ(HasMore(), reset);
+  }
+}
+
+TEST_F(Distributor, StillDoubtsAResetSwitchAfterALateResponseThatFits) {
+  Want(true);
+  const auto late = Send();
+  distributor.OnTimeout(late);
+  Accept(Send());
+  Accept(late);
+  EXPECT_FALSE(HasMore());
+  distributor.Reset(0);
+  Accept(late);
+  EXPECT_TRUE(HasMore());
+}
+
+TEST_F(Distributor, TakesNoNoticeOfALateRefusalOrOfASecondTimeout) {
+  Want(true);
+  const auto late = Send();
+  distributor.OnTimeout(late);
+  Want(false);
+  Accept(Send());
+  Refuse(late);
+  distributor.OnTimeout(late);
+  EXPECT_FALSE(HasMore());
+}
+
+TEST_F(Distributor, SendsABlockOnceAsItIsWhenItsTurnComes) {
+  Want(true);
+  Want(false);
+  EXPECT_FALSE(HasMore());
+  Want(true);
+  distributor.Set(MlidAt(31), {0, 8}, true);
+  const MftSmp smp = DecodeMftSmp(Send().mad);
+  EXPECT_EQ(smp.masks.front(), 1U << 1);
+  EXPECT_EQ(smp.masks.back(), 1U << 8);
+  EXPECT_FALSE(HasMore());
+}
+
+TEST_F(Distributor, TrustsNoBlockOfAResetSwitchEvenIfItIsCoveredLater) {
+  distributor.Reset(0);
+  distributor.Cover(kFirstMlid);
+  EXPECT_TRUE(HasMore());
+}
+
+TEST_F(Distributor, SendsAgainOnlyIfALateSetDiffersFromTheOneInFlight) {
+  for (const bool same : {true, false}) {
+    Want(true);
+    const auto late = Send();
+    distributor.OnTimeout(late);
+    Want(same);
+    const auto retry = Send();
+    Accept(late);
+    Accept(retry);
+    const auto again = distributor.Next();
+    EXPECT_EQ(again.has_value(), !same);
+    Want(false);
+    if (same) Accept(Send());
   }
 }
 
@@ -299,58 +390,66 @@ TEST_F(Top, IsNeverSetFromALateReading) {
   EXPECT_THAT(Drain(), ElementsAre("get", "set bfff"));
 }
 
-TEST(ChannelOrder, RefusesTheTurnThatClosesARingAndUndoesItsBatch) {
-  const Topology ring = Ring(3);
-  std::vector<PortId> links;
-  for (NodeId at = 0; at < 3; ++at) {
-    for (PortId id = ring.PortOf(at, 0); ring.port(id).node == at; ++id) {
-      if (ring.Neighbour(id) == (at + 1) % 3) links.push_back(id);
-    }
-  }
-  const std::vector<Turn> turns{{links[1], links[2]}, {links[0], links[1]}, {links[2], links[0]}};
-  ChannelOrder order(ring);
-  EXPECT_FALSE(order.TryAdd(turns));
-  EXPECT_TRUE(order.TryAdd(std::span(turns).last(2)));
-  EXPECT_FALSE(order.TryAdd(std::span(turns).first(1)));
+TEST_F(Top, IsReadAgainIfABlockGoesOutBeforeItsSet) {
+  Answer(distributor.Next().value().mad);
+  distributor.Cover(MlidAt(0));
+  EXPECT_THAT(Drain(), ElementsAre("block", "get", "set c01f"));
 }
 
-TEST(SpanningTrees, GrowFromASwitchWithHosts) {
-  const Topology tree = AssignLids(Pgft({{1, 4}, {1, 2}}));
-  const std::vector<SpanningTree> trees = PlanSpanningTrees(tree, Route(tree).tables);
-  std::set<PortId> first_choices;
-  for (const SpanningTree& each : trees) {
-    EXPECT_THAT(each.roots, testing::Each(0));
-    first_choices.insert(each.uplinks[1]);
-  }
-  EXPECT_THAT(first_choices, testing::SizeIs(2));
+TEST_F(Top, IsNotSetFromARefusedReading) {
+  Mad refused = distributor.Next().value().mad;
+  refused[5] = 0x1C;
+  distributor.OnResponse(0, refused);
+  EXPECT_THAT(Drain(), ElementsAre("get", "set bfff"));
 }
 
-TEST(SpanningTrees, AreRefusedOnlyIfTheRoutesToHostsHaveACreditLoop) {
-  // The last LID is a host's.
-  const Topology ring = AssignLids(Ring(3)).Edited([](auto, std::span<Port> ports) {
-    for (Port& port : ports) {
-      if (port.lid != kNoLid) port.lid = static_cast<Lid>(7 - Raw(port.lid));
+TEST_F(Top, WaitsForARouteAndIgnoresTheTimeoutOfWhatWasAnswered) {
+  distributor.SetRoute(0, std::nullopt);
+  EXPECT_THAT(Drain(), IsEmpty());
+  distributor.SetRoute(0, std::vector<PortNum>{1});
+  const MftDistributor::Request get = distributor.Next().value();
+  Answer(get.mad);
+  distributor.OnTimeout(get);
+  EXPECT_THAT(Drain(), ElementsAre("set bfff"));
+}
+
+TEST_F(Top, FollowsABlockThatTimedOutOnceItsRetryIsAnswered) {
+  distributor.Cover(MlidAt(0));
+  const MftDistributor::Request lost = distributor.Next().value();
+  distributor.OnTimeout(lost);
+  Answer(lost.mad);
+  EXPECT_THAT(Drain(), ElementsAre("block", "get", "set c01f"));
+}
+
+TEST(DirectedRoutes, StartAtTheSmAndCarryTheMKey) {
+  const Topology tree = AssignLids(Pgft({{2, 2}, {1, 1}}));
+  const auto routes_from = [&](PortId sm) {
+    MulticastManager manager(tree, Route(tree).tables, {.sm = sm, .distribution = {.m_key = 0xAB}});
+    manager.distributor().Cover(kFirstMlid);
+    std::vector<std::vector<PortNum>> routes(3, {kNoRoute});
+    while (const auto request = manager.distributor().Next()) {
+      EXPECT_EQ(request->mad[31], 0xAB);
+      routes.at(request->to).assign(&request->mad[129], &request->mad[129 + request->mad[7]]);
     }
-  });
-  const auto port_towards = [&](NodeId at, NodeId neighbour) {
-    PortNum number = 1;
-    while (ring.Neighbour(ring.PortOf(at, number)) != neighbour) ++number;
-    return number;
+    return routes;
   };
-  const auto clockwise_to = [&](bool hosts) {
-    UnicastTables tables(3, ring.top_lid());
-    for (Lid lid{1}; lid <= ring.top_lid(); lid = lid + 1) {
-      const NodeId owner = ring.port(ring.PortAt(lid)).node;
-      if (ring.IsSwitch(owner) == hosts) continue;
-      const NodeId home = hosts ? ring.Neighbour(ring.PortAt(lid)) : owner;
-      for (NodeId at = 0; at < 3; ++at) {
-        if (at != home) tables.Set(at, lid, port_towards(at, (at + 1) % 3));
-      }
-    }
-    return tables;
-  };
-  EXPECT_THAT(PlanSpanningTrees(ring, clockwise_to(/*hosts=*/false)), testing::SizeIs(16));
-  EXPECT_THROW(PlanSpanningTrees(ring, clockwise_to(/*hosts=*/true)), InputError);
+  using Routes = std::vector<std::vector<PortNum>>;
+  EXPECT_EQ(routes_from(kNone), (Routes{{1}, {1, 3, 2}, {1, 3}}));
+  EXPECT_EQ(routes_from(tree.hosts()[3]), (Routes{{1, 3, 1}, {1}, {1, 3}}));
+  EXPECT_EQ(routes_from(tree.PortOf(2, 0)), (Routes{{1}, {2}, {}}));
+}
+
+TEST_F(Top, IsDueAgainOnAResetOrALargerTableThoughNoBlockIs) {
+  Drain();
+  distributor.Reset(0);
+  EXPECT_THAT(Drain(), ElementsAre("get"));
+  MftDistributor empty{{&limits, 1}, {.switches_start_empty = true}};
+  empty.SetRoute(0, std::vector<PortNum>{1});
+  empty.ManageTop(0);
+  std::swap(distributor, empty);
+  Drain();
+  distributor.Cover(MlidAt(0));
+  EXPECT_THAT(Drain(), ElementsAre("get", "set c01f"));
 }
 
 }  // namespace

@@ -104,6 +104,14 @@ TEST(QueuePair, AsksForAnAcknowledgementAfterEverySixteenPacketsAndAtTheEndOfAnR
   EXPECT_THAT(asking(Service::kUc, Work::kSend), testing::IsEmpty());
 }
 
+TEST(QueuePair, SolicitsAnEventOnlyIfAsked) {
+  for (const bool solicited : {false, true}) {
+    QueuePair qp({}, {});
+    qp.Enqueue({.solicited = solicited});
+    EXPECT_EQ(qp.Front().header->transport()[1] >> 7, solicited);
+  }
+}
+
 TEST(HeaderBuilder, TakesEachFieldUpToItsWidth) {
   const Path widest{.port = {.lid = 0xFF80, .lmc = 7},
                     .dlid = 0xFFFF,
@@ -158,7 +166,9 @@ TEST(ErfRecord, OfInfiniBandTakesOnlyWhatInfiniBandCarries) {
                   {&builder.Build({.payload_size = size}), payload}, bytes);
     return bytes;
   };
-  EXPECT_NO_THROW(record(Link::kInfiniBand, HeaderFormat::k9B, 4096));
+  // The ERF header, LRH, BTH and ICRC; only InfiniBand has a VCRC.
+  EXPECT_EQ(record(Link::kInfiniBand, HeaderFormat::k9B, 4096).size(), 16 + 8 + 12 + 4096 + 4 + 2);
+  EXPECT_EQ(record(Link::kOmniPath, HeaderFormat::k9B, 8192).size(), 16 + 8 + 12 + 8192 + 4);
   EXPECT_THROW(record(Link::kInfiniBand, HeaderFormat::k9B, 4100), std::invalid_argument);
   EXPECT_THROW(record(Link::kInfiniBand, HeaderFormat::k16B, 0), std::invalid_argument);
   // 2.5 s, type 28, 72 bytes of which 56 follow; then port 1 and a bypass PBC of 12 words.
@@ -217,6 +227,25 @@ TEST_F(BusyDevice, ServesOneThatSentNothingBeforeOneThatSentSome) {
   PostTwoAndRun(second_);
   engine_.DeviceReady();
   EXPECT_THAT(scheduled_, testing::ElementsAre(&first_, &second_, &second_));
+}
+
+TEST_F(BusyDevice, DoesNotHoldUpAQueuePairThatLoopsBack) {
+  PostTwoAndRun(first_);
+  QueuePair local({.port = {.lid = 5}, .dlid = 5}, {.timeout = 31});
+  PostTwoAndRun(local);
+  EXPECT_FALSE(local.has_work());
+}
+
+TEST_F(BusyDevice, LetsNobodyAheadOfAWaiterThatIsAboutToRun) {
+  room_ = 1;
+  PostTwoAndRun(first_);
+  engine_.Post(second_, {});
+  engine_.DeviceReady();
+  engine_.Run(second_, Context::kWorkerThread);
+  room_ = 1;
+  engine_.Run(first_, Context::kWorkerThread);
+  EXPECT_FALSE(first_.has_work());
+  EXPECT_EQ(scheduled_.back(), &second_);
 }
 
 using Fields = std::map<std::string, std::string>;

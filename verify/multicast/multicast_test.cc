@@ -323,5 +323,180 @@ TEST(MulticastFiles, AreJudgedAsFarAsTheyGo) {
   EXPECT_EQ(judge({{"opensm.mcfdbs", ""}})["mcast.loop-free"].status, Status::kSkipped);
 }
 
+class MulticastFinding : public Multicast {
+ protected:
+  std::vector<std::string> PlacesOf(const Witness& witness) const {
+    const Topology& topology = fabric.topology;
+    std::vector<std::string> names;
+    names.reserve(witness.places.size());
+    for (const auto& [node, port] : witness.places) {
+      names.push_back(topology.PortName(topology.PortOf(topology.FindNode(node), port)));
+    }
+    return names;
+  }
+  std::string HostKey(size_t host) const {
+    return fabric.topology.PortKey(fabric.topology.hosts()[host]);
+  }
+};
+
+TEST_F(MulticastFinding, OfDeliveryIsKeyedByItsGroupAndMembers) {
+  tables.Clear(kFirstMlid, {3, 2});
+  const Result result = Judge("mcast.delivers");
+  EXPECT_EQ(result.witnesses.at(0).key,
+            "ff12:401b:ffff::1 " + HostKey(0) + " never reach " + HostKey(2));
+  EXPECT_THAT(PlacesOf(result.witnesses.at(0)), testing::ElementsAre("H0 port 1", "H2 port 1"));
+  EXPECT_EQ(MetricOf(result, "pairs"), 2);
+  EXPECT_EQ(MetricOf(result, "groups"), 1);
+  tables.Clear(kFirstMlid, {1, 1});
+  const Witness lacking = Judge("mcast.delivers").witnesses.at(0);
+  EXPECT_EQ(lacking.key, "ff12:401b:ffff::1 " + HostKey(2));
+  EXPECT_THAT(PlacesOf(lacking), testing::ElementsAre("L1_1 port 1"));
+  EXPECT_EQ(lacking.trace.at(1), "0x0002c90000100001");
+}
+
+TEST_F(MulticastFinding, OfACycleGoesRoundItCableByCable) {
+  Set(kFirstMlid, {{0, 4}, {4, 1}, {4, 2}, {1, 4}});
+  const Result result = Judge("mcast.loop-free");
+  EXPECT_EQ(result.summary, "a cycle in 1 of 1 tree");
+  EXPECT_EQ(MetricOf(result, "trees"), 1);
+  const Witness& cycle = result.witnesses.at(0);
+  ASSERT_EQ(cycle.places.size(), 4);
+  const Topology& topology = fabric.topology;
+  std::string key = "ff12:401b:ffff::1";
+  for (size_t step = 0; step < 4; ++step) {
+    const auto [node, number] = cycle.places[step];
+    const PortId exit = topology.PortOf(topology.FindNode(node), number);
+    EXPECT_EQ(topology.Neighbour(exit), topology.FindNode(cycle.places[(step + 1) % 4].node));
+    EXPECT_EQ(cycle.steps.at(step),
+              topology.PortName(exit) + " to " + topology.PortName(topology.port(exit).peer));
+    key += " " + topology.PortKey(exit);
+  }
+  EXPECT_EQ(cycle.key, key);
+}
+
+TEST_F(MulticastFinding, OfAnMlidWithoutAGroupIsKeyedByTheMlid) {
+  Set(Mlid{0xC007}, {{1, 1}});
+  const Result result = Judge("mcast.minimal-tree");
+  EXPECT_EQ(result.witnesses.at(0).key, "0xC007");
+  EXPECT_EQ(result.summary, "1 of 7 MFT bits spare");
+  EXPECT_EQ(MetricOf(result, "bits"), 7);
+}
+
+TEST_F(Multicast, AMemberThatIsUnpluggedNeitherSendsNorReceives) {
+  membership->groups[0].members.push_back({fabric.topology.hosts()[3]});
+  fabric.topology = fabric.topology.Unplugged(std::vector{fabric.topology.PortOf(1, 2)});
+  EXPECT_THAT(Judge("mcast.delivers"), Fails(4, "never reach"));
+  EXPECT_EQ(Judge("mcast.minimal-tree").status, Status::kPass);
+}
+
+TEST_F(Multicast, ATreeWhoseSlIsDroppedClosesNoLoop) {
+  AddTreeThroughLeaf(0);
+  AddTreeThroughLeaf(1);
+  RouteUnicast();
+  PutEveryPathOnSl0();
+  const auto where_leaf_0_turns_on = [&](uint64_t vl) {
+    fabric.sl2vl.emplace(fabric.topology);
+    for (PortId output = 0; output < fabric.topology.switch_port_count(); ++output) {
+      for (PortNum input = 0; input <= 4; ++input) fabric.sl2vl->Set(input, output, VlMap{0});
+    }
+    fabric.sl2vl->Set(3, fabric.topology.PortOf(0, 4), VlMap{vl});
+    fabric.sl2vl->Set(4, fabric.topology.PortOf(0, 3), VlMap{vl});
+    return Judge("mcast.credit-loop-free").violations;
+  };
+  EXPECT_EQ(where_leaf_0_turns_on(0), 2);
+  EXPECT_EQ(where_leaf_0_turns_on(15), 0);
+}
+
+TEST_F(Multicast, WithoutTreesThereIsNoLoopToLookFor) {
+  tables = {};
+  RouteUnicast();
+  EXPECT_EQ(Judge("mcast.loop-free").summary, "there are no multicast trees");
+  EXPECT_EQ(Judge("mcast.credit-loop-free").reason, "there are no multicast trees");
+}
+
+TEST_F(Multicast, GroupsWithoutTheirMembersShowNoDelivery) {
+  membership->members_known = false;
+  EXPECT_EQ(Judge("mcast.delivers").status, Status::kSkipped);
+  EXPECT_THAT(Judge("mcast.minimal-tree").reason, HasSubstr("no branch is a dead end"));
+}
+
+TEST_F(Multicast, EveryFixedPartOfAnMgidMakesItSolicitedNode) {
+  for (const char* mgid :
+       {"ff32:601b:ffff::1:ff00:2", "ff12:401b:ffff::1:ff00:2", "ff12:601b:ffff:1:0:1:ff00:2",
+        "ff12:601b:ffff:0:1:1:ff00:2", "ff12:601b:ffff::ff00:2", "ff12:601b:ffff::1:fe00:2"}) {
+    membership.emplace();
+    AddGroup("ff12:601b:ffff::1:ff00:1", Mlid{0xC001});
+    AddGroup(mgid, Mlid{0xC001});
+    const Result result = Judge("snm.shared-mlid");
+    EXPECT_THAT(result, Fails(1, "(not solicited-node)")) << mgid;
+    EXPECT_EQ(result.summary, "1 of 1 solicited-node group wrongly shared");
+    EXPECT_EQ(result.advice, "");
+  }
+}
+
+TEST_F(Multicast, GroupsOutsideTheFullestMlidOfTheirClassAreCounted) {
+  for (unsigned group = 0; const unsigned mlid : {1, 2, 2, 2, 3}) {
+    AddGroup(fmt::format("ff12:601b:8001::1:ff00:{}", ++group), MlidAt(mlid));
+  }
+  const Result result = Judge("snm.shared-mlid");
+  EXPECT_EQ(result.violations, 2);
+  EXPECT_EQ(result.witnesses.at(0).text,
+            "5 groups of P_Key 0x8001, scope 2 take 3 MLIDs where one would do");
+  EXPECT_EQ(MetricOf(result, "mlids"), 3);
+}
+
+TEST(MulticastFiles, AreHeldAgainstATopologyWithoutPlanes) {
+  const Area area = MulticastArea();
+  const auto judge = [&](std::optional<uint8_t> plane) {
+    Reading reading = ReadDocuments(
+        "opensm.mcfdbs", "\nSwitch 0x0002c90000200000\nLID    : Out Port(s)\n0xC000 : 0x001 \n",
+        area.formats);
+    std::string dump =
+        "MC Group 0xc000 : mgid=0xff12401bffff0000:0x0000000000000001 mlid=0xc000 pkey=0xffff "
+        "sl_flow_hop=0x00000000 scope_state=0x21 proxy_join=0x0\n\n";
+    for (const char* guid : {"0x0002c90000100001", "0x0002c90000100003"}) {
+      dump += fmt::format(
+          "mcm_port: port_gid=0xfe80000000000000:{} scope_state=0x21 proxy_join=0x0\n\n", guid);
+    }
+    reading.documents.Append(ReadDocuments("opensm-sa.dump", dump, area.formats).documents);
+    Evidence evidence;
+    evidence.sources = reading.sources;
+    if (plane) {
+      evidence.fabric = {.topology =
+                             Pgft({{2, 2}, {1, 1}}).Edited([&](auto, std::span<Port> ports) {
+                               for (Port& port : ports) port.plane = *plane;
+                             })};
+    }
+    area.assemble(reading.documents, evidence);
+    return ResultsOf(area, evidence).at("mcast.delivers");
+  };
+  EXPECT_THAT(judge(0), Fails(1, "H1 port 1 gets nothing"));
+  EXPECT_THAT(judge(0).asked_by, testing::IsEmpty());
+  EXPECT_EQ(judge(1).reason, "which XDR planes a member uses is not known");
+  EXPECT_THAT(judge(std::nullopt).reason, HasSubstr("needs a topology"));
+  EXPECT_THAT(judge(std::nullopt).asked_by, testing::ElementsAre(HasSubstr("opensm.mcfdbs")));
+}
+
+TEST_F(Multicast, TreesCanLoopWithoutAnyRouteButOnlyWherePacketsEnterThem) {
+  tables = {};
+  // From leaf 0 over spine 3, leaf 1 and spine 4, and back.
+  Set(Mlid{0xC001}, {{0, 3}, {3, 2}, {1, 4}, {4, 1}});
+  membership.reset();
+  EXPECT_EQ(Judge("mcast.credit-loop-free").status, Status::kSkipped);
+  Set(Mlid{0xC001}, {{0, 1}});
+  const Result result = Judge("mcast.credit-loop-free");
+  EXPECT_THAT(result, Fails(1, "4 links"));
+  EXPECT_THAT(result.advice, HasSubstr("assumes one VL"));
+}
+
+TEST_F(Multicast, RoutesThatAreNotAllKnownGiveNoPassOnCreditLoops) {
+  RouteUnicast();
+  fabric.adaptive_routing = "AR_INFO";
+  EXPECT_EQ(Judge("mcast.credit-loop-free").status, Status::kWarn);
+  fabric.modes.resize(5);
+  fabric.modes[1].private_tables = true;
+  EXPECT_EQ(Judge("mcast.credit-loop-free").status, Status::kSkipped);
+}
+
 }  // namespace
 }  // namespace ibverify

@@ -11,6 +11,7 @@
 #include "src/fabric/input_error.h"
 #include "src/fabric/multicast/membership.h"
 #include "src/fabric/multicast/multicast_tables.h"
+#include "src/fabric/topology_builder.h"
 #include "src/formats/health/health.h"
 #include "verify/evidence/testing.h"
 #include "verify/health/area.h"
@@ -363,6 +364,175 @@ TEST_F(TwoStates, ErrorCountersNeedAReadingInEach) {
   after.health = reading(3);
   EXPECT_THAT(Texts("port.errors"),
               ElementsAre("H0 port 1 (cabled to L1_0 port 1): SymbolErrorCounter rose by 2"));
+}
+
+TEST_F(TwoStates, FindingsAreKeyedAndPlacedByGuidAndPort) {
+  const Topology tree = Tree();
+  const auto expect = [&](std::string_view id, size_t index, const std::string& key, PortId port) {
+    const Witness witness = Judge(id).witnesses.at(index);
+    EXPECT_EQ(witness.key, key);
+    EXPECT_EQ(witness.places.at(0).node, tree.node(tree.port(port).node).guid) << key;
+    EXPECT_EQ(witness.places.at(0).port, tree.port(port).number) << key;
+  };
+  const PortId leaf = tree.PortOf(1, 0), host = tree.hosts()[0], uplink = tree.PortOf(1, 4);
+  after.fabric.unicast->Set(1, Lid{4}, 9);
+  after.fabric.path_sls->Add(host, Lid{2}, 1U << 15);
+  expect("route.deterministic", 0, tree.PortKey(leaf) + " route", leaf);
+  expect("route.deterministic", 1, tree.PortKey(host) + " path SL", host);
+  EXPECT_EQ(MetricOf(Judge("route.deterministic"), "changed"), 2);
+  after.tables.Set(MlidAt(64), {1, 16});
+  Sent(1, {0, 0});
+  expect("mft.complete-update", 0, "0x0002c90000200001 2 1", leaf);
+  expect("mft.minimal-update", 0, "0x0002c90000200001", leaf);
+  after.fabric.topology = tree.Unplugged({&uplink, 1});
+  expect("topology.unchanged", 0,
+         tree.PortKey(uplink) + " " + tree.PortKey(tree.port(uplink).peer) + " is gone", uplink);
+  EXPECT_EQ(Judge("topology.unchanged").summary, "1 cable changed");
+}
+
+TEST_F(TwoStates, EachLidOfAPortIsHeldAgainstTheOneAtTheSameOffset) {
+  before.fabric = after.fabric = Routed(AssignLids(Pgft({{2, 2}, {1, 2}}), /*lmc=*/1));
+  const Lid second = before.fabric.topology.port(Tree().hosts()[1]).lid + 1;
+  for (State* state : {&before, &after}) state->fabric.unicast->Set(0, second, 7);
+  EXPECT_EQ(Violations("route.deterministic"), 0);
+  after.fabric.unicast->Set(0, second, 8);
+  EXPECT_THAT(Texts("route.deterministic"),
+              ElementsAre("L1_0 has 1 changed route; that for H1 port 1 was port 7 and is port 8"));
+  EXPECT_EQ(Judge("route.deterministic").witnesses.at(0).trace.at(3), fmt::format("{}", second));
+}
+
+TEST_F(TwoStates, ARouteToALidThatIsGoneHasNoTrace) {
+  after.fabric.topology =
+      Tree().Edited([](auto, std::span<Port> ports) { ports[Tree().hosts()[0]].lid = kNoLid; });
+  const Witness witness = Judge("route.deterministic").witnesses.at(0);
+  EXPECT_THAT(witness.text, testing::EndsWith("and is missing"));
+  EXPECT_THAT(witness.trace, IsEmpty());
+}
+
+TEST_F(TwoStates, AHostThatIsNewOrGoneIsLeftOutOfTheEntries) {
+  after.fabric = Routed(WithoutNodes(Tree(), std::vector<NodeId>{4}));
+  for (int way = 0; way < 2; ++way, std::swap(before, after)) {
+    EXPECT_THAT(Judge("route.deterministic").reason, testing::HasSubstr("0 of the 28 entries"));
+    EXPECT_THAT(Changes(), IsEmpty());
+  }
+}
+
+TEST_F(TwoStates, SayWhetherGroupsAndPathSlsWereCompared) {
+  for (State* state : {&before, &after}) state->fabric.path_sls.reset();
+  EXPECT_EQ(Judge("route.deterministic").summary, "the same 32 entries");
+  EXPECT_THAT(Judge("route.deterministic").scope, ElementsAre("static forwarding tables only"));
+  for (State* state : {&before, &after}) state->fabric.groups.assign(4, {});
+  EXPECT_EQ(Judge("route.deterministic").summary,
+            "the same 32 entries, with the same adaptive groups");
+  EXPECT_THAT(Judge("route.deterministic").scope, IsEmpty());
+}
+
+TEST_F(TwoStates, OnlyALinkThatWorksInBothHasItsRatesCompared) {
+  const auto uplink_is = [](State& state, PortState port_state, uint8_t lanes) {
+    state.fabric.topology = Tree().Edited([&](auto, std::span<Port> ports) {
+      ports[3].state = port_state;
+      ports[3].rate.lanes = ports[ports[3].peer].rate.lanes = lanes;
+    });
+  };
+  uplink_is(before, PortState::kInit, 4);
+  uplink_is(after, PortState::kInit, 1);
+  EXPECT_THAT(Texts("topology.unchanged"), IsEmpty());
+  uplink_is(after, PortState::kActive, 1);
+  EXPECT_THAT(Texts("topology.unchanged"), ElementsAre(testing::EndsWith("became Active")));
+}
+
+TEST_F(TwoStates, TheLastMlidOfTheLastSwitchCountsToo) {
+  after.tables.Set(Mlid{0xFFFE}, {3, 1});
+  Sent(3, {511, 0}).last = MftBlock{};
+  EXPECT_THAT(
+      Texts("mft.complete-update"),
+      ElementsAre(testing::EndsWith("of L2_1 changed, but was last sent with other masks")));
+  EXPECT_EQ(Judge("mft.minimal-update").advice, "");
+  Sent(3, {511, 0});
+  const Result repeated = Judge("mft.minimal-update");
+  EXPECT_THAT(repeated.witnesses.at(0).text, testing::StartsWith("L2_1 got 1 repeat with no"));
+  EXPECT_THAT(repeated.advice, testing::HasSubstr("--reset"));
+  EXPECT_EQ(MetricOf(repeated, "sent"), 2);
+  EXPECT_EQ(MetricOf(repeated, "needed"), 1);
+  EXPECT_EQ(MetricOf(Judge("mft.complete-update"), "needed"), 1);
+}
+
+TEST_F(TwoStates, ABlockIsNeededOnceHoweverManyOfItsBitsChanged) {
+  for (const unsigned index : {0, 1}) {
+    for (const NodeId at : {0, 1}) after.tables.Set(MlidAt(index), {at, 1});
+  }
+  EXPECT_THAT(Changes(), ElementsAre("2 MFT blocks changed"));
+  reset = {Tree().node(0).guid};
+  EXPECT_EQ(Violations("mft.complete-update"), 2);
+}
+
+TEST_F(TwoStates, TheBitsOfASwitchThatLeftNeedNoMad) {
+  before.tables.Set(kFirstMlid, {2, 1});
+  before.tables.Set(kFirstMlid, {3, 2});
+  after.fabric = Routed(WithoutNodes(Tree(), std::vector<NodeId>{2}));
+  after.tables.Set(kFirstMlid, {2, 2});  // The other spine, under its new number.
+  EXPECT_EQ(Violations("mft.complete-update"), 0);
+}
+
+TEST_F(TwoStates, ATraceAsksForTheUpdatesAlone) {
+  for (const Result& result : Diff(before.AsEvidence(), after.AsEvidence(), {&trace})) {
+    EXPECT_EQ(result.asked_by == std::vector<std::string>{"--mads"}, result.id.starts_with("mft."));
+  }
+  for (const Result& result : Diff(before.AsEvidence(), after.AsEvidence())) {
+    EXPECT_THAT(result.asked_by, IsEmpty());
+    EXPECT_EQ(result.reason.ends_with("--mads TRACE"), result.id.starts_with("mft."));
+  }
+}
+
+TEST_F(TwoStates, WhatEitherLacksIsNotComparedWhicheverItIs) {
+  before.membership = {.groups = {{.members = {{Tree().hosts()[0]}}}}};
+  before.tables.Set(kFirstMlid, {0, 1});
+  before.fabric.groups.assign(4, {});
+  before.health.readings.emplace_back();
+  const Evidence whole = before.AsEvidence();
+  Evidence bare;
+  EXPECT_THAT([&] { Diff(bare, whole); },
+              testing::ThrowsMessage<InputError>(testing::HasSubstr("BEFORE: no topology")));
+  bare.fabric = after.fabric;
+  bare.fabric->path_sls.reset();
+  EXPECT_THAT(DescribeChanges(bare, whole), IsEmpty());
+  EXPECT_THAT(Diff(bare, whole).at(1).reason, testing::HasSubstr("only one state has path SLs"));
+  EXPECT_THAT(Diff(bare, whole).back().reason, testing::HasSubstr("counters in both states"));
+  EXPECT_THAT(Judge("port.errors").reason, testing::HasSubstr("counters in both states"));
+  bare.fabric->unicast.reset();
+  EXPECT_THAT(Diff(bare, whole).at(1).reason, testing::HasSubstr("tables in both states"));
+  after.membership = {.groups = {{}}, .members_known = false};
+  std::swap(before, after);
+  EXPECT_THAT(Changes(), ElementsAre("1 MFT block changed"));
+}
+
+TEST_F(TwoStates, AStaticPortIsComparedBesideGroupsAndAPrivateTableThatWent) {
+  for (State* state : {&before, &after}) state->fabric.groups.assign(4, {});
+  after.fabric.unicast->Set(1, Lid{1}, 9);
+  EXPECT_EQ(Violations("route.deterministic"), 1);
+  before.fabric.groups[0].further_tables.emplace_back();
+  EXPECT_EQ(Violations("route.deterministic"), 1 + 8);
+}
+
+TEST_F(TwoStates, ALidPastTheEndOfATableHasNoRoute) {
+  before.fabric.unicast.emplace(4, Lid{7});
+  after.fabric.unicast.emplace(4, Lid{8}).Set(0, Lid{8}, 3);
+  EXPECT_THAT(Texts("route.deterministic"),
+              ElementsAre(testing::EndsWith("was missing and is port 3")));
+}
+
+TEST_F(TwoStates, ATopologyThatContradictsItselfIsRefused) {
+  TopologyBuilder builder;
+  for (const uint64_t host : {2, 3}) {
+    builder.AddCable({.node = {Guid{1}, NodeType::kSwitch}, .number = 1},
+                     {.node = {Guid{host}, NodeType::kCa}, .number = 1});
+  }
+  before.fabric = {.topology = builder.Build()};
+  for (const std::string name : {"BEFORE", "AFTER"}) {
+    EXPECT_THAT([&] { Changes(); },
+                testing::ThrowsMessage<InputError>(testing::HasSubstr(name + ": its topology")));
+    std::swap(before, after);
+  }
 }
 
 }  // namespace

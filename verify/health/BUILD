@@ -37,6 +37,7 @@ ib_test(
     deps = [
         ":health",
         "//src/fabric/generate",
+        "//verify/cli:scratch",
         "//verify/evidence:testing",
     ],
 )

@@ -214,5 +214,53 @@ TEST(PortWithErrors, IsKeyedByGuidWhereATopologyGivesOne) {
   EXPECT_EQ(witness_of({.lid = Lid{99}, .number = 1}).key, "lid 99/1");
 }
 
+TEST(Counter, OfEveryKindRisesAndSticksAtItsOwnWidth) {
+  constexpr std::array kBits{16, 8, 8, 16, 16, 16, 16, 8, 8, 4, 4, 16};
+  for (size_t counter = 0; counter < kBits.size(); ++counter) {
+    ErrorCounts full{}, nearly{};
+    full[counter] = (1U << kBits[counter]) - 1;
+    nearly[counter] = full[counter] - 1;
+    const std::string name(kErrorCounters[counter].name);
+    EXPECT_EQ(Outcome({Counts(nearly), Counts(nearly)}), "") << name;
+    EXPECT_THAT(Errors({Counts(nearly), Counts(full)}).witnesses.at(0).text,
+                EndsWith(name + " rose by 1"));
+    EXPECT_THAT(Errors({Counts(full), Counts(full)}).witnesses.at(0).text,
+                HasSubstr(": " + name + " can count no higher"));
+  }
+}
+
+TEST(PortWithErrors, IsListedByTheSizeOfItsRiseAndWithoutBlindSpots) {
+  CounterReading later = Listing({1, 2, 3, 4}, 1);
+  later.ports[PortOfLid2(2)] = {9};
+  later.ports[PortOfLid2(3)] = {4};
+  const Result result = Errors({Listing({1, 2, 3}), later});
+  EXPECT_THAT(OfEachWitness(result, &Witness::key), ElementsAre("lid 2/2", "lid 2/3", "lid 2/1"));
+  EXPECT_EQ(result.summary, "errors rose on 3 of 3 ports");
+}
+
+TEST(Reading, WithATimeIsInOrderEvenWithinAFolder) {
+  Health health = InOrder({Symbols(9), Symbols(0)});
+  health.readings[1].argument = health.readings[0].argument;
+  EXPECT_EQ(Errors(health).status, Status::kFail);
+  for (int64_t time = 0; OrderedReading & each : health.readings) each.reading.unix_ms = ++time;
+  EXPECT_EQ(Errors(health).status, Status::kPass);
+}
+
+TEST(Reading, ThatIsCutShortIsRefusedThoughAnotherToolsOnlyDiffer) {
+  std::vector readings{Listing({1, 2}), Listing({1}), Listing({1, 2}), Listing({2, 3})};
+  readings[2].tool = readings[3].tool = "yet another";
+  EXPECT_THROW(Errors(readings), InputError);
+}
+
+TEST(RiseWithinARun, CountsThePortsThatTheRunReadAndThoseThatItCouldNot) {
+  CounterReading run = RiseInRun(0, 1, "new");
+  run.ports_read = 40;
+  run.ports_unread = 2;
+  const Result result = Errors({run});
+  EXPECT_EQ(result.summary, "no error counter rose on 40 ports");
+  EXPECT_EQ(result.witnesses.at(0).key, "unread");
+  EXPECT_EQ(result.violations, 2);
+}
+
 }  // namespace
 }  // namespace ibverify

@@ -60,6 +60,7 @@ TEST(BitErrorRate, WarnsOverHalfItsLimitAndFailsOverIt) {
   EXPECT_THAT(near.witnesses.at(0).text, EndsWith("raw BER is 1e-05, near the limit of 1e-05"));
   const Result over = WithRawRates({1e-5, 2e-5, 3e-3});
   EXPECT_EQ(over.summary, "bit error rates are over their limits on 2 of 3 ports");
+  EXPECT_EQ(MetricOf(over, "ports"), 3);
   EXPECT_THAT(OfEachWitness(over, &Witness::key), ElementsAre(EndsWith("/3"), EndsWith("/2")));
 }
 
@@ -139,6 +140,34 @@ TEST(IbdiagnetClean, GathersTheFindingsOfOneKindAtOnePort) {
                           "0x0000000000000010: BAD_NODE: bad"));
   EXPECT_EQ(result.witnesses.at(0).violations, 10);
   EXPECT_EQ(result.witnesses.at(0).steps.size(), 8);
+}
+
+TEST(IbdiagnetClean, KeysAFindingByItsKindAndPlaceAndAddsUpItsCounts) {
+  IbdiagnetFindings file;
+  file.findings = {{.name = "SLOW", .node = Guid{0x10}, .port = 2, .count = 3},
+                   {.name = "SLOW", .node = Guid{0x10}, .port = 2, .count = 4}};
+  const Result result = JudgeHealth("ibdiagnet.clean", {.findings = {file}});
+  EXPECT_EQ(result.summary, "ibdiagnet recorded no error and 7 warnings");
+  EXPECT_EQ(result.violations, 7);
+  EXPECT_EQ(result.witnesses.at(0).key, "warning SLOW 0x0000000000000010/2");
+  EXPECT_EQ(result.witnesses.at(0).places.at(0).port, 2);
+  EXPECT_EQ(MetricOf(result, "errors"), 0);
+  EXPECT_EQ(MetricOf(result, "warnings"), 7);
+}
+
+TEST(Firmware, IsSkippedWhereNoNodeGaveItsBoard) {
+  EXPECT_EQ(JudgeHealth("node.firmware", {.firmware = {{Guid{1}, 4123, "", {1}}}}).reason,
+            "no node gave its PSID and firmware version");
+}
+
+TEST(Firmware, WarnsOfTheOlderNodeWhicheverComesFirst) {
+  const NodeFirmware old{Guid{1}, 4123, "MT_1", {20, 9}}, current{Guid{2}, 4123, "MT_1", {20, 10}};
+  for (const auto& nodes : {std::vector{old, current}, {current, old}}) {
+    const Result result = JudgeHealth("node.firmware", {.firmware = nodes});
+    EXPECT_EQ(result.status, Status::kWarn);
+    EXPECT_THAT(OfEachWitness(result, &Witness::key), ElementsAre("0x0000000000000001"));
+    EXPECT_EQ(MetricOf(result, "nodes"), 2);
+  }
 }
 
 }  // namespace

@@ -2,12 +2,13 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
-#include "src/fabric/generate/assign_lids.h"
-#include "src/fabric/generate/shapes.h"
 #include "src/fabric/input_error.h"
 #include "src/formats/health/formats.h"
+#include "src/formats/health/routing_log.h"
+#include "verify/cli/scratch.h"
 #include "verify/evidence/testing.h"
 #include "verify/health/area.h"
+#include "verify/health/testing.h"
 
 namespace ibverify {
 namespace {
@@ -26,7 +27,7 @@ Result Judge(std::string_view id, const std::vector<std::string>& texts, bool fo
     documents.Append(ReadDocuments(name, texts[i], HealthArea().formats).documents);
   }
   Evidence evidence;
-  if (named) evidence.fabric = {.topology = AssignLids(Pgft({{2, 2}, {1, 1}}))};
+  if (named) evidence.fabric = {.topology = SmallTree()};
   const Area area = HealthArea(options);
   area.assemble(documents, evidence);
   return ResultsOf(area, evidence).at(std::string(id));
@@ -405,6 +406,99 @@ TEST(HealthFiles, CutAnywhereNeverHideARise) {
       }
       EXPECT_EQ(status, Status::kFail) << after.substr(0, length);
     }
+  }
+}
+
+TEST(Findings, OfSmsAndSilencesAreKeyedAndPlacedByGuid) {
+  const Result silences = Judge("topology.responsive", {SweepText(1, 0), SweepText(2, 0)});
+  EXPECT_THAT(OfEachWitness(silences, &Witness::key),
+              testing::ElementsAre("0x0002c90000200000/7", "0x0002c90000200000/8",
+                                   "0x0002c90000200001/0 LinearForwardingTable"));
+  EXPECT_EQ(silences.witnesses.at(1).places.at(0).port, 8);
+  EXPECT_THAT(silences.advice, HasSubstr("--m-key"));
+  const Result masters = Judge("sm.single-master", {Sminfo(1, 3), Sminfo(3, 3)}, false, true);
+  EXPECT_EQ(masters.summary, "2 SMs are master at once");
+  EXPECT_THAT(masters.advice, HasSubstr("sm_key"));
+  EXPECT_EQ(masters.witnesses.at(1).key, "0x0002c90000100003");
+  EXPECT_EQ(masters.witnesses.at(1).places.at(0).node, Guid{0x0002c90000100002});
+}
+
+TEST(Responsive, PassesASweepWithoutSilences) {
+  const Result result = JudgeHealth("topology.responsive", {.sweeps = {{}}});
+  EXPECT_EQ(result.status, Status::kPass);
+  EXPECT_EQ(result.summary, "every node answered");
+  EXPECT_EQ(result.advice, "");
+}
+
+TEST(SingleMaster, ThatIsMissingListsWhatEachSmDoes) {
+  EXPECT_THAT(
+      Masters({SmRecordText(1, 0) + SmRecordText(2, 1) + SmRecordText(3, 2)}).witnesses.at(0).steps,
+      testing::ElementsAre(HasSubstr("is not active"), HasSubstr("is discovering"),
+                           HasSubstr("stands by")));
+  EXPECT_EQ(JudgeHealth("sm.single-master", {.surveys = {{.complete = true}}}).summary,
+            "no SM is running");
+}
+
+TEST(SingleMaster, IsAsBadAsItsWorstSurvey) {
+  const std::string sound = SmRecordText(1, 3), none = SmRecordText(1, 2), silent = SweepText(1, 0);
+  EXPECT_EQ(Masters({sound, silent, sound}).status, Status::kWarn);
+  EXPECT_EQ(Masters({silent, none, sound}).status, Status::kFail);
+  EXPECT_EQ(Masters({sound, Sminfo(2, 3)}).status, Status::kPass);
+}
+
+TEST(Engine, IsKeyedByWhatFailedAndWhatRoutedInstead) {
+  EXPECT_EQ(Engine({{"opensm.log", kFellBack}}).witnesses.at(0).key, "ftree to minhop");
+  Evidence evidence;
+  evidence.Attach(std::vector<RoutingLog>{{.failures = {{.engine = "updn"}}}});
+  const Witness witness = ResultsOf(HealthArea(), evidence).at("sm.engine").witnesses.at(0);
+  EXPECT_EQ(witness.key, "updn to none");
+  EXPECT_THAT(witness.text, HasSubstr("no engine routed the fabric"));
+}
+
+TEST(Engine, TellsTheNewerOfTwoLogsByItsTimeBeforeItsName) {
+  const auto status = [](int64_t log_modified, int64_t copy_modified) {
+    const Area area = HealthArea();
+    Documents documents;
+    Evidence evidence;
+    for (const auto& [name, text, modified] : {std::tuple("opensm.log", kRouted, log_modified),
+                                               {"opensm.log.1", kFellBack, copy_modified}}) {
+      const Reading reading = ReadDocuments(name, text, area.formats);
+      documents.Append(reading.documents);
+      evidence.sources.emplace_back(reading.sources.at(0)).modified = modified;
+    }
+    area.assemble(documents, evidence);
+    EXPECT_NE(evidence.sources[0].used, evidence.sources[1].used);
+    return ResultsOf(area, evidence).at("sm.engine").status;
+  };
+  EXPECT_EQ(status(2, 1), Status::kPass);
+  EXPECT_EQ(status(1, 1), Status::kPass);
+  EXPECT_EQ(status(1, 2), Status::kWarn);
+}
+
+TEST(Engine, OfEachSmHasItsOwnLog) {
+  EXPECT_EQ(Engine({{"a/opensm.log", kFellBack}, {"b/opensm.log", kFellBack}}).violations, 2);
+}
+
+TEST(PortErrors, RiseSinceTheReadingThatTheUserNames) {
+  const auto since = [](const std::string& earlier) {
+    return Judge("port.errors", {Perfquery(5)}, false, false,
+                 {.since = ScratchFile("old", earlier)});
+  };
+  EXPECT_EQ(since(Perfquery(5)).status, Status::kPass);
+  EXPECT_EQ(since(Perfquery(1)).witnesses.at(0).size, 4);
+  EXPECT_EQ(since(Perfquery(9)).witnesses.at(0).size, 5);
+  EXPECT_THROW(since(Sminfo(1, 3)), InputError);
+}
+
+TEST(PortErrors, InOneFileAreInTheOrderOfItsLines) {
+  EXPECT_EQ(Errors({Perfquery(9) + Perfquery(0)}).status, Status::kPass);
+}
+
+TEST(HealthRequirements, AreSkippedWithoutTheirOwnEvidence) {
+  for (const Requirement& requirement : HealthArea().requirements) {
+    const Result result = JudgeHealth(std::string(requirement.id), {});
+    EXPECT_THAT(result.reason, testing::StartsWith("needs ")) << requirement.id;
+    EXPECT_EQ(ResultsOf(HealthArea(), Evidence()).at(result.id).reason, result.reason);
   }
 }
 

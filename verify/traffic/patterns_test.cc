@@ -49,7 +49,8 @@ class Walk {
         (!sl || fabric_.modes.empty() || *fabric_.modes[entry.node].adaptive_sls >> *sl & 1)) {
       const AdaptiveGroups& groups = fabric_.groups[entry.node];
       groups.Ports(groups.GroupOf(lid)).ForEach([&](PortNum port) {
-        if (port != entry.number) ports.insert(port);
+        const bool works = topology_.CarriesData(topology_.PortOf(entry.node, port));
+        if (works && port != entry.number) ports.insert(port);
       });
     }
     passed_.insert(exit);
@@ -182,6 +183,16 @@ void AddFaults(Fabric& fabric, Random& random) {
   fabric.topology = topology.Edited([&](auto, std::span<Port> ports) { ports[host].lid = kNoLid; });
 }
 
+// Of a host, and of a switch.
+void IdleTwoLinks(Fabric& fabric, Random& random) {
+  const Topology& topology = fabric.topology;
+  const PortId host = topology.hosts()[random.Below(topology.hosts().size())];
+  const PortId any = random.Below(topology.switch_port_count());
+  fabric.topology = topology.Edited([&](auto, std::span<Port> ports) {
+    ports[host].state = ports[any].state = PortState::kInit;
+  });
+}
+
 void ChangeRates(Fabric& fabric, Random& random) {
   const size_t switch_ports = fabric.topology.switch_port_count();
   fabric.topology = fabric.topology.Edited([&](auto, std::span<Port> ports) {
@@ -193,7 +204,7 @@ void ChangeRates(Fabric& fabric, Random& random) {
 }
 
 TEST(Patterns, LoadLinksAsAWalkOfEveryBranchDoes) {
-  for (uint64_t seed = 0; seed < 128 && !HasFailure(); ++seed) {
+  for (uint64_t seed = 0; seed < 256 && !HasFailure(); ++seed) {
     SCOPED_TRACE(seed);
     Random random(seed);
     Fabric fabric = Routed(seed % 3 == 0   ? Pgft({{2, 2, 2}, {1, 2, 2}})
@@ -204,6 +215,7 @@ TEST(Patterns, LoadLinksAsAWalkOfEveryBranchDoes) {
     if (seed & 4) AddFaults(fabric, random);
     if (seed & 8) ChangeRates(fabric, random);
     std::vector<PortId> slots = Slots(fabric);
+    if (seed & 128) IdleTwoLinks(fabric, random);
     if (seed & 16) slots = random.Sample(slots, slots.size() - 1);
     if (seed & 32) slots.insert(slots.begin() + random.Below(slots.size()), 2, kNone);
 

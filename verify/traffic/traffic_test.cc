@@ -320,6 +320,8 @@ TEST_F(Congestion, NamesEachLinkOverTheLimitAtItsWorst) {
             "2.25 flows share L1_1 port 4 towards L2_0 in shift 2, over the limit of 1.5");
   EXPECT_EQ(witness.key, "congested " + topology.PortKey(uplink));
   EXPECT_EQ(witness.size, 3);
+  EXPECT_EQ(witness.places.at(0).node, topology.node(1).guid);
+  EXPECT_EQ(witness.places.at(0).port, 4);
   EXPECT_THAT(result.summary, HasSubstr("worst 1,200, at L1_0 port 4"));
   std::vector<std::string> bins;
   for (const auto& [bin, counts] : result.tables.at(0).rows) bins.push_back(bin);
@@ -349,6 +351,8 @@ TEST_F(Congestion, IsNoPassWhereFlowsAreLost) {
   const std::vector<Round> rounds{{2, uplink, 6, 1}, {2, uplink, 6, 2}};
   EXPECT_EQ(Judge(rounds).status, Status::kWarn);
   EXPECT_EQ(Judge(rounds).violations, 3);
+  EXPECT_EQ(Judge(rounds).witnesses.at(0).key, "lost flows");
+  EXPECT_THAT(Judge(rounds).advice, HasSubstr("ibverify check"));
   EXPECT_EQ(Judge(rounds, 2).status, Status::kFail);
   EXPECT_EQ(Judge(rounds, 1).violations, 5);
 }

@@ -90,11 +90,28 @@ TEST(SmallTree, WeighsSlowCablesByTheirRateThoughOneFlowIsMuchOfAShare) {
 }
 
 TEST(SmallTree, MovesSoundRoutesToSpreadThoseOfASlowParallelCable) {
-  const Topology whole = AssignLids(Pgft({{8, 8}, {1, 4}, {1, 2}}));
-  for (uint64_t seed = 1; seed <= 16; ++seed) {
-    const Damage damage{.half_rate_cables = Damage::Percent{5}, .seed = seed};
-    EXPECT_LE(BusiestByRateOverBound(Routed(Damaged(whole, damage))), 1.15) << "seed " << seed;
+  constexpr Damage::Percent kShare{5};
+  for (const PgftShape& shape :
+       {PgftShape{{8, 8}, {1, 4}, {1, 2}}, {{16, 8}, {1, 4}, {1, 4}}, {{3, 3, 6}, {1, 3, 3}}}) {
+    const Topology whole = AssignLids(Pgft(shape));
+    const Fabric healthy = Routed(whole);
+    for (uint64_t seed = 1; seed <= 16; ++seed) {
+      for (const Damage& damage : {Damage{.half_rate_cables = kShare, .seed = seed},
+                                   {.quarter_rate_cables = kShare, .seed = seed}}) {
+        for (const Fabric* previous : {&healthy, static_cast<const Fabric*>(nullptr)}) {
+          const Fabric fabric = Routed(Damaged(whole, damage), {.previous = previous});
+          EXPECT_LE(BusiestByRateOverBound(fabric), 1.15) << "seed " << seed;
+        }
+      }
+    }
   }
+}
+
+// A leaf shares 54 destinations among 17 uplinks and one of half rate. At 3 each there are only 52.
+TEST(SmallTree, ReachesTheBestThatWholeDestinationsAllow) {
+  const Topology whole = AssignLids(Pgft({{18, 4}, {1, 2}, {1, 9}}));
+  const Fabric fabric = Routed(Damaged(whole, {.half_rate_cables = size_t{1}}));
+  EXPECT_NEAR(BusiestByRateOverBound(fabric), 4 / (54 / 17.5), 1e-6);
 }
 
 // So many flows are swept from the middle both ways, and only those off the pattern are rerouted.

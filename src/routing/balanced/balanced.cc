@@ -1,5 +1,6 @@
 #include "src/routing/balanced/balanced.h"
 
+#include "src/routing/balanced/rate_relief.h"
 #include "src/routing/balanced/rate_rounds.h"
 #include "src/routing/balanced/shift_pattern.h"
 #include "src/routing/balanced/shift_sweep.h"
@@ -27,18 +28,6 @@ uint32_t Polish(const Flows& flows, SlotRoutes& routes) {
   return best.congestion;
 }
 
-// A switch sends all flows to a slot down one cable. Under a few spines with parallel
-// cables, a slow link's flows can be spread evenly only if the other flows move too.
-void RelieveByPlacingAll(const Flows& flows, SlotRoutes& routes) {
-  constexpr double kWorthLosingThePattern = 1.15;
-  const double overload = Overload(flows, routes);
-  if (overload <= kWorthLosingThePattern) return;
-  SlotRoutes placed(flows.tree().size(), flows.slots(), kNoRoute);
-  PlaceBrokenFlows(flows, TakeSurvey(flows, placed), placed);
-  if (Overload(flows, placed) >= overload) return;
-  for (NodeId at = 0; at < flows.tree().size(); ++at) Overlay(placed[at], routes[at]);
-}
-
 }  // namespace
 
 HostOrder EvenedOrder(const Tree& tree, HostOrder order) {
@@ -62,7 +51,7 @@ SlotRoutes RouteByShifts(const Flows& flows) {
   if (pattern.has_gaps) {
     PlaceBrokenFlows(flows, TakeSurvey(flows, pattern.routes, {.wants_used = true}),
                      pattern.routes);
-    if (!flows.many()) RelieveByPlacingAll(flows, pattern.routes);
+    RelieveByRate(flows, pattern.routes);
     SpreadDownwardGaps(flows, pattern.routes);
   }
   return std::move(pattern.routes);

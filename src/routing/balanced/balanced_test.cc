@@ -8,6 +8,7 @@
 #include <numeric>
 
 #include "src/fabric/generate/damage.h"
+#include "src/routing/balanced/rate_relief.h"
 #include "src/routing/balanced/rate_rounds.h"
 #include "src/routing/balanced/shift_pattern.h"
 #include "src/routing/testing.h"
@@ -109,7 +110,7 @@ INSTANTIATE_TEST_SUITE_P(
                     Case{"ParallelAndSlowed",
                          {{8, 6}, {1, 2}, {1, 4}},
                          {.quarter_rate_cables = kMany},
-                         {2.2, 1.88, 1.24},
+                         {2.6, 1.95, 1.22},
                          {2.2, 1.89, 1.33}},
                     Case{"Oversubscribed",
                          {{11, 12}, {1, 4}},
@@ -148,17 +149,24 @@ TEST(SweepByRate, KeepsItsFirstTryUnlessAnotherHasLessOverload) {
   EXPECT_GT(improved, 0);
 }
 
-TEST(RouteByShifts, KeepsThePatternUnlessLosingItLessensTheOverload) {
-  ForEachSmallTree([](const Ranked& fabric, Random&) {
+TEST(RelieveByRate, ChangesRoutesOnlyToLessenAnOverloadOfOverFifteenPercent) {
+  size_t relieved = 0;
+  ForEachSmallTree([&](const Ranked& fabric, Random& random) {
     const Flows& flows = fabric.flows;
-    SlotRoutes mended = LayShiftPattern(flows).routes;
-    PlaceBrokenFlows(flows, TakeSurvey(flows, mended, {.wants_used = true}), mended);
-    const SlotRoutes routes = RouteByShifts(flows);
-    EXPECT_EQ(BrokenFlows(flows, routes), 0);
-    const bool worth_it =
-        Overload(flows, mended) > 1.15 && Overload(flows, routes) < Overload(flows, mended);
-    EXPECT_EQ(ChangedEntries(flows, mended, routes) > 0, worth_it);
+    for (const SlotRoutes& before : {RandomRoutes(flows, random, 0), RouteByShifts(flows)}) {
+      SlotRoutes routes = before;
+      RelieveByRate(fabric.many_flows, routes);
+      EXPECT_EQ(ChangedEntries(flows, before, routes), 0);
+      RelieveByRate(flows, routes);
+      EXPECT_EQ(BrokenFlows(flows, routes), 0);
+      EXPECT_EQ(StrayEntries(flows, routes), 0);
+      const double overload = Overload(flows, before);
+      const bool worth_it = overload > 1.15 && Overload(flows, routes) < overload;
+      EXPECT_EQ(ChangedEntries(flows, before, routes) > 0, worth_it);
+      relieved += worth_it;
+    }
   });
+  EXPECT_GT(relieved, 0);
 }
 
 }  // namespace

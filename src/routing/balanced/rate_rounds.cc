@@ -10,8 +10,16 @@ constexpr size_t kRoundsInAStep = 8;
 constexpr size_t kMostRounds = 4 * kRoundsInAStep;
 constexpr size_t kFlowsInAllRounds = 400'000;
 
-// By link: the routes that would make it as busy, for its rate, as the busiest must be.
-// It is 0 for a link without a share or a known rate.
+double OverloadOf(std::span<const uint32_t> carried, std::span<const double> allowances) {
+  double overload = kHarmlessOverload;
+  for (PortId link = 0; link < carried.size(); ++link) {
+    if (allowances[link] != 0) overload = std::max(overload, carried[link] / allowances[link]);
+  }
+  return overload;
+}
+
+}  // namespace
+
 std::vector<double> Allowances(const Flows& flows) {
   const Topology& topology = flows.tree().topology();
   std::vector<double> gbps(topology.switch_port_count());
@@ -24,16 +32,6 @@ std::vector<double> Allowances(const Flows& flows) {
   for (double& rate : gbps) rate *= bound;
   return gbps;
 }
-
-double OverloadOf(std::span<const uint32_t> carried, std::span<const double> allowances) {
-  double overload = kHarmlessOverload;
-  for (PortId link = 0; link < carried.size(); ++link) {
-    if (allowances[link] != 0) overload = std::max(overload, carried[link] / allowances[link]);
-  }
-  return overload;
-}
-
-}  // namespace
 
 double Overload(const Flows& flows, const SlotRoutes& routes) {
   if (flows.bounds().slow_links().empty()) return kHarmlessOverload;

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "src/routing/balanced/balanced.h"
+#include "src/routing/balanced/rate_relief.h"
 #include "src/routing/balanced/rate_rounds.h"
 #include "src/routing/balanced/shift_pattern.h"
 #include "src/routing/balanced/shift_sweep.h"
@@ -47,7 +48,9 @@ class Rerouter {
       }
       pattern = LayShiftPattern(flows_);
     }
-    return MendExactly(std::move(pattern));
+    SlotRoutes routes = MendExactly(std::move(pattern));
+    if (!previous_.slowed_links().empty()) RelieveByRate(flows_, routes);
+    return routes;
   }
 
  private:

@@ -104,7 +104,7 @@ size_t LftCollector::AddRowsLike(std::span<const uint8_t> text, size_t length, s
   const size_t end_lid = std::min(first_lid + text.size() / length - 1, lid_texts_.size());
   const Bytes16 last_byte = LineFeeds(&text[length - kShapeSize]);
   size_t lid = first_lid;
-  for (const uint8_t* row = &text[length]; lid < end_lid; row += length, ++lid) {
+  for (const uint8_t* row = text.data() + length; lid < end_lid; row += length, ++lid) {
     const uint8_t* const digits = row + port_at;
     const uint32_t port = kDecimalDigits[digits[0]] * 100 + kDecimalDigits[digits[1]] * 10 +
                           kDecimalDigits[digits[2]];

@@ -223,7 +223,7 @@ int64_t CostOf(const LinkLoads& loads, const LinkPath& path) {
 struct Priced {
   Priced(const Flows& flows, Random& random, unsigned gap_percent)
       : flows(flows), routes(RandomRoutes(flows, random, gap_percent)) {
-    for (uint32_t id = 0; id < table.size(); ++id) {
+    for (uint32_t id = Raw(UpwardsOn(1)); id < table.size(); ++id) {
       loads.AddRoutes(LinkId{id}, static_cast<int32_t>(random.Below(60)) - 20);
       if (random.Below(8) == 0) loads.Enter(LinkId{id});
     }
